@@ -1,0 +1,1 @@
+//! Devkit's benchmarks

@@ -1,0 +1,79 @@
+use std::ops::Range;
+
+/// A top-level heading, and the section that it opens.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heading {
+    pub(crate) level: u8,
+    pub(crate) text: String,
+    pub(crate) source: String,
+    pub(crate) anchor: String,
+    pub(crate) lines: Range<usize>,
+    /// Where the first subheading starts, or else `end`.
+    pub(crate) own_end: usize,
+    pub(crate) end: usize,
+    /// The index of the enclosing heading.
+    pub(crate) parent: Option<usize>,
+}
+
+/// How far a section reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// Up to the next heading of the same or a higher rank.
+    WithChildren,
+    /// Up to the next heading of any rank.
+    WithoutChildren,
+}
+
+impl Heading {
+    /// From 1 to 6.
+    pub fn level(&self) -> u8 {
+        self.level
+    }
+
+    /// The heading without markup or a trailing `{#id}`.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The heading as written, without the `#`s or the underline that make it one.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// GitHub's anchor or the heading's own `{#id}`, unique in the document.
+    pub fn anchor(&self) -> &str {
+        &self.anchor
+    }
+
+    /// The number of the heading's first line.
+    pub fn line(&self) -> u32 {
+        number(self.lines.start + 1)
+    }
+
+    /// The number of the section's last line, children included.
+    pub fn end_line(&self) -> u32 {
+        number(self.end)
+    }
+
+    /// The lines of the heading itself: several if it is underlined.
+    pub fn lines(&self) -> Range<usize> {
+        self.lines.clone()
+    }
+
+    /// The section's lines, from its heading to its trailing blank lines.
+    pub fn section(&self, extent: Extent) -> Range<usize> {
+        self.lines.start..self.body(extent).end
+    }
+
+    /// The section's lines below its heading.
+    pub fn body(&self, extent: Extent) -> Range<usize> {
+        match extent {
+            Extent::WithChildren => self.lines.end..self.end,
+            Extent::WithoutChildren => self.lines.end..self.own_end,
+        }
+    }
+}
+
+fn number(line: usize) -> u32 {
+    u32::try_from(line).unwrap_or(u32::MAX)
+}

@@ -1,0 +1,23 @@
+//! Markdown text in; headings, anchors and section addresses out. No I/O.
+//!
+//! The text is expected to have LF line ends and no BOM. Ranges of lines are `Range<usize>` and count from 0, like
+//! any index. Line *numbers*, which people see, are `u32` and count from 1.
+//!
+//! ```
+//! let outline = devkit_outline::Outline::parse("# Guide\n\n## Setup\n\nsteps\n");
+//! let setup = outline.resolve("guide > setup")?;
+//! assert_eq!((setup.anchor(), setup.line(), setup.end_line()), ("setup", 3, 5));
+//! # Ok::<(), devkit_outline::AddressError>(())
+//! ```
+
+mod address;
+mod anchor;
+mod front_matter;
+mod heading;
+mod outline;
+mod syntax;
+
+pub use address::{AddressError, Candidate, NewSection};
+pub use front_matter::{Format, FrontMatter};
+pub use heading::{Extent, Heading};
+pub use outline::{Block, Outline};

@@ -1,0 +1,51 @@
+//! The one place that runs comrak.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use comrak::nodes::{Node, NodeValue};
+use comrak::{Arena, Options};
+
+use crate::front_matter::FrontMatter;
+
+/// Parses `text` as CommonMark with GFM's blocks. Positions in the tree are true to `text`.
+pub(crate) fn parse<'a>(arena: &'a Arena<'a>, text: &str, front_matter: Option<&FrontMatter>) -> Node<'a> {
+    let mut options = Options::default();
+    options.extension.table = true;
+    options.extension.strikethrough = true;
+    options.extension.footnotes = true;
+    options.parse.leave_footnote_definitions = true;
+    options.parse.leave_link_reference_definitions = true;
+
+    // Blank lines stand in for front matter, of which comrak knows only some forms.
+    let mut source = match front_matter {
+        Some(block) => Cow::Owned("\n".repeat(block.lines().len()) + &text[block.end()..]),
+        None => Cow::Borrowed(text),
+    };
+    // comrak would break a line at a lone CR, and number the rest differently from every tool.
+    if memchr::memchr(b'\r', source.as_bytes()).is_some() {
+        source = Cow::Owned(source.replace('\r', " "));
+    }
+    comrak::parse_document(arena, &source, &options)
+}
+
+pub(crate) fn lines_of(node: Node<'_>) -> Range<usize> {
+    let position = node.data().sourcepos;
+    position.start.line.saturating_sub(1)..position.end.line.max(position.start.line)
+}
+
+/// The text that a browser would show for a node.
+pub(crate) fn plain_text(node: Node<'_>) -> String {
+    let mut text = String::new();
+    let mut pending: Vec<Node<'_>> = node.reverse_children().collect();
+    while let Some(node) = pending.pop() {
+        match &node.data().value {
+            NodeValue::Text(literal) => text.push_str(literal),
+            NodeValue::Code(code) => text.push_str(&code.literal),
+            NodeValue::SoftBreak | NodeValue::LineBreak => text.push('\n'),
+            NodeValue::Image(_) => {}
+            _ => pending.extend(node.reverse_children()),
+        }
+    }
+    text
+}

@@ -1,0 +1,60 @@
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{Args, Command, CommandFactory, Parser, ValueEnum};
+
+use crate::token::Token;
+
+/// The flags of every program.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Access and logs")]
+#[non_exhaustive]
+pub struct ProgramArgs {
+    /// A file with the bearer token that callers must send. DEVKIT_TOKEN may hold the token itself
+    #[arg(long, env = "DEVKIT_TOKEN_FILE", value_name = "FILE")]
+    pub token_file: Option<PathBuf>,
+
+    /// Listen on an address other than loopback without a token
+    #[arg(long, env = "DEVKIT_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
+    pub allow_unauthenticated: bool,
+
+    /// The most calls that run at once. Further ones are told to retry
+    #[arg(long, env = "DEVKIT_MAX_CALLS", value_name = "N", default_value = "512")]
+    pub max_calls: NonZeroUsize,
+
+    /// The form of the logs on stderr. RUST_LOG filters them
+    #[arg(long, env = "DEVKIT_LOG_FORMAT", value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    pub log_format: LogFormat,
+}
+
+/// The form of the logs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[allow(missing_docs, reason = "clap would print them, and the names say it all")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl ProgramArgs {
+    /// The token that this program's callers must send, if there is one.
+    pub fn token(&self) -> anyhow::Result<Option<Token>> {
+        Token::load(self.token_file.as_deref(), "--token-file", "DEVKIT_TOKEN")
+    }
+}
+
+/// A program's command line, for which an empty variable is an unset one. Compose files pass many such.
+pub fn command<T: CommandFactory>() -> Command {
+    fn without_empty_variables(command: Command) -> Command {
+        command.mut_subcommands(without_empty_variables).mut_args(|arg| {
+            let is_empty = arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+            if is_empty { arg.env(None) } else { arg }
+        })
+    }
+    without_empty_variables(T::command())
+}
+
+/// Parses the [`command`] line, or exits with a message that names what is wrong.
+pub fn parse<T: Parser>() -> T {
+    T::from_arg_matches(&command::<T>().get_matches()).unwrap_or_else(|error| error.exit())
+}

@@ -1,0 +1,34 @@
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
+use devkit_proto::service::v1::Reason;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tonic::Status;
+
+/// A bound on the calls that run at once. Excess calls are refused rather than queued, so that waits stay short.
+#[derive(Clone, Debug)]
+pub struct CallLimit(Arc<Semaphore>);
+
+impl CallLimit {
+    /// A limit of `calls` at once.
+    pub fn new(calls: NonZeroUsize) -> Self {
+        Self(Arc::new(Semaphore::new(calls.get().min(Semaphore::MAX_PERMITS))))
+    }
+
+    /// A place for one call, until the permit is dropped.
+    pub fn admit(&self) -> Result<OwnedSemaphorePermit, Status> {
+        Arc::clone(&self.0).try_acquire_owned().map_err(|_| {
+            Reason::Unavailable.status("too many calls are running (--max-calls); nothing was done, so retry shortly")
+        })
+    }
+}
+
+pub(crate) async fn shed(State(limit): State<CallLimit>, request: Request, next: Next) -> Response {
+    match limit.admit() {
+        Ok(_permit) => next.run(request).await,
+        Err(status) => status.into_http(),
+    }
+}

@@ -1,0 +1,21 @@
+//! What every Devkit program shares: start-up and shutdown, tokens, limits, health and telemetry.
+//!
+//! A service crate builds a [`Service`]. Its own program hands that to [`serve`]; the gateway calls
+//! [`Service::embed`] instead, and gets the same stack of layers without a socket.
+
+mod address;
+mod args;
+mod layers;
+mod lifecycle;
+mod program;
+mod service;
+pub mod telemetry;
+mod token;
+
+pub use address::Address;
+pub use args::{LogFormat, ProgramArgs, command, parse};
+pub use layers::limit::CallLimit;
+pub use lifecycle::{GRACE, Lifecycle, termination};
+pub use program::{run, serve};
+pub use service::{Grpc, Service};
+pub use token::Token;

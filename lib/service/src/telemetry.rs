@@ -1,0 +1,79 @@
+//! Logs, traces and metrics.
+//!
+//! Only spans whose target starts with `devkit` are traced. File content, command arguments, query strings and
+//! tokens must never be put in a span or a log.
+
+mod export;
+mod logs;
+mod propagation;
+mod rpc;
+
+use std::time::Duration;
+
+use opentelemetry::metrics::Histogram;
+use opentelemetry::trace::TracerProvider;
+use tracing::Metadata;
+use tracing_subscriber::Layer;
+use tracing_subscriber::filter::filter_fn;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use self::export::Providers;
+pub use self::propagation::adopt;
+pub use self::rpc::Rpc;
+use crate::args::LogFormat;
+
+/// The longest that a dead collector may delay the exit.
+const FLUSH: Duration = Duration::from_secs(2);
+
+/// In seconds. Most calls take well under a millisecond, and a command may take minutes.
+const BUCKETS: [f64; 18] = [
+    0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0, 300.0,
+];
+
+pub(crate) struct Telemetry(Providers);
+
+impl Telemetry {
+    pub(crate) fn start(name: &'static str, format: LogFormat) -> anyhow::Result<Self> {
+        let (providers, warnings) = Providers::from_environment(name)?;
+        // Spans are made even if none is exported, since logs and the services further on need their trace ID.
+        let traces = tracing_opentelemetry::layer()
+            .with_tracer(providers.traces.tracer("devkit"))
+            .with_location(false)
+            .with_threads(false)
+            .with_target(false)
+            .with_tracked_inactivity(false)
+            .with_context_activation(false)
+            .with_filter(filter_fn(is_own_span));
+        tracing_subscriber::registry().with(logs::layer(format)?).with(traces).try_init()?;
+        logs::capture_panics();
+        if let Some(metrics) = &providers.metrics {
+            opentelemetry::global::set_meter_provider(metrics.clone());
+        }
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(Self(providers))
+    }
+
+    pub(crate) async fn flush(self) {
+        let Providers { traces, metrics } = self.0;
+        let traces = tokio::task::spawn_blocking(move || traces.shutdown());
+        let metrics = tokio::task::spawn_blocking(move || metrics.map(|metrics| metrics.shutdown()));
+        if tokio::time::timeout(FLUSH, futures::future::join(traces, metrics)).await.is_err() {
+            tracing::warn!("the collector did not take the last telemetry in time");
+        }
+    }
+}
+
+/// A histogram of durations in seconds. It records nothing unless metrics are exported.
+pub fn durations(name: &'static str, description: &'static str) -> Histogram<f64> {
+    let meter = opentelemetry::global::meter("devkit");
+    meter.f64_histogram(name).with_description(description).with_unit("s").with_boundaries(BUCKETS.into()).build()
+}
+
+fn is_own_span(metadata: &Metadata<'_>) -> bool {
+    metadata.is_span() && is_own(metadata)
+}
+
+fn is_own(metadata: &Metadata<'_>) -> bool {
+    metadata.target().starts_with("devkit")
+}

@@ -1,0 +1,1 @@
+//! Confined paths, text files and transactions in Devkit's root

@@ -1,0 +1,1 @@
+//! Devkit's file service: file tools, commands, tasks and undo

@@ -1,0 +1,1 @@
+//! Devkit's Markdown service: sections, front matter, search and links

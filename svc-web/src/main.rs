@@ -1,0 +1,26 @@
+//! The web service as a program of its own.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use devkit_service::{Address, ProgramArgs};
+
+/// Devkit's web service: pages as Markdown, and search, by gRPC.
+#[derive(Parser)]
+#[command(name = "devkit-web", version)]
+struct Cli {
+    /// Where to listen
+    #[arg(long, env = "DEVKIT_ADDRESS", value_name = "HOST:PORT", default_value = "localhost:50053")]
+    address: Address,
+
+    #[command(flatten)]
+    settings: devkit_web::Settings,
+
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+fn main() -> ExitCode {
+    let cli: Cli = devkit_service::parse();
+    devkit_service::serve("devkit-web", cli.address, &cli.program, |_| devkit_web::service(&cli.settings))
+}
