@@ -1,0 +1,196 @@
+//! System calls, each relative to the root's handle and through no symlink.
+//!
+//! The resolver judges a path by where it ends up. Refusing symlinks here means that a link swapped in after that
+//! judgement leads nowhere.
+
+mod attributes;
+mod durability;
+pub(crate) mod fault;
+mod metadata;
+mod tree;
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{self, Access, AtFlags, Mode, OFlags};
+use rustix::io::Errno;
+
+pub(crate) use self::attributes::{copy_attributes, is_mount_point, set_mode};
+pub(crate) use self::durability::Barrier;
+pub(crate) use self::metadata::FileId;
+pub use self::metadata::{Kind, Metadata};
+use crate::path::RelPath;
+
+/// Opens a folder to look names up in it, which on Linux needs no read permission.
+#[cfg(target_os = "linux")]
+const SEARCH: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
+#[cfg(not(target_os = "linux"))]
+const SEARCH: OFlags = OFlags::DIRECTORY;
+
+/// Opening must not wait for a FIFO's other end, nor adopt a terminal.
+const HARMLESS: OFlags = OFlags::CLOEXEC.union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
+
+#[derive(Debug)]
+pub(crate) struct Disk {
+    root: OwnedFd,
+    host: PathBuf,
+}
+
+impl Disk {
+    pub(crate) fn open_root(host: &Path) -> io::Result<Self> {
+        Ok(Self { root: fs::open(host, SEARCH | OFlags::CLOEXEC, Mode::empty())?, host: host.to_owned() })
+    }
+
+    /// Describes an entry without following it. Gives nothing if it, or a folder on the way, is missing.
+    pub(crate) fn stat(&self, path: &RelPath) -> io::Result<Option<Metadata>> {
+        match self.at(path, |folder, name| fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)) {
+            Ok(stat) => Ok(Some(stat.into())),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) fn exists(&self, path: &RelPath) -> io::Result<bool> {
+        Ok(self.stat(path)?.is_some())
+    }
+
+    pub(crate) fn check_access(&self, path: &RelPath, access: Access) -> io::Result<()> {
+        self.at(path, |folder, name| fs::accessat(folder, name, access, AtFlags::empty()))
+    }
+
+    pub(crate) fn read_link(&self, path: &RelPath) -> io::Result<PathBuf> {
+        let target = self.at(path, |folder, name| fs::readlinkat(folder, name, Vec::new()))?;
+        Ok(OsString::from_vec(target.into_bytes()).into())
+    }
+
+    /// A folder's entries, sorted by name.
+    pub(crate) fn list(&self, path: &RelPath) -> io::Result<Vec<(OsString, Kind)>> {
+        let mut entries = Vec::new();
+        for entry in fs::Dir::new(self.open_folder(path)?)? {
+            let entry = entry?;
+            let name = OsStr::from_bytes(entry.file_name().to_bytes());
+            if name != "." && name != ".." {
+                let kind = match entry.file_type() {
+                    fs::FileType::Unknown => self.stat(&path.join(name))?.map_or(Kind::Special, |found| found.kind),
+                    known => known.into(),
+                };
+                entries.push((name.to_owned(), kind));
+            }
+        }
+        entries.sort_unstable();
+        Ok(entries)
+    }
+
+    /// Opens a regular file to read it.
+    pub(crate) fn open(&self, path: &RelPath) -> io::Result<(File, Metadata)> {
+        regular(self.open_with(path, OFlags::RDONLY | HARMLESS)?)
+    }
+
+    /// Opens a regular file to read and write it.
+    pub(crate) fn open_to_write(&self, path: &RelPath) -> io::Result<File> {
+        Ok(regular(self.open_with(path, OFlags::RDWR | HARMLESS)?)?.0)
+    }
+
+    /// Opens a folder to list, lock or sync it.
+    pub(crate) fn open_folder(&self, path: &RelPath) -> io::Result<File> {
+        Ok(self.open_with(path, OFlags::RDONLY | OFlags::DIRECTORY)?.into())
+    }
+
+    /// Only for `config.ini`, which a user may well link to a shared copy.
+    pub(crate) fn open_following_links(&self, path: &str) -> io::Result<File> {
+        Ok(regular(fs::openat(&self.root, path, OFlags::RDONLY | HARMLESS, Mode::empty())?)?.0)
+    }
+
+    /// Makes a file that must not exist yet. The umask applies to `mode`.
+    pub(crate) fn create(&self, path: &RelPath, mode: u32) -> io::Result<File> {
+        let flags = OFlags::RDWR | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        Ok(self.change(path, |folder, name| fs::openat(folder, name, flags, attributes::mode(mode)))?.into())
+    }
+
+    pub(crate) fn make_folder(&self, path: &RelPath, mode: u32) -> io::Result<()> {
+        self.change(path, |folder, name| fs::mkdirat(folder, name, attributes::mode(mode)))
+    }
+
+    pub(crate) fn unlink(&self, path: &RelPath) -> io::Result<()> {
+        self.change(path, |folder, name| fs::unlinkat(folder, name, AtFlags::empty()))
+    }
+
+    pub(crate) fn remove_empty_folder(&self, path: &RelPath) -> io::Result<()> {
+        self.change(path, |folder, name| fs::unlinkat(folder, name, AtFlags::REMOVEDIR))
+    }
+
+    /// Renames over whatever file is at `to`.
+    pub(crate) fn replace(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
+        let target = self.open_with(&to.parent(), SEARCH)?;
+        self.change(from, |folder, name| fs::renameat(folder, name, &target, to.name()))
+    }
+
+    /// Renames, unless something is at `to`.
+    pub(crate) fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
+        #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+        {
+            let (target, flags) = (self.open_with(&to.parent(), SEARCH)?, fs::RenameFlags::NOREPLACE);
+            match self.change(from, |folder, name| fs::renameat_with(folder, name, &target, to.name(), flags)) {
+                // Some network file systems lack the flag.
+                Err(error)
+                    if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP)) => {}
+                outcome => return outcome,
+            }
+        }
+        if self.exists(to)? { Err(Errno::EXIST.into()) } else { self.replace(from, to) }
+    }
+
+    fn change<T>(
+        &self,
+        path: &RelPath,
+        call: impl FnOnce(BorrowedFd<'_>, &OsStr) -> Result<T, Errno>,
+    ) -> io::Result<T> {
+        fault::point()?;
+        self.at(path, call)
+    }
+
+    /// Makes a call with a path's folder and last name.
+    fn at<T>(&self, path: &RelPath, call: impl FnOnce(BorrowedFd<'_>, &OsStr) -> Result<T, Errno>) -> io::Result<T> {
+        let parent = path.parent();
+        let folder = if parent.is_root() { None } else { Some(self.open_with(&parent, SEARCH)?) };
+        Ok(call(folder.as_ref().unwrap_or(&self.root).as_fd(), path.name())?)
+    }
+
+    fn open_with(&self, path: &RelPath, flags: OFlags) -> io::Result<OwnedFd> {
+        let flags = flags | OFlags::CLOEXEC | OFlags::NOFOLLOW;
+        #[cfg(target_os = "linux")]
+        if !path.is_root() {
+            let rules = fs::ResolveFlags::BENEATH | fs::ResolveFlags::NO_SYMLINKS;
+            match fs::openat2(&self.root, path.as_path(), flags, Mode::empty(), rules) {
+                // Old kernels and some sandboxes lack the call.
+                Err(Errno::NOSYS | Errno::PERM | Errno::AGAIN) => {}
+                outcome => return Ok(outcome?),
+            }
+        }
+        self.at(path, |folder, name| fs::openat(folder, name, flags, Mode::empty()))
+    }
+}
+
+fn regular(descriptor: OwnedFd) -> io::Result<(File, Metadata)> {
+    let file = File::from(descriptor);
+    let metadata = Metadata::of(&file)?;
+    if metadata.kind == Kind::File { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// Makes an open file hold exactly `bytes`. It is cut only afterwards, so that the old bytes can always be written
+/// back without new blocks.
+pub(crate) fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {
+    fault::tear(file, bytes)?;
+    std::os::unix::fs::FileExt::write_all_at(file, bytes, 0)?;
+    fault::point()?;
+    if file.metadata()?.len() > bytes.len() as u64 { file.set_len(bytes.len() as u64) } else { Ok(()) }
+}
+
+/// Takes an error of these kinds as success.
+pub(crate) fn unless(kinds: &[io::ErrorKind], outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| if kinds.contains(&error.kind()) { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,115 @@
+use std::fs::File;
+use std::io;
+use std::time::{Duration, SystemTime};
+
+use rustix::fs::{FileType, Stat};
+
+use super::Disk;
+use crate::path::RelPath;
+
+/// What a directory entry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// A regular file.
+    File,
+    /// A folder.
+    Directory,
+    /// A symbolic link.
+    Symlink,
+    /// A FIFO, socket or device. These are never opened.
+    Special,
+}
+
+/// What the file system records about an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Metadata {
+    /// What it is.
+    pub kind: Kind,
+    /// Its size in bytes.
+    pub len: u64,
+    /// Its permission bits.
+    pub mode: u32,
+    /// Its owner.
+    pub uid: u32,
+    /// Its group.
+    pub gid: u32,
+    /// When it was last read.
+    pub accessed: SystemTime,
+    /// When its content last changed, or so a program has claimed.
+    pub modified: SystemTime,
+    /// When its content or metadata last changed. No program can set this.
+    pub changed: SystemTime,
+    pub(crate) id: FileId,
+    pub(crate) links: u64,
+}
+
+/// The same for every name of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileId {
+    pub(crate) device: u64,
+    inode: u64,
+}
+
+impl Kind {
+    pub(crate) fn described(self) -> &'static str {
+        match self {
+            Self::File => "a file",
+            Self::Directory => "a directory",
+            Self::Symlink => "a symlink",
+            Self::Special => "a FIFO, socket or device",
+        }
+    }
+}
+
+impl Metadata {
+    pub(crate) fn of(file: &File) -> io::Result<Self> {
+        Ok(rustix::fs::fstat(file)?.into())
+    }
+
+    /// Whether both describe one file, with no change in between that its timestamps would show.
+    pub fn is_same_state(&self, other: &Self) -> bool {
+        (self.id, self.len, self.modified, self.changed) == (other.id, other.len, other.modified, other.changed)
+    }
+}
+
+impl Disk {
+    /// When an entry was made, where the file system records that.
+    pub(crate) fn birth(&self, path: &RelPath) -> Option<SystemTime> {
+        std::fs::symlink_metadata(self.host.join(path.as_path())).ok()?.created().ok()
+    }
+}
+
+impl From<FileType> for Kind {
+    fn from(file_type: FileType) -> Self {
+        match file_type {
+            FileType::RegularFile => Self::File,
+            FileType::Directory => Self::Directory,
+            FileType::Symlink => Self::Symlink,
+            _ => Self::Special,
+        }
+    }
+}
+
+impl From<Stat> for Metadata {
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    fn from(stat: Stat) -> Self {
+        Self {
+            kind: FileType::from_raw_mode(stat.st_mode).into(),
+            len: stat.st_size as u64,
+            mode: stat.st_mode as u32 & 0o7777,
+            uid: stat.st_uid,
+            gid: stat.st_gid,
+            accessed: time(stat.st_atime as i64, stat.st_atime_nsec as u64),
+            modified: time(stat.st_mtime as i64, stat.st_mtime_nsec as u64),
+            changed: time(stat.st_ctime as i64, stat.st_ctime_nsec as u64),
+            id: FileId { device: stat.st_dev as u64, inode: stat.st_ino as u64 },
+            links: stat.st_nlink as u64,
+        }
+    }
+}
+
+fn time(seconds: i64, nanoseconds: u64) -> SystemTime {
+    let (epoch, distance) = (SystemTime::UNIX_EPOCH, Duration::from_secs(seconds.unsigned_abs()));
+    let whole = if seconds < 0 { epoch.checked_sub(distance) } else { epoch.checked_add(distance) };
+    whole.and_then(|whole| whole.checked_add(Duration::from_nanos(nanoseconds))).unwrap_or(epoch)
+}

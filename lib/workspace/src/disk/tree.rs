@@ -1,0 +1,88 @@
+//! Whole trees, with nothing filtered out.
+
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Barrier, Disk, Kind, Metadata, copy_attributes, fault, set_mode};
+use crate::path::RelPath;
+
+impl Disk {
+    /// An entry and all below it, in path order. No symlink is followed.
+    pub(crate) fn survey(&self, top: &RelPath) -> impl Iterator<Item = io::Result<(RelPath, Metadata)>> {
+        self.walk_dir(top).sort_by_file_name().into_iter().map(|entry| {
+            // walkdir's own error would show the host path.
+            let path =
+                self.relative(&entry.map_err(|error| error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))?);
+            let metadata = self.stat(&path)?.ok_or(io::ErrorKind::NotFound)?;
+            Ok((path, metadata))
+        })
+    }
+
+    /// Copies a tree to a place on another file system, and syncs it.
+    pub(crate) fn copy_tree(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
+        let mut barrier = Barrier::default();
+        let mut folders = Vec::new();
+        for entry in self.survey(from) {
+            let (source, metadata) = entry?;
+            let target = to.join(source.below(from).unwrap_or(source.as_path()));
+            match metadata.kind {
+                Kind::Directory => {
+                    self.make_folder(&target, 0o700)?;
+                    folders.push((source, target, metadata.mode));
+                }
+                Kind::File => {
+                    let (mut original, mut copy) = (self.open(&source)?.0, self.create(&target, 0o600)?);
+                    io::copy(&mut original, &mut copy)?;
+                    // Not every user may give a file away, and not every file system has ACLs.
+                    let _ = copy_attributes(&original, &copy);
+                    set_mode(&copy, metadata.mode)?;
+                    copy.set_modified(metadata.modified)?;
+                    barrier.add(&copy)?;
+                }
+                Kind::Symlink => {
+                    let link = self.read_link(&source)?;
+                    self.change(&target, |folder, name| rustix::fs::symlinkat(&link, folder, name))?;
+                }
+                Kind::Special => return Err(io::Error::other(format!("{source} is {}", metadata.kind.described()))),
+            }
+        }
+        // Modes come last, since a folder's own may forbid filling it.
+        for (source, target, mode) in folders.into_iter().rev() {
+            let copy = self.open_folder(&target)?;
+            let _ = copy_attributes(&self.open_folder(&source)?, &copy);
+            set_mode(&copy, mode)?;
+            barrier.add(&copy)?;
+        }
+        barrier.wait()
+    }
+
+    /// Deletes an entry and all below it for good, if it is there. Only for Devkit's own, hidden paths.
+    pub(crate) fn delete_tree(&self, top: &RelPath) -> io::Result<()> {
+        match self.stat(top)?.map(|metadata| metadata.kind) {
+            None => Ok(()),
+            Some(Kind::Directory) => {
+                fault::point()?;
+                let host = self.host.join(top.as_path());
+                std::fs::remove_dir_all(&host).or_else(|_| {
+                    // A read-only folder cannot be emptied.
+                    for folder in self.walk_dir(top).into_iter().flatten().filter(|it| it.file_type().is_dir()) {
+                        let _ = std::fs::set_permissions(folder.path(), Permissions::from_mode(0o700));
+                    }
+                    super::unless(&[io::ErrorKind::NotFound], std::fs::remove_dir_all(&host))
+                })
+            }
+            Some(_) => self.unlink(top),
+        }
+    }
+
+    fn walk_dir(&self, top: &RelPath) -> WalkDir {
+        WalkDir::new(self.host.join(top.as_path())).follow_root_links(false)
+    }
+
+    fn relative(&self, entry: &DirEntry) -> RelPath {
+        RelPath::root().join(entry.path().strip_prefix(&self.host).unwrap_or(entry.path()))
+    }
+}

@@ -1,0 +1,103 @@
+use std::io;
+
+use devkit_proto::service::v1::Reason;
+use tonic::Status;
+
+/// Why the workspace refused. Each message names the cause and the way out, and paths in it are root-relative.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each variant means")]
+pub enum Error {
+    #[error("{0} does not exist; paths are relative to the root, so list its folder to find the right one")]
+    NotFound(String),
+    #[error("{0} is hidden from all tools, by --ignore or as Devkit's own")]
+    Hidden(String),
+    #[error("{0} leaves the root, by \"..\" or a symlink; only paths inside the root can be used")]
+    Outside(String),
+    #[error("{path} is not a usable path: {cause}")]
+    BadPath { path: String, cause: &'static str },
+    #[error("the glob {glob:?} is not valid: {cause}")]
+    BadGlob { glob: String, cause: String },
+    #[error("{path} is {found}, and this needs {wanted}")]
+    WrongKind { path: String, found: &'static str, wanted: &'static str },
+    #[error("{path} has {size} bytes, over the limit of {limit}; read or grep parts of it instead")]
+    TooLarge { path: String, size: u64, limit: u64 },
+    #[error("{0} is binary (it holds a NUL byte), so text tools leave it alone")]
+    Binary(String),
+    #[error("cannot read {path}: {source}")]
+    Unreadable { path: String, source: io::Error },
+    #[error("the root cannot be opened any more ({0}); restore it or restart Devkit on another")]
+    RootGone(io::Error),
+
+    #[error("the workspace is read-only: {0}")]
+    ReadOnly(String),
+    #[error("{0} is protected, since writing it could run code or lift limits; --allow-write can permit it")]
+    Protected(String),
+    #[error("{0} has no write permission; change its mode first")]
+    NotWritable(String),
+    #[error("{0} already exists; edit it, or remove it first")]
+    Exists(String),
+    #[error("{path} cannot take the new text: {cause}")]
+    Unencodable { path: String, cause: String },
+    #[error("{0}")]
+    Refused(String),
+    #[error("cannot write {path}: {source}; nothing was changed")]
+    Write { path: String, source: io::Error },
+    #[error("{0} stayed locked or kept changing, so another program is using it; nothing was changed, so retry")]
+    Busy(String),
+    #[error("{0}")]
+    Changed(String),
+    #[error("the journal in .nixdevkit/state {0}")]
+    Journal(String),
+    #[error(
+        "an interrupted write could not be rolled back yet ({0}); the next call tries again, so mend the cause and retry"
+    )]
+    Unrecovered(String),
+    #[error("the call was cancelled")]
+    Cancelled,
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let reason = match error {
+            Error::NotFound(_) | Error::Hidden(_) | Error::Unreadable { .. } | Error::RootGone(_) => {
+                Reason::FileNotFound
+            }
+            Error::Outside(_)
+            | Error::BadPath { .. }
+            | Error::BadGlob { .. }
+            | Error::WrongKind { .. }
+            | Error::TooLarge { .. }
+            | Error::Exists(_)
+            | Error::Unencodable { .. }
+            | Error::Refused(_) => Reason::InvalidInput,
+            Error::Binary(_) => Reason::ParseError,
+            Error::ReadOnly(_) | Error::Protected(_) => Reason::ReadOnly,
+            Error::NotWritable(_) | Error::Write { .. } | Error::Journal(_) | Error::Unrecovered(_) => {
+                Reason::WriteError
+            }
+            Error::Busy(_) | Error::Changed(_) => Reason::Conflict,
+            Error::Cancelled => return Self::cancelled(error.to_string()),
+        };
+        reason.status(error)
+    }
+}
+
+/// Says which path an I/O error is about.
+pub(crate) trait About<T> {
+    fn reading(self, path: impl ToString) -> Result<T, Error>;
+    fn writing(self, path: impl ToString) -> Result<T, Error>;
+}
+
+impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
+    fn reading(self, path: impl ToString) -> Result<T, Error> {
+        self.map_err(Into::into).map_err(|source| match source.kind() {
+            io::ErrorKind::NotFound => Error::NotFound(path.to_string()),
+            _ => Error::Unreadable { path: path.to_string(), source },
+        })
+    }
+
+    fn writing(self, path: impl ToString) -> Result<T, Error> {
+        self.map_err(|source| Error::Write { path: path.to_string(), source: source.into() })
+    }
+}

@@ -1,0 +1,140 @@
+//! From what a caller typed to where it ends up, a name at a time.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Component, Path, PathBuf};
+
+use super::relative::unescape;
+use super::{RelPath, VisiblePath};
+use crate::disk::Kind;
+use crate::error::{About, Error};
+use crate::root::Workspace;
+
+/// The kernel's own limits.
+const MAX_SYMLINKS: usize = 40;
+const MAX_PATH_BYTES: usize = 4000;
+const MAX_NAME_BYTES: usize = 255;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rules {
+    Follow,
+    KeepLastLink,
+    /// For Devkit's own files, which are hidden from tools.
+    SeeHidden,
+}
+
+impl Workspace {
+    /// Resolves a caller's path, following symlinks that stay inside the root.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> Result<VisiblePath, Error> {
+        self.walk_to(self.strip_root(path.as_ref()), Rules::Follow)
+    }
+
+    /// Like [`Workspace::resolve`], but a symlink at the end stands for itself.
+    pub fn resolve_entry(&self, path: impl AsRef<Path>) -> Result<VisiblePath, Error> {
+        self.walk_to(self.strip_root(path.as_ref()), Rules::KeepLastLink)
+    }
+
+    pub(crate) fn resolve_own(&self, path: &str) -> Result<VisiblePath, Error> {
+        self.walk_to(Path::new(path), Rules::SeeHidden)
+    }
+
+    /// Drops the root's host path from the start, unless that path also exists inside the root.
+    pub(crate) fn strip_root<'a>(&self, path: &'a Path) -> &'a Path {
+        let exists_inside = |host: &Path| self.walk_to(host, Rules::Follow).is_ok_and(|inside| inside.kind.is_some());
+        let relative = match self.split_host(path) {
+            Some((host, rest)) if !exists_inside(host) => rest,
+            _ => path,
+        };
+        relative.strip_prefix("/").unwrap_or(relative)
+    }
+
+    fn split_host<'a>(&self, path: &'a Path) -> Option<(&Path, &'a Path)> {
+        [&self.root.given, &self.root.resolved]
+            .into_iter()
+            .find_map(|host| Some((&**host, path.strip_prefix(host).ok()?)))
+    }
+
+    fn walk_to(&self, given: &Path, rules: Rules) -> Result<VisiblePath, Error> {
+        let shown = || RelPath::root().join(given).to_string();
+        check_spelling(given).map_err(|cause| Error::BadPath { path: shown(), cause })?;
+        let policy = &self.root.policy;
+        let is_hidden = |path: &RelPath| rules != Rules::SeeHidden && policy.hides_entry(path);
+
+        let mut pending = names(given);
+        let (mut path, mut kind) = (RelPath::root(), Some(Kind::Directory));
+        let (mut links, mut protected) = (0, false);
+        while let Some(name) = pending.pop() {
+            if name == ".." {
+                if path.is_root() {
+                    return Err(Error::Outside(shown()));
+                }
+                path = path.parent();
+                kind = self.kind_of(&path)?;
+                continue;
+            }
+            let folder = path;
+            (path, kind) = self.look_up(&folder, &name, is_hidden)?.ok_or_else(|| Error::Hidden(shown()))?;
+            if kind != Some(Kind::Symlink) || (pending.is_empty() && rules == Rules::KeepLastLink) {
+                continue;
+            }
+            links += 1;
+            if links > MAX_SYMLINKS {
+                return Err(Error::BadPath { path: shown(), cause: "its symlinks form a loop" });
+            }
+            // The rules also hold for the path as it is spelt through the link.
+            let spelt = path.join(pending.iter().rev().take_while(|name| *name != "..").collect::<PathBuf>());
+            if spelt.lineage().any(|path| is_hidden(&path)) {
+                return Err(Error::Hidden(shown()));
+            }
+            protected |= policy.protects(&spelt);
+
+            let target = self.disk.read_link(&path).reading(&path)?;
+            (path, kind) = (if target.is_absolute() { RelPath::root() } else { folder }, Some(Kind::Directory));
+            let inside = if target.is_absolute() { self.split_host(&target).map(|it| it.1) } else { Some(&*target) };
+            pending.extend(names(inside.ok_or_else(|| Error::Outside(shown()))?));
+        }
+        Ok(VisiblePath { protected: protected || policy.protects(&path), path, kind })
+    }
+
+    /// Finds a name in a folder, literally or else as it would be displayed. Gives nothing if it is hidden.
+    fn look_up(
+        &self,
+        folder: &RelPath,
+        name: &OsStr,
+        is_hidden: impl Fn(&RelPath) -> bool,
+    ) -> Result<Option<(RelPath, Option<Kind>)>, Error> {
+        let literal = folder.join(name);
+        if is_hidden(&literal) {
+            return Ok(None);
+        }
+        let kind = self.kind_of(&literal)?;
+        if let (None, Some(raw)) = (kind, unescape(name).map(|raw| folder.join(raw)))
+            && !is_hidden(&raw)
+            && let Some(kind) = self.kind_of(&raw)?
+        {
+            return Ok(Some((raw, Some(kind))));
+        }
+        Ok(Some((literal, kind)))
+    }
+
+    pub(crate) fn kind_of(&self, path: &RelPath) -> Result<Option<Kind>, Error> {
+        Ok(self.disk.stat(path).reading(path)?.map(|metadata| metadata.kind))
+    }
+}
+
+/// The names still to walk, the next one last.
+fn names(path: &Path) -> Vec<OsString> {
+    let counts = |part: &Component<'_>| matches!(part, Component::Normal(_) | Component::ParentDir);
+    path.components().rev().filter(counts).map(|part| part.as_os_str().to_owned()).collect()
+}
+
+fn check_spelling(path: &Path) -> Result<(), &'static str> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let is_overlong = |name: &OsStr| unescape(name).map_or(name.len(), |raw| raw.len()) > MAX_NAME_BYTES;
+    if bytes.contains(&0) {
+        Err("it holds a NUL")
+    } else if bytes.len() > MAX_PATH_BYTES || path.iter().any(is_overlong) {
+        Err("it is too long for the file system")
+    } else {
+        Ok(())
+    }
+}

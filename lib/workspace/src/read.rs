@@ -1,0 +1,178 @@
+use std::fs::{File, TryLockError};
+use std::io::{self, Read};
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk::{Kind, Metadata};
+use crate::error::{About, Error};
+use crate::journal::Journal;
+use crate::path::{RelPath, VisiblePath};
+use crate::root::Workspace;
+use crate::text::{Text, TextReader};
+use crate::write::Patience;
+
+/// The largest file that is held in memory, to be rewritten or compared.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// How long a reader respects a lock while no write is in the journal. After that it is another program's.
+const FOREIGN_LOCK: Duration = Duration::from_millis(200);
+
+/// Proof of what a file held when it was read. A rewrite needs it, and is planned again if it has gone stale.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub(crate) path: VisiblePath,
+    pub(crate) metadata: Metadata,
+    pub(crate) stamp: Stamp,
+}
+
+/// The length and a 128-bit hash of some bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stamp {
+    pub(crate) len: u64,
+    hash: [u64; 2],
+}
+
+/// What this process may do with an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the three Unix permissions")]
+pub struct Access {
+    pub read: bool,
+    pub write: bool,
+    pub execute: bool,
+}
+
+impl Origin {
+    /// The file.
+    pub fn path(&self) -> &VisiblePath {
+        &self.path
+    }
+
+    /// Its metadata when it was read.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// The stamp of its bytes.
+    pub fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    /// Decodes the bytes that were read with it.
+    pub fn decode(&self, bytes: Vec<u8>) -> Result<Text, Error> {
+        Text::decode(bytes).ok_or_else(|| Error::Binary(self.path.to_string()))
+    }
+}
+
+impl Stamp {
+    /// Stamps some bytes.
+    pub fn of(bytes: &[u8]) -> Self {
+        let hash = xxhash_rust::xxh3::xxh3_128(bytes);
+        Self { len: bytes.len() as u64, hash: [(hash >> 64) as u64, hash as u64] }
+    }
+
+    /// The eight hex digits by which callers name a file's version.
+    pub fn version(&self) -> String {
+        format!("{:08x}", self.hash[0] >> 32)
+    }
+}
+
+impl Workspace {
+    /// Reads a whole file of at most `limit` bytes, which [`MAX_FILE_BYTES`] caps.
+    pub fn read(&self, path: &VisiblePath, limit: u64) -> Result<(Origin, Vec<u8>), Error> {
+        let limit = limit.min(MAX_FILE_BYTES);
+        let too_large = |size| Error::TooLarge { path: path.to_string(), size, limit };
+        let (file, metadata) = self.open(path)?;
+        if metadata.len > limit {
+            return Err(too_large(metadata.len));
+        }
+        let bytes = read_up_to(&file, metadata.len, limit + 1).reading(path)?;
+        if bytes.len() as u64 > limit {
+            return Err(too_large(bytes.len() as u64));
+        }
+        Ok((Origin { path: path.clone(), metadata, stamp: Stamp::of(&bytes) }, bytes))
+    }
+
+    /// Reads a whole text file.
+    pub fn read_text(&self, path: &VisiblePath) -> Result<(Origin, Text), Error> {
+        let (origin, bytes) = self.read(path, MAX_FILE_BYTES)?;
+        origin.decode(bytes).map(|text| (origin, text))
+    }
+
+    /// Opens a text file of any size, to be read in bounded memory.
+    pub fn stream_text(&self, path: &VisiblePath) -> Result<TextReader, Error> {
+        let (file, metadata) = self.open(path)?;
+        TextReader::new(file, metadata.len).reading(path)?.ok_or_else(|| Error::Binary(path.to_string()))
+    }
+
+    /// Describes an entry that exists.
+    pub fn metadata(&self, path: &VisiblePath) -> Result<Metadata, Error> {
+        self.disk.stat(&path.path).reading(path)?.ok_or_else(|| Error::NotFound(path.to_string()))
+    }
+
+    /// When an entry was made, if the file system records that.
+    pub fn birth(&self, path: &VisiblePath) -> Option<SystemTime> {
+        self.disk.birth(&path.path)
+    }
+
+    /// What this process may do with an entry.
+    pub fn access(&self, path: &VisiblePath) -> Access {
+        let allows = |access| self.disk.check_access(&path.path, access).is_ok();
+        Access {
+            read: allows(rustix::fs::Access::READ_OK),
+            write: allows(rustix::fs::Access::WRITE_OK),
+            execute: allows(rustix::fs::Access::EXEC_OK),
+        }
+    }
+
+    /// Opens a file with a shared lock, which keeps out writers that work in place.
+    fn open(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
+        self.check_cancelled()?;
+        path.expect(Kind::File)?;
+        let (mut patience, started) = (Patience::new(self), Instant::now());
+        loop {
+            let (file, metadata) = self.disk.open(&path.path).reading(path)?;
+            match file.try_lock_shared() {
+                Err(TryLockError::WouldBlock)
+                    if metadata.len > 0 && started.elapsed() < FOREIGN_LOCK || Journal::new(&self.disk).is_busy() =>
+                {
+                    patience.wait(path)?;
+                }
+                _ => return Ok((file, metadata)),
+            }
+        }
+    }
+
+    /// What a file holds now, for a writer that has its lock. Gives nothing unless it is a file of a readable size.
+    pub(crate) fn current(&self, path: &RelPath) -> io::Result<Option<(Metadata, Vec<u8>)>> {
+        if !self.disk.stat(path)?.is_some_and(|found| found.kind == Kind::File && found.len <= MAX_FILE_BYTES) {
+            return Ok(None);
+        }
+        let (file, metadata) = self.disk.open(path)?;
+        Ok(Some((metadata, read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?)))
+    }
+}
+
+impl VisiblePath {
+    /// Fails unless the path exists and is of this kind.
+    pub fn expect(&self, wanted: Kind) -> Result<(), Error> {
+        match self.kind {
+            Some(found) if found == wanted => Ok(()),
+            Some(found) => {
+                Err(Error::WrongKind { path: self.to_string(), found: found.described(), wanted: wanted.described() })
+            }
+            None => Err(Error::NotFound(self.to_string())),
+        }
+    }
+}
+
+/// Reads to the end or to `limit`, with one allocation if the file has the `expected` length.
+pub(crate) fn read_up_to(mut file: &File, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; (expected + 1).min(limit) as usize];
+    let len = file.read(&mut bytes)?;
+    bytes.truncate(len);
+    if len as u64 != expected {
+        file.take(limit - len as u64).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,74 @@
+//! The three sources of settings: flags, the Markdown settings and `config.ini`.
+
+mod config;
+mod markdown;
+
+use clap::Args;
+use clap::builder::BoolishValueParser;
+
+pub use self::config::Config;
+pub(crate) use self::markdown::FILE_NAME as MARKDOWN_SETTINGS_FILE;
+pub use self::markdown::MarkdownSettings;
+
+const DEFAULT_OUTPUT_KB: u32 = 48;
+const DEFAULT_UNDO_MB: u32 = 256;
+
+/// The flags of a service that works on the root.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Workspace")]
+#[group(id = "workspace")]
+#[non_exhaustive]
+pub struct Settings {
+    /// Hide each path whose root-relative form matches, and all below it
+    #[arg(long, env = "DEVKIT_IGNORE", value_name = "REGEX")]
+    pub ignore: Option<String>,
+
+    /// Refuse every change to workspace files, and all commands
+    #[arg(long, env = "DEVKIT_READ_ONLY", value_parser = BoolishValueParser::new())]
+    pub read_only: bool,
+
+    /// Protected paths (.git, markdown.config.json) that may be changed after all, separated by commas
+    #[arg(long, env = "DEVKIT_ALLOW_WRITE", value_name = "GLOBS")]
+    pub allow_write: Vec<String>,
+
+    /// The most text in one reply
+    #[arg(long, env = "DEVKIT_MAX_OUTPUT_KB", value_name = "N", default_value_t = DEFAULT_OUTPUT_KB)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=8192))]
+    pub max_output_kb: u32,
+
+    /// The size of the undo history; 0 keeps none
+    #[arg(long, env = "DEVKIT_UNDO_MB", value_name = "N", default_value_t = DEFAULT_UNDO_MB)]
+    pub undo_mb: u32,
+}
+
+impl Settings {
+    /// The most text in one reply, in bytes.
+    pub fn max_output(&self) -> usize {
+        self.max_output_kb as usize * 1024
+    }
+
+    pub(crate) fn history_bytes(&self) -> u64 {
+        u64::from(self.undo_mb) << 20
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            ignore: None,
+            read_only: false,
+            allow_write: Vec::new(),
+            max_output_kb: DEFAULT_OUTPUT_KB,
+            undo_mb: DEFAULT_UNDO_MB,
+        }
+    }
+}
+
+/// Reads a yes or a no, in any letter case.
+fn parse_switch(value: &str) -> Option<bool> {
+    match &*value.trim().to_lowercase() {
+        "true" | "1" | "yes" => Some(true),
+        "false" | "0" | "no" | "off" | "" => Some(false),
+        _ => None,
+    }
+}

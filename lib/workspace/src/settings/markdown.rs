@@ -1,0 +1,109 @@
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, bail};
+use serde_json::{Map, Value};
+
+use crate::text::Text;
+
+pub(crate) const FILE_NAME: &str = "markdown.config.json";
+
+/// The Markdown settings: variables first, then `markdown.config.json`. Each is checked when it is asked for, so
+/// that a service is not stopped by one that it does not use.
+#[derive(Clone, Debug, Default)]
+pub struct MarkdownSettings(Map<String, Value>);
+
+impl MarkdownSettings {
+    /// Takes the file from the root, or else from the working directory.
+    pub(crate) fn load(root: &Path) -> anyhow::Result<Self> {
+        for folder in [root, Path::new(".")] {
+            match std::fs::read(folder.join(FILE_NAME)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                read => return Self::parse(read.context(FILE_NAME)?).context(FILE_NAME),
+            }
+        }
+        Ok(Self::default())
+    }
+
+    fn parse(bytes: Vec<u8>) -> anyhow::Result<Self> {
+        let text = Text::decode(bytes).context("it is not text")?;
+        if text.as_str().trim().is_empty() {
+            Ok(Self::default())
+        } else {
+            Ok(Self(serde_json::from_str(text.as_str())?))
+        }
+    }
+
+    /// The extensions of documents, in lower case and with their dot.
+    pub fn allowed_extensions(&self) -> anyhow::Result<Vec<String>> {
+        let extensions = self.get("allowed_extensions", "a list such as .md,.mdx", |list| {
+            let names = list.split(',').map(|name| name.trim().trim_start_matches(['*', '.']).to_lowercase());
+            let extensions: Vec<_> = names.filter(|name| !name.is_empty()).map(|name| format!(".{name}")).collect();
+            (!extensions.is_empty()).then_some(extensions)
+        })?;
+        Ok(extensions.unwrap_or_else(|| vec![".md".to_owned(), ".mdx".to_owned()]))
+    }
+
+    /// The size of the largest document, in bytes.
+    pub fn max_file_size(&self) -> anyhow::Result<u64> {
+        let parse = |text: &str| text.trim().parse::<u32>().ok().filter(|&kb| kb > 0);
+        Ok(u64::from(self.get("max_file_size_kb", "a whole number above 0", parse)?.unwrap_or(5120)) * 1024)
+    }
+
+    /// Whether workspace files must not be changed.
+    pub fn read_only(&self) -> anyhow::Result<bool> {
+        Ok(self.get("read_only", "true or false", super::parse_switch)?.unwrap_or(false))
+    }
+
+    fn get<T>(&self, key: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> anyhow::Result<Option<T>> {
+        let variable = format!("MARKDOWN_{}", key.to_uppercase());
+        let (source, text) = match std::env::var(&variable) {
+            Ok(text) if !text.is_empty() => (variable, text),
+            _ => match self.0.iter().find(|(name, value)| fold(name) == fold(key) && !value.is_null()) {
+                Some((name, value)) => (format!("{name} in {FILE_NAME}"), as_text(value)),
+                None => return Ok(None),
+            },
+        };
+        match parse(&text) {
+            None => bail!("{source} is {text:?}, but must be {expected}"),
+            value => Ok(value),
+        }
+    }
+}
+
+/// `readOnly` must not be taken for some other program's key, and go unenforced.
+fn fold(key: &str) -> String {
+    key.to_lowercase().replace(['_', '-', ' '], "")
+}
+
+/// A JSON value in the form that its variable would have.
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings(json: &str) -> MarkdownSettings {
+        MarkdownSettings::parse(json.into()).unwrap()
+    }
+
+    #[test]
+    fn values_are_read_as_people_write_them() {
+        let settings = settings("\u{feff}{\r\n\"allowed_extensions\": [\"TXT\", \" .md\"], \"readOnly\": \"Yes\"}");
+        assert_eq!(settings.allowed_extensions().unwrap(), [".txt", ".md"]);
+        assert!(settings.read_only().unwrap());
+        assert_eq!(settings.max_file_size().unwrap(), 5 << 20);
+    }
+
+    #[test]
+    fn a_bad_value_is_named() {
+        let message = settings(r#"{"max_file_size_kb": -1}"#).max_file_size().unwrap_err().to_string();
+        assert_eq!(message, r#"max_file_size_kb in markdown.config.json is "-1", but must be a whole number above 0"#);
+    }
+}

@@ -1,0 +1,186 @@
+//! Lazy walks in path order.
+
+mod parallel;
+mod scope;
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
+
+pub use self::parallel::in_order;
+pub use self::scope::Scope;
+use crate::disk::Kind;
+use crate::error::{About, Error};
+use crate::path::{RelPath, VisiblePath, is_git};
+use crate::root::Workspace;
+use crate::text::Text;
+
+const MAX_GITIGNORE_BYTES: u64 = 1 << 20;
+/// With this many subfolders to come, they are listed in parallel, and no more of them than that ahead of time.
+const READ_AHEAD: std::ops::RangeInclusive<usize> = 8..=64;
+const MAX_UNREADABLE: usize = 20;
+
+type Listing = io::Result<Vec<(OsString, Kind)>>;
+
+/// The visible entries in a [`Scope`], sorted name by name. Symlinks are listed but not followed.
+pub struct Walk<'a> {
+    workspace: &'a Workspace,
+    scope: Scope,
+    include_ignored: bool,
+    first: Option<VisiblePath>,
+    /// The folders being walked, the innermost last. Those above the start have only their rules.
+    open: Vec<Folder>,
+    skipped_ignored: bool,
+    unreadable: Vec<String>,
+}
+
+struct Folder {
+    path: RelPath,
+    depth: usize,
+    rules: Option<Gitignore>,
+    /// The next one last.
+    pending: Vec<Pending>,
+}
+
+struct Pending {
+    path: RelPath,
+    kind: Kind,
+    descend: bool,
+    listing: Option<Listing>,
+}
+
+impl Workspace {
+    /// The visible entries of one folder, whatever a `.gitignore` says.
+    pub fn list(&self, folder: &VisiblePath) -> Result<Vec<VisiblePath>, Error> {
+        folder.expect(Kind::Directory)?;
+        let entries = self.disk.list(&folder.path).reading(folder)?.into_iter();
+        let entries = entries.map(|(name, kind)| (folder.path.join(name), kind));
+        let visible = entries.filter(|(path, _)| !self.root.policy.hides_entry(path));
+        Ok(visible.map(|(path, kind)| self.entry(folder, path, kind)).collect())
+    }
+
+    /// Walks a scope. `.git` and what a `.gitignore` names are skipped, unless `include_ignored` is set or the
+    /// scope starts inside them. The walk ends early if the call is cancelled.
+    pub fn walk(&self, scope: Scope, include_ignored: bool) -> Walk<'_> {
+        let (first, start) = (scope.itself(), scope.folder().map(|folder| folder.path.clone()));
+        let (open, unreadable) = (Vec::new(), Vec::new());
+        let mut walk =
+            Walk { workspace: self, scope, include_ignored, first, open, skipped_ignored: false, unreadable };
+        if let Some(start) = start {
+            for path in start.lineage().collect::<Vec<_>>().into_iter().rev() {
+                let rules = walk.rules_in(&path.parent());
+                walk.open.push(Folder { path: path.parent(), depth: 0, rules, pending: Vec::new() });
+                walk.include_ignored |= is_git(path.name()) || walk.is_ignored(&path, Kind::Directory);
+            }
+            walk.descend(start, 1, None);
+        }
+        walk
+    }
+
+    fn entry(&self, start: &VisiblePath, path: RelPath, kind: Kind) -> VisiblePath {
+        // A start that is protected only by the link it was named through passes that on.
+        let inherited = start.protected && !self.root.policy.protects(&start.path);
+        VisiblePath { protected: inherited || self.root.policy.protects(&path), kind: Some(kind), path }
+    }
+}
+
+impl Walk<'_> {
+    /// Whether a `.gitignore` has so far kept out something that may have matched.
+    pub fn skipped_ignored(&self) -> bool {
+        self.skipped_ignored
+    }
+
+    /// The first few folders that could not be listed so far.
+    pub fn unreadable(&self) -> &[String] {
+        &self.unreadable
+    }
+
+    fn descend(&mut self, path: RelPath, depth: usize, listing: Option<Listing>) {
+        let entries = listing.unwrap_or_else(|| self.workspace.disk.list(&path)).unwrap_or_else(|_| {
+            self.unreadable.extend((self.unreadable.len() < MAX_UNREADABLE).then(|| path.to_string()));
+            Vec::new()
+        });
+        let has_rules = entries.iter().any(|(name, kind)| name == ".gitignore" && *kind == Kind::File);
+        let rules = has_rules.then(|| self.rules_in(&path)).flatten();
+        self.open.push(Folder { path: path.clone(), depth, rules, pending: Vec::new() });
+        let pending = entries.iter().rev().filter_map(|(name, kind)| self.admit(&path, name, *kind, depth)).collect();
+        if let Some(folder) = self.open.last_mut() {
+            folder.pending = pending;
+        }
+    }
+
+    fn admit(&mut self, folder: &RelPath, name: &OsStr, kind: Kind, depth: usize) -> Option<Pending> {
+        let path = folder.join(name);
+        if self.workspace.root.policy.hides_entry(&path) || (!self.include_ignored && is_git(name)) {
+            return None;
+        }
+        let descend = kind == Kind::Directory && self.scope.reaches(depth + 1);
+        if self.is_ignored(&path, kind) {
+            self.skipped_ignored |= descend || self.scope.selects(&path, kind);
+            return None;
+        }
+        Some(Pending { path, kind, descend, listing: None })
+    }
+
+    fn is_ignored(&self, path: &RelPath, kind: Kind) -> bool {
+        let verdicts = self.open.iter().rev().filter_map(|folder| {
+            Some(folder.rules.as_ref()?.matched(path.below(&folder.path)?, kind == Kind::Directory))
+        });
+        !self.include_ignored && verdicts.into_iter().find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+    }
+
+    fn rules_in(&self, folder: &RelPath) -> Option<Gitignore> {
+        let path = folder.join(".gitignore");
+        if self.include_ignored || self.workspace.kind_of(&path).ok()? != Some(Kind::File) {
+            return None;
+        }
+        let mut bytes = Vec::new();
+        self.workspace.disk.open(&path).ok()?.0.take(MAX_GITIGNORE_BYTES).read_to_end(&mut bytes).ok()?;
+        let mut builder = GitignoreBuilder::new(".");
+        for line in Text::decode(bytes)?.as_str().lines() {
+            // Like git, pass over a pattern that does not parse.
+            let _ = builder.add_line(None, line);
+        }
+        builder.build().ok()
+    }
+
+    /// Lists the next few subfolders of the innermost folder at once.
+    fn read_ahead(&mut self) {
+        let Some(folder) = self.open.last_mut() else { return };
+        if folder.pending.last().is_some_and(|next| next.descend && next.listing.is_none()) {
+            let mut next: Vec<_> = folder.pending.iter_mut().rev().take(*READ_AHEAD.end()).collect();
+            next.retain(|entry| entry.descend);
+            if READ_AHEAD.contains(&next.len()) {
+                next.par_iter_mut().for_each(|entry| entry.listing = Some(self.workspace.disk.list(&entry.path)));
+            }
+        }
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = VisiblePath;
+
+    fn next(&mut self) -> Option<VisiblePath> {
+        if let Some(first) = self.first.take() {
+            return Some(first);
+        }
+        loop {
+            self.read_ahead();
+            let folder = self.open.last_mut()?;
+            let (depth, next) = (folder.depth, folder.pending.pop());
+            let Some(Pending { path, kind, descend, listing }) = next else {
+                self.open.pop();
+                continue;
+            };
+            if descend {
+                self.workspace.check_cancelled().ok()?;
+                self.descend(path.clone(), depth + 1, listing);
+            }
+            if self.scope.selects(&path, kind) {
+                return Some(self.workspace.entry(self.scope.folder()?, path, kind));
+            }
+        }
+    }
+}

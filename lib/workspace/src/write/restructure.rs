@@ -1,0 +1,159 @@
+//! Planning the removal and the renaming of entries, which may be whole trees.
+
+use std::collections::HashSet;
+use std::io;
+
+use super::Mode;
+use super::plan::{Action, Plan, Template, check_unprotected};
+use crate::disk::{Kind, Metadata};
+use crate::error::{About, Error};
+use crate::journal::Step;
+use crate::path::{RelPath, VisiblePath};
+use crate::read::{MAX_FILE_BYTES, Stamp};
+use crate::root::Workspace;
+
+/// What a removal takes, and what it leaves.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Removal {
+    /// Every entry that goes, in path order.
+    pub removed: Vec<VisiblePath>,
+    /// How many hidden and protected entries stay, with the folders above them.
+    pub spared: usize,
+}
+
+impl Plan<'_> {
+    /// Removes an entry, if it exists, and all below it that is neither hidden nor protected. Unless it is
+    /// `permanent`, and so kept out of the history, it must fit there.
+    pub fn remove(&mut self, top: &VisiblePath, permanent: bool) -> Result<Removal, Error> {
+        let Some(entries) = self.survey(top, "removed")? else { return Ok(Removal::default()) };
+        let policy = &self.workspace.root.policy;
+        let mut removal = Removal::default();
+        let (mut staying, mut going) = (HashSet::new(), Vec::new());
+        let mut spared: Option<&RelPath> = None;
+        for (path, metadata) in &entries {
+            if spared.is_some_and(|spared| path.below(spared).is_some()) {
+                continue;
+            }
+            if policy.hides_entry(path) || policy.protects(path) {
+                (spared, removal.spared) = (Some(path), removal.spared + 1);
+                staying.extend(path.lineage());
+            } else {
+                going.push((path, metadata));
+            }
+        }
+        for (path, metadata) in going.into_iter().filter(|(path, _)| !staying.contains(*path)) {
+            self.size += metadata.len;
+            if *path == top.path || staying.contains(&path.parent()) {
+                self.vacate(path, 0, None);
+            }
+            removal.removed.push(VisiblePath { path: path.clone(), kind: Some(metadata.kind), protected: false });
+        }
+
+        let limit = self.workspace.settings().history_bytes();
+        if !permanent && limit > 0 && self.size > limit {
+            let (size, limit) = (self.size.div_ceil(1 << 20), limit >> 20);
+            return Err(Error::Refused(format!(
+                "{top} takes {size} MiB, and undo holds {limit} (--undo-mb); set permanent to remove it for good"
+            )));
+        }
+        self.permanent |= permanent;
+        Ok(removal)
+    }
+
+    /// Removes the folders above a path that this plan leaves empty, apart from those that it still `needs`.
+    pub fn remove_emptied(&mut self, path: &VisiblePath, needs: &[&VisiblePath]) -> Result<(), Error> {
+        for folder in path.path.parent().lineage() {
+            let is_needed = needs.iter().any(|needed| needed.path.parent().below(&folder).is_some());
+            if is_needed || self.vacated.contains(&folder) || !self.is_emptied(&folder)? {
+                break;
+            }
+            self.hold_root()?;
+            if !self.is_emptied(&folder)? {
+                break;
+            }
+            self.vacate(&folder, 0, None);
+        }
+        Ok(())
+    }
+
+    /// Renames an entry to a free path, making the folders above that.
+    pub fn rename(&mut self, from: &VisiblePath, to: &VisiblePath) -> Result<(), Error> {
+        let entries = self.survey(from, "moved")?.ok_or_else(|| Error::NotFound(from.to_string()))?;
+        if to.kind.is_none() && to.path.below(&from.path).is_some() {
+            return Err(Error::Refused(format!("{from} cannot be moved into itself; name a place outside it")));
+        }
+        check_unprotected(to)?;
+        let policy = &self.workspace.root.policy;
+        for (path, _) in &entries {
+            let moved = to.path.join(path.below(&from.path).unwrap_or(path.as_path()));
+            if policy.hides_entry(path) || policy.hides_entry(&moved) {
+                return Err(Error::Refused(format!(
+                    "{from} holds entries that are or would be hidden; move the others"
+                )));
+            }
+            if let Some(protected) = [path, &moved].into_iter().find(|path| policy.protects(path)) {
+                return Err(Error::Protected(protected.to_string()));
+            }
+        }
+        let device = |path: &RelPath| self.workspace.disk.stat(path).ok().flatten().map(|found| found.id.device);
+        let destination = to.path.parent().lineage().chain([RelPath::root()]).find_map(|folder| device(&folder));
+        if from.kind == Some(Kind::File) && device(&from.path.parent()) != destination {
+            let (origin, bytes) = self.workspace.read(from, MAX_FILE_BYTES)?;
+            self.delete(&origin)?;
+            return self.create(to, bytes, Template { like: Some(origin), executable: None });
+        }
+        // Whatever moves in, nothing more may be made below it.
+        self.claim(to, Kind::File)?;
+        self.vacated.insert(from.path.clone());
+        let digest = self.workspace.digest(&from.path).reading(from)?;
+        self.push(Action::from(Step::Move { from: from.path.clone(), path: to.path.clone(), digest }));
+        Ok(())
+    }
+
+    /// Lists all that is at and below a path, if anything is. No other writer can change that from here on.
+    fn survey(&mut self, top: &VisiblePath, verb: &str) -> Result<Option<Vec<(RelPath, Metadata)>>, Error> {
+        check_unprotected(top)?;
+        if top.path.is_root() {
+            return Err(Error::Refused(format!("the root itself cannot be {verb}; name an entry in it")));
+        }
+        if top.kind.is_some() {
+            self.hold_root()?;
+        }
+        if self.workspace.kind_of(&top.path)?.is_none() {
+            return Ok(None);
+        }
+        self.workspace.disk.survey(&top.path).collect::<io::Result<_>>().map(Some).reading(top)
+    }
+
+    fn is_emptied(&self, folder: &RelPath) -> Result<bool, Error> {
+        let entries = self.workspace.disk.list(folder).reading(folder)?;
+        Ok(entries.iter().all(|(name, _)| self.vacated.contains(&folder.join(name))))
+    }
+
+    fn hold_root(&mut self) -> Result<(), Error> {
+        if self.mode == Mode::Apply { self.locks.take_root(self.workspace) } else { Ok(()) }
+    }
+}
+
+impl Workspace {
+    /// Stamps a tree by its names, its sizes and as much of its content as fits in memory. Times stay out, since
+    /// they differ after an edit has been undone.
+    pub(super) fn digest(&self, top: &RelPath) -> io::Result<Stamp> {
+        let (mut summary, mut budget) = (Vec::new(), MAX_FILE_BYTES);
+        for entry in self.disk.survey(top) {
+            let (path, metadata) = entry?;
+            summary.extend(path.as_bytes().get(top.as_bytes().len()..).unwrap_or_default());
+            summary.push(0);
+            if metadata.kind == Kind::File {
+                let content = budget.checked_sub(metadata.len).and_then(|left| {
+                    budget = left;
+                    self.current(&path).ok().flatten()
+                });
+                summary.extend(metadata.len.to_le_bytes());
+                summary.extend(content.map(|(_, bytes)| Stamp::of(&bytes).version()).unwrap_or_default().bytes());
+            }
+        }
+        Ok(Stamp::of(&summary))
+    }
+}

@@ -1,0 +1,210 @@
+//! Undo: a check that nothing has changed since, and then a rollback.
+
+use std::collections::HashSet;
+use std::io::{self, ErrorKind};
+use std::ops::ControlFlow;
+use std::time::{Duration, SystemTime};
+
+use rustix::fs::Access;
+
+use super::locks::Locks;
+use super::rollback::Rollback;
+use crate::disk::Kind;
+use crate::error::{About, Error};
+use crate::journal::{Journal, Payload, Record, STATE, Slot, Step};
+use crate::path::RelPath;
+use crate::read::Stamp;
+use crate::root::Workspace;
+
+/// A change in the history.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The number to undo it by.
+    pub number: u64,
+    /// The tool that made it.
+    pub tool: String,
+    /// When.
+    pub time: SystemTime,
+    /// The paths that it changed, as they are displayed.
+    pub paths: Vec<String>,
+}
+
+/// One thing that an undo would do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants explain their fields")]
+pub enum Reversal {
+    /// A file would go from the bytes that it has `now` to those that it had `then`. Either may be no file.
+    Content { path: String, now: Option<Vec<u8>>, then: Option<Vec<u8>> },
+    /// An entry would be renamed.
+    Move { from: String, to: String },
+    /// A folder, symlink or very large file would come back.
+    Restore { path: String },
+}
+
+impl Workspace {
+    /// The changes that can be undone, the latest first.
+    pub fn history(&self) -> Result<impl Iterator<Item = Entry>, Error> {
+        let journal = Journal::new(&self.disk);
+        journal.check_format()?;
+        Ok(journal.numbers().into_iter().filter_map(move |it| Some(self.describe(it, &journal.read_entry(it).ok()?))))
+    }
+
+    /// Reverts a change, or else the latest. An undo is not itself a change.
+    pub fn undo(&self, number: Option<u64>) -> Result<Entry, Error> {
+        self.check_writable()?;
+        let (journal, mut locks) = (Journal::new(&self.disk), Locks::default());
+        locks.take_root(self)?;
+        let (number, mut slot, record, _) = self.open_reversible(number)?;
+        journal.prepare()?;
+        journal.empty_trash();
+        self.check_cancelled()?;
+
+        let _span = tracing::info_span!("write", steps = record.steps.len()).entered();
+        let home = slot.path().clone();
+        slot.reopen(&record).writing(STATE)?;
+        let mut rollback = Rollback::of_all(self, &record);
+        let unrecovered = |cause: io::Error| Error::Unrecovered(cause.to_string());
+        if let Err(source) = rollback.prepare(&slot) {
+            rollback.clean_up().and_then(|()| slot.move_durably(home)).map_err(unrecovered)?;
+            return Err(Error::Write { path: format!("the files of change {number}"), source });
+        }
+        rollback.finish(&mut slot).map_err(unrecovered)?;
+        journal.release(record.size);
+        drop((slot, locks));
+        journal.empty_trash();
+        Ok(self.describe(number, &record))
+    }
+
+    /// Makes the checks of [`Workspace::undo`], and shows what it would do until `show` breaks.
+    pub fn preview_undo(
+        &self,
+        number: Option<u64>,
+        mut show: impl FnMut(Reversal) -> ControlFlow<()>,
+    ) -> Result<Entry, Error> {
+        self.check_writable()?;
+        let (number, slot, record, payload) = self.open_reversible(number)?;
+        let bytes_at = |path: &RelPath| Ok::<_, Error>(self.current(path).reading(path)?.map(|(_, bytes)| bytes));
+        for (index, step) in record.steps.iter().enumerate().rev() {
+            let path = step.path().to_string();
+            let reversal = match step {
+                Step::MakeFolder { .. } => continue,
+                Step::Create { .. } => Reversal::Content { path, now: bytes_at(step.path())?, then: None },
+                Step::Replace { old, .. } => {
+                    let then = Some(payload.old_bytes(index, *old).reading(STATE)?);
+                    Reversal::Content { path, now: bytes_at(step.path())?, then }
+                }
+                Step::Move { from, .. } => Reversal::Move { from: path, to: from.to_string() },
+                Step::Remove { .. } => match bytes_at(&slot.removed(index))? {
+                    None => Reversal::Restore { path },
+                    then => Reversal::Content { path, now: None, then },
+                },
+            };
+            if show(reversal).is_break() {
+                break;
+            }
+        }
+        Ok(self.describe(number, &record))
+    }
+
+    fn open_reversible(&self, number: Option<u64>) -> Result<(u64, Slot<'_>, Record, Payload), Error> {
+        let journal = Journal::new(&self.disk);
+        journal.check_format()?;
+        let number = number.map_or_else(|| self.latest_change(), Ok)?;
+        let unusable = |error| Error::Journal(format!("cannot give change {number}: {error}; undo another by number"));
+        let slot = journal.open_entry(number).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::Refused(format!(
+                "change {number} is not in the history: it was undone, dropped or never made; list shows what is"
+            )),
+            _ => unusable(error),
+        })?;
+        let (record, payload) = slot.read_record().map_err(unusable)?;
+        let paths =
+            |wanted: fn(&Step) -> bool| record.steps.iter().filter(move |it| wanted(it)).map(Step::path).collect();
+        let made: HashSet<_> = paths(|step| !matches!(step, Step::Remove { .. } | Step::Replace { .. }));
+        let removed: HashSet<_> = paths(|step| matches!(step, Step::Remove { .. }));
+        for (index, step) in record.steps.iter().enumerate() {
+            step.paths().try_for_each(|path| self.check_undoable(number, path))?;
+            if let Some(path) = self.changed_since(step, &made, &removed).reading(step.path())? {
+                return Err(Error::Changed(format!(
+                    "{path} has changed since change {number}, and undo would lose that; undo later changes first"
+                )));
+            }
+            match step {
+                Step::Replace { old, .. } => drop(payload.old_bytes(index, *old).map_err(unusable)?),
+                Step::Remove { .. } if !self.disk.exists(&slot.removed(index)).map_err(unusable)? => {
+                    return Err(unusable(io::Error::other("what it removed is missing")));
+                }
+                _ => {}
+            }
+            self.check_permitted(step)?;
+        }
+        Ok((number, slot, record, payload))
+    }
+
+    fn latest_change(&self) -> Result<u64, Error> {
+        let journal = Journal::new(&self.disk);
+        let message = match journal.numbers().first() {
+            Some(&latest) if latest > journal.latest_unkept() => return Ok(latest),
+            Some(_) => {
+                "the latest write was not kept, so it cannot be undone; name an earlier change, which list shows"
+            }
+            None if self.settings().undo_mb == 0 => "there is nothing to undo, since --undo-mb is 0",
+            None => "there is nothing to undo: the history is empty",
+        };
+        Err(Error::Refused(message.to_owned()))
+    }
+
+    fn check_undoable(&self, number: u64, path: &RelPath) -> Result<(), Error> {
+        if self.root.policy.hides(path) {
+            return Err(Error::Hidden(format!("a path of change {number}")));
+        }
+        if self.root.policy.protects(path) { Err(Error::Protected(path.to_string())) } else { Ok(()) }
+    }
+
+    /// A refusal halfway through could not be taken back, so permissions are asked about first.
+    fn check_permitted(&self, step: &Step) -> Result<(), Error> {
+        step.paths().try_for_each(|path| {
+            let written = if matches!(step, Step::Replace { .. }) { path.clone() } else { path.parent() };
+            let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
+            crate::disk::unless(&absent, self.disk.check_access(&written, Access::WRITE_OK)).writing(path)
+        })
+    }
+
+    /// The path, if any, that is no longer as a step left it.
+    fn changed_since<'s>(
+        &self,
+        step: &'s Step,
+        made: &HashSet<&RelPath>,
+        removed: &HashSet<&RelPath>,
+    ) -> io::Result<Option<&'s RelPath>> {
+        // Whether a place will be free once the later steps are reversed.
+        let will_be_free = |path: &RelPath| -> io::Result<bool> {
+            let parent = path.parent();
+            let has_folder =
+                removed.contains(&parent) || self.disk.stat(&parent)?.is_some_and(|it| it.kind == Kind::Directory);
+            let is_ours = |entry: io::Result<(RelPath, _)>| entry.is_ok_and(|(path, _)| made.contains(&path));
+            Ok(has_folder && (!self.disk.exists(path)? || self.disk.survey(path).all(is_ours)))
+        };
+        Ok(match step {
+            Step::MakeFolder { .. } => None,
+            Step::Create { path, new, .. } | Step::Replace { path, new, .. } => {
+                self.current(path)?.is_none_or(|(_, bytes)| Stamp::of(&bytes) != *new).then_some(path)
+            }
+            Step::Remove { path } => (!will_be_free(path)?).then_some(path),
+            Step::Move { path, digest, .. } if self.digest(path).ok() != Some(*digest) => Some(path),
+            Step::Move { from, .. } => (!will_be_free(from)?).then_some(from),
+        })
+    }
+
+    fn describe(&self, number: u64, record: &Record) -> Entry {
+        let steps = record.steps.iter().filter(|step| !matches!(step, Step::MakeFolder { .. }));
+        let paths = steps.flat_map(Step::paths).filter(|path| !self.root.policy.hides(path));
+        Entry {
+            number,
+            tool: record.tool.clone(),
+            time: SystemTime::UNIX_EPOCH + Duration::from_secs(record.time.min(u32::MAX.into())),
+            paths: paths.map(ToString::to_string).collect(),
+        }
+    }
+}
