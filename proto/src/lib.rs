@@ -39,3 +39,7 @@ package!(
     /// Markdown documents, by section.
     markdown
 );
+package!(
+    /// Web pages as Markdown, and search.
+    web
+);

@@ -1,16 +1,31 @@
 //! Devkit's web service: pages as Markdown, and search.
+//!
+//! A page is fetched (`net`), decoded (`charset`), converted (`html`) and cut to the part that was asked for (`view`).
+//! Only the first step does I/O, and the others run on `workers`. The only state is a bounded cache of recent pages.
+
+mod charset;
+mod error;
+mod html;
+mod media;
+mod net;
+mod page;
+mod rpc;
+mod search;
+mod settings;
+mod view;
+mod workers;
 
 use devkit_proto::service::v1::CapabilitiesResponse;
+use devkit_proto::web::v1::web_service_server::{SERVICE_NAME, WebServiceServer};
 use devkit_service::Service;
 use tonic::service::Routes;
 
-/// The web service's flags.
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Web service")]
-#[group(id = "web")]
-pub struct Settings {}
+pub use self::settings::Settings;
 
-/// Builds the service.
-pub fn service(_settings: &Settings) -> anyhow::Result<Service> {
-    Ok(Service::new(Routes::default(), &[], CapabilitiesResponse::default))
+/// Builds the service. This only checks the settings: clients and certificates are loaded when a call needs them.
+pub fn service(settings: &Settings) -> anyhow::Result<Service> {
+    let fetcher = net::Fetcher::new(settings.allowed()?, settings.user_agent()?);
+    let web = rpc::Web::new(fetcher, settings.engine()?);
+    let server = WebServiceServer::new(web).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
+    Ok(Service::new(Routes::new(server), &[SERVICE_NAME], CapabilitiesResponse::default))
 }

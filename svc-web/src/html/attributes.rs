@@ -1,0 +1,31 @@
+//! Keeps the few attributes that say something about content, at a bounded length.
+
+use html5ever::Attribute;
+use html5ever::tokenizer::Tag;
+
+/// A longer URL is inline data or a program's state, and of no use to a reader.
+pub(super) const MAX_URL_BYTES: usize = 4096;
+const MAX_VALUE_BYTES: usize = 1024;
+
+pub(super) fn trim(tag: &mut Tag) {
+    tag.attrs.retain_mut(keep);
+    tag.attrs.shrink_to_fit();
+}
+
+fn keep(attribute: &mut Attribute) -> bool {
+    let value = &mut attribute.value;
+    match &*attribute.name.local {
+        "href" | "src" | "srcset" | "data-src" | "data-srcset" | "data-original" | "data-lazy-src" => {
+            value.len() <= MAX_URL_BYTES
+        }
+        "alt" | "alttext" | "aria-hidden" | "aria-modal" | "checked" | "class" | "colspan" | "content"
+        | "data-lang" | "data-language" | "datatable" | "encoding" | "hidden" | "id" | "itemprop" | "name"
+        | "property" | "rel" | "role" | "rowspan" | "start" | "style" | "summary" | "type" => {
+            if value.len() > MAX_VALUE_BYTES {
+                *value = value[..value.floor_char_boundary(MAX_VALUE_BYTES)].into();
+            }
+            true
+        }
+        _ => false,
+    }
+}

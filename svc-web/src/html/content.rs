@@ -1,0 +1,171 @@
+//! Finds a page's title and the element that holds its content.
+
+use std::collections::HashSet;
+
+use dom_query::{Document, NodeId, NodeRef, Selection};
+use dom_smoothie::{Config, Readability};
+
+use super::survey::{Measures, Survey};
+use super::{code, one_line};
+
+/// The attribute that keeps a heading's tag, where Readability sees or leaves another.
+pub(super) const TRUE_TAG: &str = "data-tag";
+const MAX_TITLE_BYTES: usize = 300;
+const MAX_BADGE_BYTES: usize = 40;
+
+// Readability holds three copies of the tree, and walks what each block holds about ten times in each of four tries.
+const READABILITY_NODES: usize = 100_000;
+const READABILITY_BYTES: usize = 6 << 20;
+const READABILITY_STEPS: usize = 2_000_000;
+
+/// How to look for the content.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Documentation is taken whole, and anything else goes through Readability.
+    Best,
+    /// The smallest element that holds all code blocks and their title.
+    AroundCode,
+    Body,
+}
+
+/// How the content was found, which decides what is still to be left out of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Article,
+    Documentation,
+    Body,
+}
+
+pub(super) struct Content {
+    document: Document,
+    root: NodeId,
+    pub(super) kind: Kind,
+    /// Empty if the page has none.
+    pub(super) title: String,
+    /// The `href` of `<base>`.
+    pub(super) base: Option<String>,
+}
+
+impl Content {
+    /// Gives nothing only if the best method was Readability, and that lost code.
+    pub(super) fn find(document: Document, method: Method) -> Option<Self> {
+        let survey = Survey::of(&document);
+        let config = Config { keep_classes: true, disable_json_ld: true, ..Config::default() };
+        let mut reader = Readability { doc: document, doc_url: None, config };
+        let mut title = one_line(&reader.get_article_metadata(None).title, MAX_TITLE_BYTES);
+        let node = |id| reader.doc.tree.get_unchecked(&id);
+        if title.is_empty() {
+            title = survey.top_heading.map(|id| one_line(&code::text(&node(id)), MAX_TITLE_BYTES)).unwrap_or_default();
+        }
+        let body = reader.doc.body().unwrap_or_else(|| reader.doc.root()).id;
+
+        let whole = match method {
+            Method::Body => Some((body, Kind::Body)),
+            Method::AroundCode => Some((around_code(&survey, &reader.doc).unwrap_or(body), Kind::Documentation)),
+            Method::Best => match landmark(&survey) {
+                Some((id, measures)) if is_documentation(&measures) => Some((id, Kind::Documentation)),
+                _ if is_affordable(&survey.page, &title) => None,
+                other => Some((other.map_or(body, |(id, _)| id), Kind::Documentation)),
+            },
+        };
+        let (root, kind) = match whole {
+            Some(found) => found,
+            None => (read_article(&mut reader, &survey, &title)?, Kind::Article),
+        };
+        if kind == Kind::Documentation {
+            remove_furniture(&survey, &reader.doc);
+        }
+        Some(Self { document: reader.doc, root, kind, title, base: survey.base })
+    }
+
+    pub(super) fn root(&self) -> NodeRef<'_> {
+        self.document.tree.get_unchecked(&self.root)
+    }
+}
+
+/// The element that the page itself marks as its content: `<main>`, or an `<article>` that has nearly all of it.
+fn landmark(survey: &Survey) -> Option<(NodeId, Measures)> {
+    let outer = survey.main.map_or(survey.page, |(_, measures)| measures);
+    let has_all = |(_, article): &(NodeId, Measures)| {
+        article.code_blocks == outer.code_blocks
+            && article.linked_headings == outer.linked_headings
+            && (outer.text_bytes * 2 / 3..=outer.text_bytes).contains(&article.text_bytes)
+    };
+    survey.article.filter(has_all).or(survey.main)
+}
+
+fn is_documentation(measures: &Measures) -> bool {
+    measures.code_blocks > 0 || measures.code_spans >= 5 || measures.linked_headings >= 2
+}
+
+/// Readability compares the title with every heading, so an endless title is costly too.
+fn is_affordable(page: &Measures, title: &str) -> bool {
+    page.nodes <= READABILITY_NODES
+        && page.bytes <= READABILITY_BYTES
+        && page.steps <= READABILITY_STEPS
+        && title.len() <= MAX_TITLE_BYTES
+}
+
+fn around_code(survey: &Survey, document: &Document) -> Option<NodeId> {
+    let first = survey.top_heading.or(survey.code_blocks.first().copied())?;
+    let above_last: HashSet<_> = document.tree.ancestor_ids_of_it(survey.code_blocks.last()?, None).collect();
+    document.tree.ancestor_ids_of_it(&first, None).find(|id| above_last.contains(id))
+}
+
+fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Option<NodeId> {
+    protect_headings(survey, &reader.doc, title);
+    let article =
+        reader.parse().ok().and_then(|_| reader.doc.select_single("#readability-page-1").nodes().first().copied());
+    let Some(article) = article else { return Some(reader.doc.body().unwrap_or_else(|| reader.doc.root()).id) };
+    // A lone block outside the article is more likely a widget than documentation.
+    let has_lost_code =
+        survey.code_blocks.len() > 1 && Selection::from(article).select("pre").length() < survey.code_blocks.len();
+    (!has_lost_code).then_some(article.id)
+}
+
+/// Readability drops a heading for a class or an ID such as "header", and an `<h2>` whose words are in the title.
+fn protect_headings(survey: &Survey, document: &Document, title: &str) {
+    let title = title.to_lowercase();
+    for (id, measures) in &survey.headings {
+        let heading = document.tree.get_unchecked(id);
+        if measures.linked_headings > 0 || survey.code_blocks.len() > 1 {
+            heading.remove_attrs(&["class", "id"]);
+        }
+        if heading.has_name("h1") {
+            heading.set_attr(TRUE_TAG, "h1");
+        } else if heading.has_name("h2") && measures.text_bytes * 2 < title.len() {
+            let text = one_line(&heading.text(), MAX_TITLE_BYTES).to_lowercase();
+            if !title.starts_with(&text) && text.split(' ').all(|word| title.contains(word)) {
+                heading.set_attr(TRUE_TAG, "h2");
+                heading.rename("h3");
+            }
+        }
+    }
+}
+
+fn remove_furniture(survey: &Survey, document: &Document) {
+    for (id, measures) in &survey.furniture {
+        let node = document.tree.get_unchecked(id);
+        if measures.text_bytes * 2 < survey.page.text_bytes && !is_within_sentence(&node) {
+            if let Some(before) = node.prev_sibling().filter(|it| it.is_text() && it.text().trim() == "·") {
+                before.remove_from_parent();
+            }
+            node.remove_from_parent();
+        }
+    }
+    // A badge that floats beside a heading comes first in the source, where it would end the previous section.
+    for (id, _) in &survey.headings {
+        let heading = document.tree.get_unchecked(id);
+        if let Some(badge) = heading.prev_sibling().filter(|it| it.has_name("span") && it.prev_sibling().is_none())
+            && badge.text().len() <= MAX_BADGE_BYTES
+        {
+            heading.insert_after(&badge);
+        }
+    }
+}
+
+fn is_within_sentence(node: &NodeRef<'_>) -> bool {
+    let is_words = |it: NodeRef<'_>| it.is_text() && it.text().contains(char::is_alphabetic);
+    let is_in_prose = node.parent().is_some_and(|parent| ["p", "li", "td", "dd"].iter().any(|it| parent.has_name(it)));
+    is_in_prose && (node.prev_sibling().is_some_and(is_words) || node.next_sibling().is_some_and(is_words))
+}

@@ -1,0 +1,105 @@
+//! Tells a page's furniture from its content, by roles and by the words that pages in general use for it.
+
+use dom_query::{Element, NodeRef, local_name};
+
+const PERMALINK_SIGNS: &str = "#¶§🔗⚓ⓘ↩∞\u{200b}\u{fe0e}\u{fe0f}";
+const LINE_NUMBER_CLASSES: [&str; 8] =
+    ["linenos", "lineno", "linenodiv", "line-number", "line-numbers-rows", "gutter", "ln", "lnt"];
+const FURNITURE_ROLES: [&str; 8] =
+    ["navigation", "search", "banner", "contentinfo", "menu", "menubar", "toolbar", "dialog"];
+const FURNITURE_WORDS: [&str; 16] = [
+    "breadcrumb",
+    "breadcrumbs",
+    "toc",
+    "sidebar",
+    "navbar",
+    "pagination",
+    "pager",
+    "footer",
+    "feedback",
+    "share",
+    "social",
+    "newsletter",
+    "editsection",
+    "hideme",
+    "noprint",
+    "clipboard",
+];
+const SCREEN_READER_CLASSES: [&str; 4] = ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"];
+
+/// Elements that are operated or played, not read.
+pub(super) fn is_control(name: &str) -> bool {
+    matches!(name, "button" | "select" | "textarea" | "datalist" | "svg" | "canvas" | "audio" | "video" | "iframe")
+        || matches!(name, "head" | "title" | "script" | "style" | "template" | "noembed" | "noframes")
+}
+
+pub(super) fn is_line_number(element: &Element) -> bool {
+    has_class_among(element, &LINE_NUMBER_CLASSES)
+}
+
+/// Whether a reader would never see the element. Other tabs and folded sections are only a click away.
+pub(super) fn is_hidden(element: &Element) -> bool {
+    if element.attrs.is_empty() || element.attr_ref(local_name!("role")) == Some("tabpanel") {
+        return false;
+    }
+    let hides = |style: &str| {
+        let style = style.replace(' ', "");
+        style.contains("display:none") || style.contains("visibility:hidden")
+    };
+    element.attr_ref(local_name!("hidden")).is_some_and(|value| value != "until-found")
+        || element.attr_ref(local_name!("aria-hidden")) == Some("true")
+        || element.attr_ref(local_name!("style")).is_some_and(hides)
+        || has_class_among(element, &SCREEN_READER_CLASSES)
+}
+
+/// Whether the element's tag or role says that it helps to get around the site.
+pub(super) fn is_navigation(element: &Element) -> bool {
+    matches!(&*element.name.local, "nav" | "dialog" | "noscript")
+        || element.attr_ref(local_name!("role")).is_some_and(|role| FURNITURE_ROLES.contains(&role))
+}
+
+/// Whether the element looks like furniture. That is a weaker sign: a wrapper may be named for what is beside it.
+pub(super) fn is_named_as_furniture(element: &Element) -> bool {
+    let is_furniture = |word: &str| FURNITURE_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));
+    &element.name.local == "footer"
+        || class_words(element).any(is_furniture)
+        || element.attr_ref(local_name!("id")) == Some("toc")
+        || is_discussion(element)
+}
+
+/// Whether the element holds what readers wrote below the page.
+pub(super) fn is_discussion(element: &Element) -> bool {
+    has_class_among(element, &["comments", "comment-list", "commentlist"])
+        || (element.attr_ref(local_name!("id")) == Some("comments") && &element.name.local == "div")
+}
+
+/// Whether a link with this short text only offers its own address, as the ¶ beside a heading does.
+pub(super) fn is_permalink(link: &NodeRef<'_>, text: &str) -> bool {
+    let is_sign =
+        |it: char| it.is_whitespace() || PERMALINK_SIGNS.contains(it) || ('\u{e000}'..='\u{f8ff}').contains(&it);
+    link.attr("href").is_some_and(|href| href.contains('#'))
+        && (text.chars().all(is_sign)
+            || text.trim().eq_ignore_ascii_case("permalink")
+            || link.has_class("headerlink") && link.prev_sibling().is_some())
+        && !link.descendants_it().any(|node| node.has_name("code") || node.has_name("img"))
+}
+
+/// Whether a link with this text leads from documentation to the file that it was made from.
+pub(super) fn is_source_link(text: &str) -> bool {
+    let text = text.trim().trim_matches(['[', ']']);
+    ["source", "src", "edit", "edit this page", "edit on github"].iter().any(|known| text.eq_ignore_ascii_case(known))
+}
+
+/// Whether a heading or a term is the signature of a function or a type.
+pub(super) fn is_signature(element: &Element) -> bool {
+    class_words(element).any(|word| matches!(word, "sig" | "signature" | "code"))
+}
+
+fn has_class_among(element: &Element, names: &[&str]) -> bool {
+    let classes = element.attr_ref(local_name!("class")).unwrap_or_default();
+    classes.split_ascii_whitespace().any(|class| names.contains(&class))
+}
+
+fn class_words(element: &Element) -> impl Iterator<Item = &str> {
+    element.attr_ref(local_name!("class")).unwrap_or_default().split(|it: char| !it.is_ascii_alphanumeric())
+}

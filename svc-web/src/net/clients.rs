@@ -1,0 +1,109 @@
+//! The HTTP clients, each built when it is first needed.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::HeaderValue;
+use hyper_util::client::proxy::matcher::Matcher;
+use reqwest::Client;
+use reqwest::redirect::Policy;
+use tokio::sync::OnceCell;
+use tokio::time::Instant;
+use tower::util::MapResponseLayer;
+use url::Url;
+
+use super::guard::{Allowed, Resolver};
+use crate::error::Error;
+
+pub(super) const CONNECT: Duration = Duration::from_secs(5);
+const MAX_IDLE_PER_HOST: usize = 8;
+const MAX_IDLE: Duration = Duration::from_secs(30);
+
+tokio::task_local! {
+    /// When the running fetch made its first connection.
+    pub(super) static CONNECTED: Cell<Option<Instant>>;
+}
+
+/// A guarded client never shares connections or a resolver with a trusted one, so the exemption of the proxy and the
+/// search engine cannot be borrowed by a page on their hosts.
+pub(super) struct Clients {
+    allowed: Arc<Allowed>,
+    user_agent: HeaderValue,
+    proxies: Matcher,
+    built: [[OnceCell<Client>; 2]; 2],
+}
+
+impl Clients {
+    pub(super) fn new(allowed: Allowed, user_agent: HeaderValue) -> Self {
+        Self { allowed: Arc::new(allowed), user_agent, proxies: Matcher::from_system(), built: Default::default() }
+    }
+
+    /// The client through which a URL may be fetched. Unless it is `exempt`, its host must be public or allowed.
+    pub(super) async fn admit(&self, url: &Url, exempt: bool) -> Result<&Client, Error> {
+        let uri = url.as_str().parse().map_err(|error: http::uri::InvalidUri| Error::BadUrl(error.to_string()))?;
+        let proxy = self.proxies.intercept(&uri);
+        if !exempt {
+            self.allowed.check_literal(url)?;
+            if proxy.is_some() {
+                self.allowed.check_proxied(url).await?;
+            }
+        }
+        let trusted = exempt || proxy.is_some();
+        let tls = url.scheme() == "https" || proxy.is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+        self.built[usize::from(trusted)][usize::from(tls)].get_or_try_init(|| self.build(trusted, tls)).await
+    }
+
+    async fn build(&self, trusted: bool, tls: bool) -> Result<Client, Error> {
+        let mut builder = Client::builder()
+            .user_agent(self.user_agent.clone())
+            .redirect(Policy::none())
+            .connect_timeout(CONNECT)
+            .pool_max_idle_per_host(MAX_IDLE_PER_HOST)
+            .pool_idle_timeout(MAX_IDLE)
+            .connector_layer(MapResponseLayer::new(|connection| {
+                // A connection that is finished in the background belongs to no fetch.
+                let _ = CONNECTED.try_with(|at| at.set(at.get().or_else(|| Some(Instant::now()))));
+                connection
+            }));
+        if !trusted {
+            builder = builder.no_proxy().dns_resolver(Resolver(Arc::clone(&self.allowed)));
+        }
+        if !tls {
+            // Plain HTTP neither waits for the system's certificates nor needs there to be any.
+            builder = builder.tls_certs_only([]);
+        }
+        let built = tokio::task::spawn_blocking(|| {
+            // This fails only if a provider is installed already.
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            builder.build().map_err(|error| root_cause(&error))
+        });
+        built.await.unwrap_or_else(|error| Err(error.to_string())).map_err(Error::Client)
+    }
+}
+
+/// Says why a request to `host` failed, without the URL that reqwest would quote.
+pub(super) fn explain(error: reqwest::Error, host: &str) -> Error {
+    let error = error.without_url();
+    if let Some(own) = causes(&error).find_map(|cause| cause.downcast_ref::<Error>()) {
+        return own.clone();
+    }
+    let (host, cause) = (host.to_owned(), root_cause(&error));
+    if error.is_connect() && error.is_timeout() {
+        Error::ConnectTimeout(host)
+    } else if cause.contains("certificate") {
+        Error::Certificate { host, cause }
+    } else if error.is_connect() {
+        Error::Connect { host, cause }
+    } else {
+        Error::Broken { host, cause }
+    }
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
+    std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source())
+}
+
+fn root_cause(error: &reqwest::Error) -> String {
+    causes(error).last().map(ToString::to_string).unwrap_or_default()
+}
