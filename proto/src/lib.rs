@@ -43,3 +43,7 @@ package!(
     /// Web pages as Markdown, and search.
     web
 );
+package!(
+    /// Files, commands and tasks.
+    files
+);

@@ -1,0 +1,104 @@
+//! The command service: `catalog` reads what is configured, `group` runs it, and `output` keeps what it prints.
+
+mod catalog;
+mod group;
+mod output;
+
+use std::os::unix::process::ExitStatusExt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use devkit_proto::files::v1::command_service_server::CommandService;
+use devkit_proto::files::v1::exec_command_response::End;
+use devkit_proto::files::v1::{ExecCommandRequest, ExecCommandResponse, ListCommandsRequest, ListCommandsResponse};
+use devkit_service::Lifecycle;
+use devkit_workspace::{Root, Workspace};
+use tokio::sync::{Semaphore, oneshot};
+use tonic::{Request, Response, Status};
+use tracing::Instrument;
+
+use self::group::Job;
+use crate::budget::Budget;
+use crate::error::Error;
+
+const TIMEOUT_SECONDS: std::ops::RangeInclusive<u64> = 1..=3600;
+const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+/// The most process groups at once, counting those that a command left running.
+const MAX_GROUPS: usize = 128;
+/// What a command's labels take when it is printed, and what each argument's does.
+const LABEL_BYTES: (usize, usize) = (90, 12);
+
+pub(crate) struct Commands {
+    root: Root,
+    lifecycle: Lifecycle,
+    places: Arc<Semaphore>,
+}
+
+impl Commands {
+    pub(crate) fn new(root: Root, lifecycle: Lifecycle) -> Self {
+        Self { root, lifecycle, places: Arc::new(Semaphore::new(MAX_GROUPS)) }
+    }
+
+    /// The group belongs to a task of its own, which stops it if this future is dropped.
+    async fn run(&self, job: Job) -> Result<ExecCommandResponse, Error> {
+        let place = Arc::clone(&self.places).try_acquire_owned().map_err(|_| Error::TooManyCommands(MAX_GROUPS))?;
+        let (name, lifecycle, (reply, ending)) = (job.name.clone(), self.lifecycle.clone(), oneshot::channel());
+        let span = tracing::info_span!("exec", command = name);
+        self.lifecycle.spawn(async move {
+            group::supervise(job, &lifecycle, reply).await;
+            drop(place);
+        });
+        let ending = ending.instrument(span).await.unwrap_or_else(|lost| Err(std::io::Error::other(lost)));
+        let ending = ending.map_err(|source| Error::Process { name, source })?;
+        let (output, omitted_bytes, output_tail) = ending.output.finish();
+        let end = ending.status.code().map(End::ExitStatus).or(ending.status.signal().map(End::Signal));
+        Ok(ExecCommandResponse { output, omitted_bytes, output_tail, end, interruption: ending.interruption.into() })
+    }
+}
+
+#[tonic::async_trait]
+impl CommandService for Commands {
+    async fn list_commands(
+        &self,
+        request: Request<ListCommandsRequest>,
+    ) -> Result<Response<ListCommandsResponse>, Status> {
+        self.root.serve(request, |workspace, _| Ok::<_, Error>(list(workspace))).await
+    }
+
+    async fn exec_command(
+        &self,
+        request: Request<ExecCommandRequest>,
+    ) -> Result<Response<ExecCommandResponse>, Status> {
+        let (metadata, job, extensions) = self.root.serve(request, prepare).await?.into_parts();
+        Ok(Response::from_parts(metadata, self.run(job).await?, extensions))
+    }
+}
+
+fn list(workspace: &Workspace) -> ListCommandsResponse {
+    let names = catalog::names(workspace.config());
+    let described = names.iter().map(|name| catalog::describe(workspace.config(), name));
+    let (commands, _) = Budget::of(workspace).page(described, 0, |command| {
+        let arguments: usize = command.arguments.iter().map(|name| name.len() + LABEL_BYTES.1).sum();
+        LABEL_BYTES.0 + command.name.len() + arguments + command.description().len()
+    });
+    ListCommandsResponse { omitted: (names.len() - commands.len()) as u64, commands }
+}
+
+fn prepare(workspace: &Workspace, request: ExecCommandRequest) -> Result<Job, Error> {
+    if workspace.settings().read_only {
+        return Err(Error::CommandsDisabled);
+    }
+    let seconds = request.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+    if !TIMEOUT_SECONDS.contains(&seconds) {
+        return Err(Error::Argument("timeout must be from 1 to 3600 seconds"));
+    }
+    let (program, arguments) = catalog::invocation(workspace.config(), &request.name, request.arguments)?;
+    Ok(Job {
+        name: request.name,
+        program,
+        arguments,
+        folder: workspace.host_path().to_owned(),
+        timeout: Duration::from_secs(seconds),
+        max_output: workspace.settings().max_output(),
+    })
+}

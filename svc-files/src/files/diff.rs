@@ -1,0 +1,136 @@
+//! Writing unified diffs: of two files, and as the preview of a write.
+
+mod hunks;
+
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
+
+use devkit_proto::files::v1::{DiffRequest, DiffResponse, UnifiedDiff};
+use devkit_workspace::{Text, Workspace};
+
+use super::patch::CUT_MARKER;
+use crate::error::Error;
+
+/// After this, what is left to compare is shown as removed and added whole: a longer diff, but a true one.
+const DIFF_TIME: Duration = Duration::from_secs(2);
+const NO_FILE: &str = "/dev/null";
+
+pub(super) fn diff(workspace: &Workspace, request: DiffRequest) -> Result<DiffResponse, Error> {
+    let (old_path, new_path) = (workspace.resolve(&request.old_path)?, workspace.resolve(&request.new_path)?);
+    let ((_, old), (_, new)) = (workspace.read_text(&old_path)?, workspace.read_text(&new_path)?);
+    let mut differ = Differ::new(workspace);
+    differ.compare([&old_path.to_string(), &new_path.to_string()], [old.as_bytes(), new.as_bytes()]);
+    Ok(DiffResponse { diff: Some(differ.finish()) })
+}
+
+/// A file before or after a change.
+#[derive(Clone, Copy)]
+pub(super) struct Version<'a> {
+    pub(super) path: &'a str,
+    pub(super) bytes: &'a [u8],
+    pub(super) executable: bool,
+}
+
+impl<'a> Version<'a> {
+    pub(super) fn new(path: &'a str, bytes: &'a [u8]) -> Self {
+        Self { path, bytes, executable: false }
+    }
+
+    fn mode(self) -> &'static str {
+        if self.executable { "100755" } else { "100644" }
+    }
+}
+
+/// Collects a diff of any number of files, up to the size of a reply.
+pub(super) struct Differ {
+    diff: UnifiedDiff,
+    limit: usize,
+    deadline: Instant,
+}
+
+impl Differ {
+    pub(super) fn new(workspace: &Workspace) -> Self {
+        let limit = workspace.settings().max_output();
+        Self { diff: UnifiedDiff::default(), limit, deadline: Instant::now() + DIFF_TIME }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.diff.text.len() > self.limit
+    }
+
+    /// Adds what happens to one file. What only git's headers can say is said with those.
+    pub(super) fn change(&mut self, old: Option<Version<'_>>, new: Option<Version<'_>>) {
+        let (Some(from), Some(to)) = (old.or(new), new.or(old)) else { return };
+        let bytes = [old, new].map(|version| version.map_or(&b""[..], |it| it.bytes));
+        if old.is_some() && new.is_some() && (from.path, from.executable) == (to.path, to.executable) {
+            return self.compare([from.path, to.path], bytes);
+        }
+        let (a, b) = (format!("a/{}", from.path), format!("b/{}", to.path));
+        self.line(&["diff --git ", &quote(&a), " ", &quote(&b)]);
+        if old.is_none() || new.is_none() {
+            self.line(&[if old.is_none() { "new" } else { "deleted" }, " file mode ", from.mode()]);
+        }
+        if from.executable != to.executable {
+            self.line(&["old mode ", from.mode()]);
+            self.line(&["new mode ", to.mode()]);
+        }
+        if from.path != to.path {
+            self.line(&["rename from ", &quote(from.path)]);
+            self.line(&["rename to ", &quote(to.path)]);
+        }
+        self.compare([old.map_or(NO_FILE, |_| &a), new.map_or(NO_FILE, |_| &b)], bytes);
+    }
+
+    fn compare(&mut self, names: [&str; 2], bytes: [&[u8]; 2]) {
+        if bytes[0] == bytes[1] || self.is_full() {
+            return;
+        }
+        let [old_name, new_name] = names.map(quote);
+        let decoded;
+        let (old, new) = match bytes.map(|bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))) {
+            [Some(old), Some(new)] => (old, new),
+            _ => {
+                decoded = bytes.map(|bytes| Text::decode(bytes.to_vec()));
+                let [Some(old), Some(new)] = &decoded else {
+                    return self.line(&["Binary files ", &old_name, " and ", &new_name, " differ"]);
+                };
+                self.diff.decoded = true;
+                (old.as_str(), new.as_str())
+            }
+        };
+        if old != new {
+            self.line(&["--- ", &old_name]);
+            self.line(&["+++ ", &new_name]);
+            hunks::write(self, old, new);
+        }
+    }
+
+    /// Adds a line, or enough of it to overfill the reply.
+    pub(super) fn line(&mut self, parts: &[&str]) {
+        for part in parts.iter().chain(&["\n"]) {
+            let room = (self.limit + 1).saturating_sub(self.diff.text.len());
+            self.diff.text.push_str(&part[..part.ceil_char_boundary(room)]);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> UnifiedDiff {
+        if self.is_full() {
+            let text = &mut self.diff.text;
+            let room = text.floor_char_boundary(self.limit - CUT_MARKER.len() - 2);
+            // Only a line that takes up most of the reply is shown in part.
+            text.truncate(text[..room].rfind('\n').filter(|end| *end > room / 2).unwrap_or(room));
+            text.extend(["\n", CUT_MARKER, "\n"]);
+            self.diff.cut = true;
+        }
+        self.diff
+    }
+}
+
+/// Quotes a name as GNU diff does. It holds no control character, since paths are displayed without.
+fn quote(name: &str) -> Cow<'_, str> {
+    if name.contains([' ', '"', '\\']) {
+        format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"")).into()
+    } else {
+        name.into()
+    }
+}

@@ -1,0 +1,107 @@
+//! Replacing lines, or one piece of text.
+
+use std::ops::Range;
+
+use devkit_proto::files::v1::{EditRequest, EditResponse, LineRange};
+use devkit_workspace::{Mode, Splice, Text, VisiblePath, Workspace};
+use memchr::memmem::Finder;
+
+use super::diff::{Differ, Version};
+use crate::budget::index;
+use crate::error::Error;
+
+const LISTED_MATCHES: usize = 10;
+/// How much of a line is compared or quoted in an error.
+const QUOTED_BYTES: usize = 200;
+/// How many lines are weighed against a line that is missing.
+const COMPARED_LINES: usize = 50_000;
+
+pub(super) fn edit(workspace: &Workspace, request: EditRequest) -> Result<EditResponse, Error> {
+    let (response, change) = workspace.transact("edit", Mode::of(request.dry_run), |plan| {
+        let path = workspace.resolve(&request.path)?;
+        let (origin, text) = workspace.read_text(&path)?;
+        let bytes = origin.encode(&text, &[splice(&path, &text, &request)?])?;
+        let preview = request.dry_run.then(|| {
+            let (mut differ, path) = (Differ::new(workspace), path.to_string());
+            differ.change(Some(Version::new(&path, text.as_bytes())), Some(Version::new(&path, &bytes)));
+            differ.finish()
+        });
+        plan.rewrite(&origin, bytes, None)?;
+        let guessed_encoding = text.guessed_encoding().map(str::to_owned);
+        Ok::<_, Error>(EditResponse { change: None, preview, guessed_encoding })
+    })?;
+    Ok(EditResponse { change, ..response })
+}
+
+fn splice(path: &VisiblePath, text: &Text, request: &EditRequest) -> Result<Splice, Error> {
+    let content = Text::normalize(&request.content);
+    let lines = request.lines.map(|range| clamp(range, text.line_count())).transpose()?;
+    match (request.old_text.as_deref(), lines) {
+        (None, None) => Err(Error::Argument("give old_text or line_range, to say what content replaces")),
+        (None, Some(lines)) => Ok(text.replace_lines(lines, &content.split_terminator('\n').collect::<Vec<_>>())),
+        (Some(""), _) => Err(Error::Argument("old_text is empty; to insert, give only a line_range such as 0:0")),
+        (Some(old), lines) => {
+            let place = lines.as_ref().map_or(path.to_string(), |it| format!("{}:{} of {path}", it.start, it.end));
+            let within = lines.map_or(0..text.as_str().len(), |lines| text.span_of(lines));
+            Ok(Splice::new(only_occurrence(text, &Text::normalize(old), within, place)?, content))
+        }
+    }
+}
+
+fn clamp(LineRange { start, end }: LineRange, line_count: usize) -> Result<Range<usize>, Error> {
+    match end.unwrap_or(u64::MAX) {
+        end if end < start => Err(Error::ReversedRange { start, end }),
+        end => Ok(index(start).min(line_count)..index(end).min(line_count)),
+    }
+}
+
+fn only_occurrence(text: &Text, old: &str, within: Range<usize>, place: String) -> Result<Range<usize>, Error> {
+    let (finder, bytes) = (Finder::new(old), &text.as_str().as_bytes()[..within.end]);
+    let find = |from: usize| finder.find(&bytes[from..]).map(|at| from + at);
+    // Occurrences that overlap are just as ambiguous.
+    let starts: Vec<_> =
+        std::iter::successors(find(within.start), |at| find(at + 1)).take(LISTED_MATCHES + 1).collect();
+    match starts[..] {
+        [start] => Ok(start..start + old.len()),
+        [] => Err(Error::TextAbsent { place, advice: nearest(text, old) }),
+        [start, ..] => {
+            let mut lines: Vec<_> = starts.iter().map(|at| (text.line_at(*at) + 1).to_string()).collect();
+            if let Some(excess) = lines.get_mut(LISTED_MATCHES) {
+                *excess = "…".to_owned();
+            }
+            let first = format!("{}:{}", text.line_at(start), text.line_at(start + old.len() - 1) + 1);
+            Err(Error::TextRepeated { place, lines: lines.join(", "), first })
+        }
+    }
+}
+
+/// Points to the place that `old` was most likely meant to be, and quotes the first line there that differs.
+fn nearest(text: &Text, old: &str) -> String {
+    if let Some(at) = text.as_str().find(old) {
+        return format!("it is at line {} (counting from 1), so widen or drop line_range", text.line_at(at) + 1);
+    }
+    let wanted: Vec<_> = old.lines().collect();
+    let Some(start) = likeliest_start(text, &wanted) else { return "read the file and copy from it".to_owned() };
+    let differs = |(line, wanted): &(usize, &&str)| match *line == start {
+        true => !text.line(*line).ends_with(**wanted),
+        false => text.line(*line) != **wanted,
+    };
+    let line = (start..text.line_count()).zip(&wanted).find(differs).map_or(start, |(line, _)| line);
+    format!("the nearest is line {} (counting from 1), so copy from that:\n{}", line + 1, clip(text.line(line)))
+}
+
+/// Aligns the longest wanted line with the line most like it.
+fn likeliest_start(text: &Text, wanted: &[&str]) -> Option<usize> {
+    let (position, longest) = wanted.iter().map(|line| line.trim()).enumerate().max_by_key(|(_, line)| line.len())?;
+    let lines = || text.as_str().lines().map(str::trim).enumerate();
+    let line = lines().find(|(_, line)| line.contains(longest)).map(|(line, _)| line).or_else(|| {
+        let scores =
+            lines().take(COMPARED_LINES).map(|(at, line)| (strsim::sorensen_dice(clip(line), clip(longest)), at));
+        scores.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).filter(|(score, _)| *score > 0.0).map(|it| it.1)
+    })?;
+    Some(line.saturating_sub(position))
+}
+
+fn clip(line: &str) -> &str {
+    &line[..line.floor_char_boundary(QUOTED_BYTES)]
+}

@@ -1,0 +1,46 @@
+//! Making, removing and renaming entries.
+
+use devkit_proto::files::v1::{
+    CreateRequest, CreateResponse, MoveRequest, MoveResponse, RemoveRequest, RemoveResponse,
+};
+use devkit_workspace::{Kind, Mode, Template, Workspace};
+
+use super::browse;
+use crate::error::Error;
+
+pub(super) fn create(workspace: &Workspace, request: CreateRequest) -> Result<CreateResponse, Error> {
+    let ((), change) = workspace.transact("create", Mode::Apply, |plan| {
+        let path = workspace.resolve_entry(&request.path)?;
+        if request.path.is_empty() || request.path.ends_with('/') {
+            return Err(Error::Argument("path must end in a file's name; the folders above it are made as needed"));
+        }
+        if request.content.contains('\0') {
+            return Err(Error::Argument("content holds a NUL, which would make the file binary; leave it out"));
+        }
+        Ok(plan.create(&path, request.content.clone().into_bytes(), Template::default())?)
+    })?;
+    Ok(CreateResponse { change })
+}
+
+pub(super) fn remove(workspace: &Workspace, request: RemoveRequest) -> Result<RemoveResponse, Error> {
+    let (removal, change) = workspace.transact("rm", Mode::of(request.dry_run), |plan| {
+        plan.remove(&workspace.resolve_entry(&request.path)?, request.permanent)
+    })?;
+    let (removed, spared) = (removal.removed.len() as u64, removal.spared as u64);
+    let preview = if request.dry_run { browse::page(workspace, removal.removed, 0).0 } else { Vec::new() };
+    Ok(RemoveResponse { change, preview, removed, spared })
+}
+
+pub(super) fn rename(workspace: &Workspace, request: MoveRequest) -> Result<MoveResponse, Error> {
+    let ((), change) = workspace.transact("mv", Mode::Apply, |plan| {
+        let (from, to) = (workspace.resolve_entry(&request.source)?, workspace.resolve_entry(&request.destination)?);
+        let is_folder_meant = request.destination.ends_with('/') && from.kind() == Some(Kind::File);
+        if is_folder_meant || (from.kind().is_some() && to.kind() == Some(Kind::Directory)) {
+            return Err(Error::Argument(
+                "dest names a directory; give the whole new path, where nothing exists yet, such as folder/name",
+            ));
+        }
+        Ok(plan.rename(&from, &to)?)
+    })?;
+    Ok(MoveResponse { change })
+}

@@ -1,0 +1,82 @@
+//! The text that hunks make of a file.
+
+use super::hunk::{Hunk, Role};
+use super::locate::{BOM, Misfit, Placed, locate};
+
+/// Applies hunks to a text, whose lines end at LF.
+pub(super) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<String, Misfit> {
+    let lines: Vec<_> = source.split_inclusive('\n').collect();
+    let placed = locate(&lines, hunks)?;
+    // Unless a hunk matches the first line with its BOM, that belongs to the start of the file and not to the line.
+    let moves_bom = source.starts_with(BOM) && !placed.iter().any(|hunk| hunk.is_exact && hunk.range.contains(&0));
+    let mut output = Output { lines: &lines, moves_bom, text: String::with_capacity(source.len()), owed: "" };
+    let mut done = 0;
+    for hunk in &placed {
+        (done..hunk.range.start).for_each(|line| output.keep(line));
+        output.change(hunk);
+        done = hunk.range.end;
+    }
+    (done..lines.len()).for_each(|line| output.keep(line));
+
+    // Only a marker changes whether the file ends in a terminator.
+    let Output { mut text, owed, .. } = output;
+    let is_terminated = match placed.iter().rfind(|hunk| hunk.lines.iter().any(|line| line.is_marked)) {
+        Some(hunk) => !hunk.lines.iter().any(|line| line.is_marked && line.role != Role::Removed),
+        None => source.is_empty() || source.ends_with('\n'),
+    };
+    text.extend(is_terminated.then_some(owed));
+    if moves_bom && !text.starts_with(BOM) {
+        text.insert(0, BOM);
+    }
+    Ok(text)
+}
+
+struct Output<'a> {
+    lines: &'a [&'a str],
+    moves_bom: bool,
+    text: String,
+    /// The terminator of the last line so far, which is written only once another line follows.
+    owed: &'static str,
+}
+
+impl Output<'_> {
+    fn change(&mut self, hunk: &Placed<'_>) {
+        let (mut next, mut replaced) = (hunk.range.start, hunk.range.start..hunk.range.start);
+        for line in hunk.lines {
+            match line.role {
+                Role::Context => {
+                    self.keep(next);
+                    next += 1;
+                    replaced = next..next;
+                }
+                Role::Removed => {
+                    next += 1;
+                    replaced.end = next;
+                }
+                Role::Added if line.is_marked => self.push(line.text, "\n"),
+                Role::Added => {
+                    let (text, ending) = line.text.strip_suffix('\r').map_or((line.text, "\n"), |text| (text, "\r\n"));
+                    let model = replaced.next().unwrap_or(next.saturating_sub(1));
+                    self.push(text, if hunk.is_exact { ending } else { self.ending_of(model) });
+                }
+            }
+        }
+    }
+
+    fn keep(&mut self, index: usize) {
+        let (line, ending) = (self.lines[index], self.ending_of(index));
+        let line = line.strip_suffix(ending).unwrap_or(line);
+        self.push(line.strip_prefix(BOM).filter(|_| index == 0 && self.moves_bom).unwrap_or(line), ending);
+    }
+
+    fn push(&mut self, line: &str, ending: &'static str) {
+        self.text.extend([self.owed, line]);
+        self.owed = ending;
+    }
+
+    /// A line's terminator, or that of the line before if it has none.
+    fn ending_of(&self, index: usize) -> &'static str {
+        let terminated = self.lines[..self.lines.len().min(index + 1)].iter().rfind(|line| line.ends_with('\n'));
+        if terminated.is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+    }
+}

@@ -1,0 +1,72 @@
+//! File names as patches spell them.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+/// What a `---` or `+++` line says.
+pub(super) struct Label {
+    /// Nothing for `/dev/null`.
+    pub(super) path: Option<PathBuf>,
+    /// It is dated 1970, which is how `diff -N` marks a file that is missing.
+    pub(super) is_dated_zero: bool,
+}
+
+impl Label {
+    pub(super) fn parse(text: &str) -> Self {
+        let text = text.trim_start();
+        let (path, date) = unquote(text).unwrap_or_else(|| match text.split_once('\t') {
+            Some((name, date)) => (name.into(), date),
+            None => (text.trim_end().into(), ""),
+        });
+        Self { path: (path.as_os_str() != "/dev/null").then_some(path), is_dated_zero: epoch_distance(date) == Some(0) }
+    }
+}
+
+/// The seconds from the epoch to a time such as `1969-12-31 19:00:00.000000000 -0500`, if it is within a day of it.
+fn epoch_distance(date: &str) -> Option<i32> {
+    let [day, time, zone] = date.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let day = ["1969-12-31", "1970-01-01"].iter().position(|near| *near == day)? as i32 - 1;
+    let mut parts = time.split([':', '.']).map(|part| part.parse::<u8>().ok().map(i32::from));
+    let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next()??);
+    let zone = i32::from(zone.replace(':', "").parse::<i16>().ok()?);
+    Some(((day * 24 + hour - zone / 100) * 60 + minute - zone % 100) * 60 + second)
+}
+
+/// The name after `rename from` and the like.
+pub(super) fn single(text: &str) -> PathBuf {
+    unquote(text).map_or_else(|| text.into(), |(path, _)| path)
+}
+
+/// The two names after `diff --git`. Unquoted ones may hold spaces, and can then be told apart only if they are alike.
+pub(super) fn pair(text: &str) -> Option<(PathBuf, PathBuf)> {
+    if let Some((old, rest)) = unquote(text) {
+        return Some((old, single(rest.trim_start())));
+    }
+    let middle = text.len() / 2;
+    let is_alike = text.as_bytes().get(middle) == Some(&b' ') && text.get(2..middle) == text.get(middle + 3..);
+    let space = if is_alike { middle } else { text.find(" \"").or(text.find(" b/")).or(text.find(' '))? };
+    Some((text[..space].into(), single(&text[space + 1..])))
+}
+
+/// Reads a name in C's quotes, and gives what follows it too.
+fn unquote(text: &str) -> Option<(PathBuf, &str)> {
+    let mut rest = text.strip_prefix('"')?.as_bytes();
+    let mut name = Vec::new();
+    loop {
+        let byte;
+        (byte, rest) = match rest {
+            [b'"', rest @ ..] => return Some((OsString::from_vec(name).into(), &text[text.len() - rest.len()..])),
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', rest @ ..] => {
+                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), rest)
+            }
+            [b'\\', letter, rest @ ..] => {
+                let control = b"abtnvfr".iter().position(|known| known == letter);
+                (control.map_or(*letter, |index| b'\x07' + index as u8), rest)
+            }
+            [byte, rest @ ..] => (*byte, rest),
+            [] => return None,
+        };
+        name.push(byte);
+    }
+}

@@ -1,0 +1,33 @@
+//! The file service as a program of its own.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use devkit_service::{Address, ProgramArgs};
+use devkit_workspace::{Root, Settings};
+
+/// Devkit's file service: files, commands, tasks and undo, by gRPC.
+#[derive(Parser)]
+#[command(name = "devkit-files", version)]
+struct Cli {
+    /// The folder to work in [default: the working directory]
+    root: Option<PathBuf>,
+
+    /// Where to listen
+    #[arg(long, env = "DEVKIT_ADDRESS", value_name = "HOST:PORT", default_value = "localhost:50052")]
+    address: Address,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+fn main() -> ExitCode {
+    let cli: Cli = devkit_service::parse();
+    devkit_service::serve("devkit-files", cli.address, &cli.program, |lifecycle| {
+        Ok(devkit_files::service(&Root::open(cli.root.as_deref(), &cli.settings)?, lifecycle))
+    })
+}
