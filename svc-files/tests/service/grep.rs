@@ -1,0 +1,103 @@
+use devkit_proto::files::v1::{Excerpt, GrepRequest, GrepResponse};
+
+use crate::fixture::{Fixture, SAVERS, assert_says, ok};
+
+fn request(pattern: &str) -> GrepRequest {
+    GrepRequest { pattern: pattern.into(), ..Default::default() }
+}
+
+fn printed(response: &GrepResponse) -> Vec<String> {
+    let lines = response.files.iter().flat_map(|file| file.lines.iter().map(move |line| (&file.path, line)));
+    lines
+        .map(|(path, it)| format!("{path}{0}{1}{0}{2}", if it.is_context { '-' } else { ':' }, it.number, it.text))
+        .collect()
+}
+
+#[test]
+fn anchors_match_at_each_line_however_the_file_was_saved() {
+    let root = Fixture::new(&[]);
+    for save in SAVERS {
+        root.write("f", save("é\nxé\né"));
+        assert_eq!(printed(&ok(root.files().grep(request("^é$")))), ["f:1:é", "f:3:é"]);
+    }
+}
+
+#[test]
+fn pages_add_up_to_the_whole_across_small_and_large_files() {
+    for max_output_kb in [1, 16] {
+        let (root, mut expected) = (Fixture::with(&[], |it| it.max_output_kb = max_output_kb), Vec::new());
+        for (file, hits) in [3, 700, 0, 1, 300, 2].into_iter().enumerate() {
+            root.write(file.to_string(), "hit\nnear\nfar\nnear\n".repeat(hits));
+            for line in (0..hits * 4).filter(|line| line % 4 != 2 && line + 1 < hits * 4) {
+                let number = line + 1;
+                expected.push(if line % 4 == 0 {
+                    format!("{file}:{number}:hit")
+                } else {
+                    format!("{file}-{number}-near")
+                });
+            }
+        }
+        let (mut lines, mut next) = (Vec::new(), Some(0));
+        while let Some(offset) = next {
+            let page = ok(root.files().grep(GrepRequest { context: 1, offset, ..request("hit") }));
+            assert!(printed(&page).join("\n").len() <= max_output_kb as usize * 1024);
+            lines.extend(printed(&page));
+            next = page.next_offset;
+        }
+        assert_eq!(lines, expected);
+    }
+}
+
+#[test]
+fn files_only_counts_its_offset_in_files() {
+    let root = Fixture::new(&[("a", "x\nx\n"), ("b", "y\n"), ("c", "x\n"), ("d", "x")]);
+    let found = ok(root.files().grep(GrepRequest { files_only: true, offset: 1, ..request("x") }));
+    assert_eq!(
+        found.files.iter().map(|file| (&*file.path, file.lines.len())).collect::<Vec<_>>(),
+        [("c", 0), ("d", 0)]
+    );
+}
+
+#[test]
+fn a_long_line_is_cut_around_its_match() {
+    let root = Fixture::new(&[]);
+    let excerpt = |before: usize, after: usize| {
+        root.write("f", format!("{}NEEDLE{}\n", "é".repeat(before), "é".repeat(after)));
+        let Excerpt { text, cut_before, cut_after, .. } =
+            ok(root.files().grep(request("NEEDLE"))).files[0].lines[0].clone();
+        let (before, after) = text.split_once("NEEDLE").unwrap();
+        (cut_before, before.chars().count(), after.chars().count(), cut_after)
+    };
+    assert_eq!(excerpt(490, 4), (false, 490, 4, false));
+    assert_eq!(excerpt(10, 900), (false, 10, 484, true));
+    assert_eq!(excerpt(900, 10), (true, 484, 10, false));
+    assert_eq!(excerpt(900, 900), (true, 247, 247, true));
+    // The line is searched in windows of about 4 MiB, and these matches straddle the first one's end.
+    for before in [(33 << 16) - 1000, (33 << 16) - 1, 5 << 20] {
+        assert_eq!(excerpt(before, 1 << 20), (true, 247, 247, true));
+    }
+}
+
+#[test]
+fn the_pieces_of_a_giant_line_are_not_taken_for_lines() {
+    let root = Fixture::new(&[("f", &format!("<{}>\nx\n", "x".repeat(9 << 20)))]);
+    assert_eq!(printed(&ok(root.files().grep(request("^x|x$")))), ["f:2:x"]);
+    let found = ok(root.files().grep(GrepRequest { context: 1, ..request("^x") }));
+    assert_eq!(printed(&found), [format!("f-1-<{}", "x".repeat(499)), "f:2:x".to_owned()]);
+}
+
+#[test]
+fn a_binary_file_is_passed_over_in_a_walk_and_refused_by_name() {
+    let root =
+        Fixture::new(&[("early", "hit\n\0"), ("late", &format!("hit\n{}\0", "-\n".repeat(2 << 20))), ("text", "hit")]);
+    assert_eq!(printed(&ok(root.files().grep(request("hit")))), ["text:1:hit"]);
+    assert_says(&root.refusal(root.files().grep(GrepRequest { pathspec: "early".into(), ..request("hit") })), "binary");
+}
+
+#[test]
+fn a_pattern_that_cannot_work_is_explained() {
+    let root = Fixture::new(&[]);
+    for (pattern, advice) in [("f(", "unclosed group"), ("a)(b", "unopened group"), (r"a\nb", "within a line")] {
+        assert_says(&root.refusal(root.files().grep(request(pattern))), advice);
+    }
+}

@@ -1,0 +1,16 @@
+//! The three services through their generated clients, on real folders and with real processes.
+#![allow(clippy::unwrap_used, reason = "the fixture is test code too")]
+
+mod browse;
+mod commands;
+mod diff;
+mod edit;
+mod fixture;
+mod git;
+mod grep;
+mod patch;
+mod patch_files;
+mod read;
+mod substitute;
+mod tasks;
+mod undo;

@@ -1,0 +1,88 @@
+//! Which files a patch means, and what becomes of them.
+
+use std::os::unix::fs::MetadataExt;
+
+use devkit_proto::files::v1::{PatchRequest, UndoRequest};
+
+use crate::fixture::{Fixture, assert_says, ok};
+
+fn rename(from: &str, to: &str) -> String {
+    format!("diff --git a/{from} b/{to}\nsimilarity index 100%\nrename from {from}\nrename to {to}\n")
+}
+
+/// Also checks that the preview is a patch with the same effect, and that undo takes it back.
+#[track_caller]
+fn check(before: &[(&str, &str)], patch: &str, after: &[(&str, &str)]) {
+    let (root, expected) = (Fixture::new(before), Fixture::new(after).tree());
+    let start = root.tree();
+    let preview = ok(root.files().patch(PatchRequest { patch: patch.into(), dry_run: true })).preview.unwrap().text;
+    for patch in [patch, &preview] {
+        assert_eq!(root.tree(), start);
+        root.patch(patch);
+        assert_eq!(root.tree(), expected, "{patch}");
+        ok(root.files().undo(UndoRequest::default()));
+    }
+}
+
+#[test]
+fn prefixes_are_dropped_after_git_and_otherwise_only_if_need_be() {
+    let (both, hunk) = ([("a/x", "1\n"), ("x", "1\n")], "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-1\n+2\n");
+    check(&both, hunk, &[("a/x", "2\n"), ("x", "1\n")]);
+    check(&both, &format!("diff --git a/x b/x\n{hunk}"), &[("a/x", "1\n"), ("x", "2\n")]);
+    check(&both[1..], hunk, &[("x", "2\n")]);
+    check(&both[1..], "--- x.orig\n+++ x\n@@ -1 +1 @@\n-1\n+2\n", &[("x", "2\n")]);
+    check(&[], "--- /dev/null\n+++ b/d/x\n@@\n+1\n", &[("d/x", "1\n")]);
+}
+
+#[test]
+fn gnu_diff_marks_a_missing_file_with_the_epoch() {
+    let patch = "diff -ruN a/gone b/gone\n--- a/gone\t2024-05-01 10:00:00.0 -0500\n+++ b/gone\t1969-12-31 19:00:00.000000000 -0500\n\
+                 @@ -1 +0,0 @@\n-g\nOnly in a: other\n\
+                 --- \"a/new one\"\t1970-01-01 05:30:00.000000000 +0530\n+++ \"b/new one\"\t2024-05-01 10:00:00.0 +0530\n@@ -0,0 +1 @@\n+n\n";
+    check(&[("gone", "g\n")], patch, &[("new one", "n\n")]);
+    check(&[("a/gone", "g\n")], patch, &[("a/new one", "n\n")]);
+}
+
+#[test]
+fn a_path_may_appear_many_times() {
+    let edit = |path: &str, from: u8| format!("--- {path}\n+++ {path}\n@@\n-{from}\n+{}\n", from + 1);
+    check(&[("f", "1\n")], &[edit("f", 1), edit("f", 2), rename("f", "g"), edit("g", 3)].concat(), &[("g", "4\n")]);
+    check(&[("f", "1\n"), ("g", "2\n")], &[rename("f", "g"), rename("g", "f")].concat(), &[("f", "2\n"), ("g", "1\n")]);
+}
+
+#[test]
+fn a_file_and_a_folder_can_take_each_others_place() {
+    check(&[("x", "1\n")], &rename("x", "x/y"), &[("x/y", "1\n")]);
+    check(&[("x/y/z", "1\n")], &rename("x/y/z", "x"), &[("x", "1\n")]);
+}
+
+#[test]
+fn a_pure_rename_moves_the_very_file_and_clears_up_after_it() {
+    let root = Fixture::new(&[("old/place/logo", "\0binary")]);
+    let inode = |path: &str| std::fs::metadata(root.path(path)).unwrap().ino();
+    let before = inode("old/place/logo");
+    root.patch(&rename("old/place/logo", "new/logo"));
+    assert_eq!((inode("new/logo"), root.path("old").exists()), (before, false));
+}
+
+#[test]
+fn what_would_lose_a_file_or_cannot_be_done_is_refused() {
+    let root = Fixture::new(&[("f", "1\n2\n"), ("g", "g\n"), ("d/e", "")]);
+    std::os::unix::fs::symlink("f", root.path("link")).unwrap();
+    for (patch, cause) in [
+        ("--- /dev/null\n+++ f\n@@ -0,0 +1 @@\n+n\n", "f already exists"),
+        ("--- /dev/null\n+++ d\n@@ -0,0 +1 @@\n+n\n", "d already exists"),
+        (&rename("f", "g"), "g already exists"),
+        (&rename("link", "other"), "link is a symlink"),
+        ("--- f\n+++ /dev/null\n@@ -1 +0,0 @@\n-1\n", "f holds lines that the patch does not remove"),
+        ("--- a/none\n+++ b/none\n@@ -1 +1 @@\n-1\n+2\n", "none does not exist"),
+        ("diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n@@ -0,0 +1 @@\n+f\n", "symlink"),
+        ("diff --git a/p b/p\nindex 1..2 100644\nBinary files a/p and b/p differ\n", "binary"),
+        ("--- /dev/null\n+++ b/.git/hooks/x\n@@\n+n\n", "--allow-write"),
+        ("--- /dev/null\n+++ b/../x\n@@\n+n\n", "leaves the root"),
+        ("@@\n-1\n", "for no file"),
+        ("*** Begin Patch\n", "no unified diff"),
+    ] {
+        assert_says(&root.patch_refusal(patch), cause);
+    }
+}
