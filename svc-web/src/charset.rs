@@ -33,7 +33,7 @@ pub(crate) fn decode<'a>(
     let (marked, bom) = Encoding::for_bom(body).unzip();
     let body = &body[bom.unwrap_or(0)..];
     let declared = marked.or(header).or_else(|| if format == Format::Html { declared_in_meta(body) } else { None });
-    let encoding = declared.unwrap_or_else(|| detect(body));
+    let encoding = declared.unwrap_or_else(|| detect(body, is_cut));
     let (mut text, mut has_invalid_bytes) = encoding.decode_without_bom_handling(body);
     if is_cut && text.ends_with(char::REPLACEMENT_CHARACTER) {
         text.to_mut().pop();
@@ -42,13 +42,14 @@ pub(crate) fn decode<'a>(
     Decoded { text, guessed: Some(encoding).filter(|&it| declared.is_none() && it != UTF_8), has_invalid_bytes }
 }
 
-fn detect(body: &[u8]) -> &'static Encoding {
+fn detect(body: &[u8], is_cut: bool) -> &'static Encoding {
     let rest = &body[Encoding::ascii_valid_up_to(body)..];
     let sample = &rest[..rest.len().min(SAMPLE_BYTES)];
     let (multi_byte, stray) = sample.utf8_chunks().fold((0, 0), |(multi_byte, stray), chunk| {
         (multi_byte + chunk.valid().chars().filter(|it| !it.is_ascii()).count(), stray + chunk.invalid().len())
     });
-    if stray == 0 || multi_byte > stray {
+    let only_ends_early = is_cut && str::from_utf8(sample).is_err_and(|error| error.error_len().is_none());
+    if stray == 0 || only_ends_early || multi_byte > stray {
         return UTF_8;
     }
     // The letters just before the first special one help to tell the language.

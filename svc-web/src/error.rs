@@ -34,6 +34,8 @@ pub(crate) enum Error {
     Certificate { host: String, cause: String },
     #[error("cannot connect to {host} ({cause}); check the URL, or try again later")]
     Connect { host: String, cause: String },
+    #[error("cannot connect to {host} through the proxy ({cause}); check the URL, HTTPS_PROXY and HTTP_PROXY")]
+    Proxy { host: String, cause: String },
     #[error("the answer of {host} is broken ({cause}); try again later")]
     Broken { host: String, cause: String },
     #[error("{0} still redirects after 10 redirects; the page may need cookies or a login")]

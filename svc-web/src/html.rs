@@ -13,6 +13,7 @@ mod code;
 mod content;
 mod link;
 mod markdown;
+mod math;
 mod noise;
 mod parse;
 mod simplify;
@@ -48,7 +49,7 @@ pub(crate) fn convert(html: &str, url: &Url, scope: Scope, deadline: &Deadline) 
     let (simple, is_cut) = loop {
         let parsed = parse(html, deadline)?;
         let Some(content) = Content::find(parsed.document, method) else {
-            method = Method::AroundCode;
+            method = Method::Whole;
             continue;
         };
         deadline.check()?;

@@ -1,7 +1,7 @@
 //! Runs parsers off the async threads, a bounded number at once and for a bounded time.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -23,7 +23,6 @@ pub(crate) struct Workers {
 
 /// Tells a job when to stop.
 pub(crate) struct Deadline {
-    start: Instant,
     caller: Weak<()>,
 }
 
@@ -31,10 +30,6 @@ impl Deadline {
     /// Fails once nobody waits for the job: its time is up, or the call was cancelled.
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.caller.strong_count() > 0 { Ok(()) } else { Err(Error::TooSlow) }
-    }
-
-    pub(crate) fn is_half_spent(&self) -> bool {
-        self.start.elapsed() > WORK / 2
     }
 }
 
@@ -53,7 +48,7 @@ impl Workers {
         let lane = Arc::clone(if bytes > HEAVY_BYTES { &self.heavy } else { &self.light });
         let Ok(Ok(place)) = timeout(QUEUE, lane.acquire_owned()).await else { return Err(Error::Busy) };
         let waiting = Arc::new(());
-        let deadline = Deadline { start: Instant::now(), caller: Arc::downgrade(&waiting) };
+        let deadline = Deadline { caller: Arc::downgrade(&waiting) };
         let running = tokio::task::spawn_blocking(move || {
             // An abandoned job keeps its place until it has really stopped.
             let _place = place;

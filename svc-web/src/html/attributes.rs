@@ -26,6 +26,7 @@ fn keep(attribute: &mut Attribute) -> bool {
             }
             true
         }
+        "width" | "height" => matches!(&**value, "0" | "1"),
         _ => false,
     }
 }

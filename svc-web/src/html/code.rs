@@ -59,8 +59,8 @@ fn collect(parent: &NodeRef<'_>, text: &mut String) {
         end_line(text, is_line);
         collect(&node, text);
         // Highlighters that put each line in an element may leave the line breaks to a style sheet.
-        let is_followed_by_line = || node.next_sibling().is_some_and(|next| next.has_class("line"));
-        end_line(text, is_line || (element.has_class("line") && is_followed_by_line()));
+        let is_listed = |it: &NodeRef<'_>| it.has_class("line") || it.has_name("code") && parent.has_name("pre");
+        end_line(text, is_line || (is_listed(&node) && node.next_sibling().is_some_and(|next| is_listed(&next))));
     }
 }
 

@@ -12,6 +12,7 @@ use super::{code, one_line};
 pub(super) const TRUE_TAG: &str = "data-tag";
 const MAX_TITLE_BYTES: usize = 300;
 const MAX_BADGE_BYTES: usize = 40;
+const MANUAL_CODE_BLOCKS: usize = 5;
 
 // Readability holds three copies of the tree, and walks what each block holds about ten times in each of four tries.
 const READABILITY_NODES: usize = 100_000;
@@ -23,8 +24,8 @@ const READABILITY_STEPS: usize = 2_000_000;
 pub(super) enum Method {
     /// Documentation is taken whole, and anything else goes through Readability.
     Best,
-    /// The smallest element that holds all code blocks and their title.
-    AroundCode,
+    /// The smallest element that holds all code blocks and their title, or else the page's landmark.
+    Whole,
     Body,
 }
 
@@ -47,23 +48,23 @@ pub(super) struct Content {
 }
 
 impl Content {
-    /// Gives nothing only if the best method was Readability, and that lost code.
+    /// Gives nothing only if the best method was Readability, and that lost code or the page's main table.
     pub(super) fn find(document: Document, method: Method) -> Option<Self> {
         let survey = Survey::of(&document);
         let config = Config { keep_classes: true, disable_json_ld: true, ..Config::default() };
         let mut reader = Readability { doc: document, doc_url: None, config };
-        let mut title = one_line(&reader.get_article_metadata(None).title, MAX_TITLE_BYTES);
-        let node = |id| reader.doc.tree.get_unchecked(&id);
-        if title.is_empty() {
-            title = survey.top_heading.map(|id| one_line(&code::text(&node(id)), MAX_TITLE_BYTES)).unwrap_or_default();
-        }
+        let title = title(&reader, &survey);
         let body = reader.doc.body().unwrap_or_else(|| reader.doc.root()).id;
 
         let whole = match method {
             Method::Body => Some((body, Kind::Body)),
-            Method::AroundCode => Some((around_code(&survey, &reader.doc).unwrap_or(body), Kind::Documentation)),
+            Method::Whole => {
+                let root = around_code(&survey, &reader.doc).or(landmark(&survey).map(|(id, _)| id));
+                Some((root.unwrap_or(body), Kind::Documentation))
+            }
             Method::Best => match landmark(&survey) {
                 Some((id, measures)) if is_documentation(&measures) => Some((id, Kind::Documentation)),
+                None if let Some(id) = manual(&survey, &reader.doc, body) => Some((id, Kind::Documentation)),
                 _ if is_affordable(&survey.page, &title) => None,
                 other => Some((other.map_or(body, |(id, _)| id), Kind::Documentation)),
             },
@@ -83,6 +84,17 @@ impl Content {
     }
 }
 
+fn title(reader: &Readability, survey: &Survey) -> String {
+    let chosen = one_line(&reader.get_article_metadata(None).title, MAX_TITLE_BYTES);
+    if chosen.is_empty() {
+        let heading = survey.top_heading.map(|id| code::text(&reader.doc.tree.get_unchecked(&id)));
+        return one_line(&heading.unwrap_or_default(), MAX_TITLE_BYTES);
+    }
+    // Readability takes what is before a colon for the site's name, but it is as often the subject.
+    let written = one_line(&reader.doc.select_single("title").text(), MAX_TITLE_BYTES);
+    if written.strip_suffix(&chosen).is_some_and(|start| start.ends_with(": ")) { written } else { chosen }
+}
+
 /// The element that the page itself marks as its content: `<main>`, or an `<article>` that has nearly all of it.
 fn landmark(survey: &Survey) -> Option<(NodeId, Measures)> {
     let outer = survey.main.map_or(survey.page, |(_, measures)| measures);
@@ -92,6 +104,16 @@ fn landmark(survey: &Survey) -> Option<(NodeId, Measures)> {
             && (outer.text_bytes * 2 / 3..=outer.text_bytes).contains(&article.text_bytes)
     };
     survey.article.filter(has_all).or(survey.main)
+}
+
+/// In a page with no landmark but much code, the element around that code, if it has most of the text.
+fn manual(survey: &Survey, document: &Document, body: NodeId) -> Option<NodeId> {
+    let [first, ..] = survey.code_blocks.get(..MANUAL_CODE_BLOCKS)? else { return None };
+    let root = around_code(survey, document)?;
+    // An `<h1>` that shares only the body with the code may be the site's name.
+    let is_tight = root != body || up_to_last_code(first, survey, document) == Some(body);
+    let length = |id| document.tree.get_unchecked(&id).normalized_char_count();
+    (is_tight && length(root) * 3 > length(body) * 2).then_some(root)
 }
 
 fn is_documentation(measures: &Measures) -> bool {
@@ -107,9 +129,19 @@ fn is_affordable(page: &Measures, title: &str) -> bool {
 }
 
 fn around_code(survey: &Survey, document: &Document) -> Option<NodeId> {
-    let first = survey.top_heading.or(survey.code_blocks.first().copied())?;
+    if let Some(heading) = &survey.top_heading {
+        return up_to_last_code(heading, survey, document);
+    }
+    // With no heading to show where the text starts, only what is beside it in the body is left out.
+    let inner = document.tree.get_unchecked(&up_to_last_code(survey.code_blocks.first()?, survey, document)?);
+    let wrappers = inner.ancestors_it(None).take_while(|it| !it.has_name("body") && !it.has_name("html"));
+    Some(wrappers.last().unwrap_or(inner).id)
+}
+
+/// The smallest element that holds `first` and the last code block.
+fn up_to_last_code(first: &NodeId, survey: &Survey, document: &Document) -> Option<NodeId> {
     let above_last: HashSet<_> = document.tree.ancestor_ids_of_it(survey.code_blocks.last()?, None).collect();
-    document.tree.ancestor_ids_of_it(&first, None).find(|id| above_last.contains(id))
+    document.tree.ancestor_ids_of_it(first, None).find(|id| above_last.contains(id))
 }
 
 fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Option<NodeId> {
@@ -120,7 +152,10 @@ fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Optio
     // A lone block outside the article is more likely a widget than documentation.
     let has_lost_code =
         survey.code_blocks.len() > 1 && Selection::from(article).select("pre").length() < survey.code_blocks.len();
-    (!has_lost_code).then_some(article.id)
+    // Where a table is most of the page, Readability may take one of its cells for the article.
+    let has_lost_table = survey.table.is_some_and(|(_, table)| table.text_bytes * 2 > survey.page.text_bytes)
+        && !Selection::from(article).select_single("table th").exists();
+    (!has_lost_code && !has_lost_table).then_some(article.id)
 }
 
 /// Readability drops a heading for a class or an ID such as "header", and an `<h2>` whose words are in the title.

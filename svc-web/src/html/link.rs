@@ -1,12 +1,13 @@
 //! The targets of links and images.
 
-use dom_query::Element;
+use dom_query::{Element, NodeRef};
 use url::{Position, Url};
 
 use super::attributes::MAX_URL_BYTES;
 
 /// Where scripts that load images late keep the real address, and then the usual place.
 const IMAGE_SOURCES: [&str; 6] = ["data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset"];
+const IMAGE_EXTENSIONS: [&str; 7] = ["avif", "gif", "jpeg", "jpg", "png", "svg", "webp"];
 
 pub(super) struct Links {
     page: Url,
@@ -49,4 +50,17 @@ impl Links {
         let is_useful = !matches!(url.scheme(), "javascript" | "data" | "blob" | "about");
         (is_useful && url.as_str().len() <= MAX_URL_BYTES).then_some(url)
     }
+}
+
+pub(super) fn is_image(url: &str) -> bool {
+    let extension = url.split(['?', '#']).next().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
+    IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Whether what touches a link is another link or a badge, which only a style sheet sets apart from it.
+pub(super) fn is_apart(link: &NodeRef<'_>, next: &NodeRef<'_>) -> bool {
+    if next.has_name("a") {
+        return next.attr("href") != link.attr("href") && next.text().starts_with(char::is_alphanumeric);
+    }
+    next.has_name("span") && next.has_attr("class") && next.text().starts_with(char::is_uppercase)
 }

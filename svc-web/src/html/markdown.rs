@@ -3,15 +3,15 @@
 use std::sync::LazyLock;
 
 use htmd::element_handler::{Context, HandlerResult, Handlers};
-use htmd::options::{BulletListMarker, HrStyle, Options};
+use htmd::options::{BulletListMarker, HrStyle, LinkStyle, Options};
 use htmd::{Element, HtmlToMarkdown};
 
 use crate::error::Error;
 
 /// htmd escapes these wherever they stand, which spoils `snake_case`, prices and URLs for whoever copies them. Where
 /// they cannot be markup, they pass through it as Unicode's noncharacters, which exist for such internal use.
-const STAND_INS: [(char, char); 5] =
-    [('_', '\u{fdd0}'), ('&', '\u{fdd1}'), ('$', '\u{fdd2}'), ('(', '\u{fdd3}'), (')', '\u{fdd4}')];
+const STAND_INS: [(char, char); 6] =
+    [('_', '\u{fdd0}'), ('&', '\u{fdd1}'), ('$', '\u{fdd2}'), ('(', '\u{fdd3}'), (')', '\u{fdd4}'), ('.', '\u{fdd5}')];
 /// The first byte of each of them in UTF-8.
 const STAND_IN_START: u8 = 0xef;
 const MAX_ENTITY_BYTES: usize = 33;
@@ -19,6 +19,7 @@ const MAX_ENTITY_BYTES: usize = 33;
 static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
     let options = Options {
         hr_style: HrStyle::Dashes,
+        link_style: LinkStyle::InlinedPreferAutolinks,
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
         ol_number_spacing: 1,
@@ -63,6 +64,12 @@ pub(super) fn push_word(html: &mut String, word: &str) {
             _ => push_character(html, character),
         }
     }
+}
+
+/// Adds a number and a full stop where they cannot start a list, as in a heading or a table cell.
+pub(super) fn push_ordinal(html: &mut String, number: &str) {
+    html.push_str(number);
+    html.push(stand_in('.'));
 }
 
 /// Adds code, in which htmd escapes nothing.

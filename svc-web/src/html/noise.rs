@@ -7,12 +7,15 @@ const LINE_NUMBER_CLASSES: [&str; 8] =
     ["linenos", "lineno", "linenodiv", "line-number", "line-numbers-rows", "gutter", "ln", "lnt"];
 const FURNITURE_ROLES: [&str; 8] =
     ["navigation", "search", "banner", "contentinfo", "menu", "menubar", "toolbar", "dialog"];
-const FURNITURE_WORDS: [&str; 16] = [
+const FURNITURE_WORDS: [&str; 19] = [
     "breadcrumb",
     "breadcrumbs",
     "toc",
     "sidebar",
     "navbar",
+    "navigation",
+    "navheader",
+    "navfooter",
     "pagination",
     "pager",
     "footer",
@@ -35,6 +38,14 @@ pub(super) fn is_control(name: &str) -> bool {
 
 pub(super) fn is_line_number(element: &Element) -> bool {
     has_class_among(element, &LINE_NUMBER_CLASSES)
+}
+
+/// Sizes are kept only if they are 0 or 1. A placeholder for an image that loads late may be as small.
+pub(super) fn is_tracking_pixel(element: &Element) -> bool {
+    &element.name.local == "img"
+        && element.has_attr("width")
+        && element.has_attr("height")
+        && !element.attrs.iter().any(|attribute| attribute.name.local.starts_with("data-"))
 }
 
 /// Whether a reader would never see the element. Other tabs and folded sections are only a click away.
@@ -79,6 +90,7 @@ pub(super) fn is_permalink(link: &NodeRef<'_>, text: &str) -> bool {
         |it: char| it.is_whitespace() || PERMALINK_SIGNS.contains(it) || ('\u{e000}'..='\u{f8ff}').contains(&it);
     link.attr("href").is_some_and(|href| href.contains('#'))
         && (text.chars().all(is_sign)
+            || text.starts_with('↩')
             || text.trim().eq_ignore_ascii_case("permalink")
             || link.has_class("headerlink") && link.prev_sibling().is_some())
         && !link.descendants_it().any(|node| node.has_name("code") || node.has_name("img"))

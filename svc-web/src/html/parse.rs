@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use dom_query::{Document, NodeId};
 use html5ever::tokenizer::states::RawKind;
@@ -14,6 +15,8 @@ use crate::error::Error;
 use crate::workers::Deadline;
 
 const MAX_DEPTH: usize = 200;
+/// Half of the time for a page, which leaves the rest for converting as much as was parsed.
+const MAX_TIME: Duration = Duration::from_millis(2500);
 const MAX_TREE_BYTES: usize = 80 << 20;
 const NODE_BYTES: usize = size_of::<dom_query::TreeNode>();
 const ATTRIBUTE_BYTES: usize = size_of::<html5ever::Attribute>() + 32;
@@ -34,8 +37,8 @@ pub(crate) fn parse(html: &str, deadline: &Deadline) -> Result<Parsed, Error> {
     let tokenizer = Tokenizer::new(bounded, TokenizerOpts { discard_bom: false, ..TokenizerOpts::default() });
     let input = BufferQueue::default();
     let is_full = || tokenizer.sink.state.borrow().is_full();
-    let mut rest = html;
-    while !rest.is_empty() && !is_full() && !deadline.is_half_spent() {
+    let (mut rest, start) = (html, Instant::now());
+    while !rest.is_empty() && !is_full() && start.elapsed() < MAX_TIME {
         deadline.check()?;
         let (piece, after) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
         input.push_back(piece.into());
@@ -86,6 +89,8 @@ impl TokenSink for Bounded {
                 self.break_paragraph(state);
                 self.build(token, state)
             }
+            // Without this hint for line breaks, the word around it stays one text.
+            Token::TagToken(tag) if tag.name == local_name!("wbr") => TokenSinkResult::Continue,
             Token::TagToken(tag) if tag.kind == TagKind::StartTag => self.start(tag, state),
             Token::TagToken(tag) => self.close(tag, state),
             _ => self.build(token, state),

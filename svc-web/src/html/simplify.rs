@@ -3,11 +3,11 @@
 use dom_query::{Element, NodeData, NodeRef, local_name};
 
 use super::content::{Content, Kind, TRUE_TAG};
-use super::link::Links;
+use super::link::{self, Links};
 use super::survey::LANGUAGE;
 use super::table::Grid;
 use super::writer::{Gap, Writer};
-use super::{code, noise, one_line};
+use super::{code, math, noise, one_line};
 
 /// Each list, item and quote is indented and copied once more, so those deeper than this become paragraphs.
 const MAX_NESTED_BLOCKS: usize = 20;
@@ -23,7 +23,8 @@ pub(super) struct Simple {
 }
 
 pub(super) fn simplify(content: &Content, links: &Links) -> Simple {
-    let mut walk = Walk { out: Writer::new(), links, kind: content.kind, heading: None, awaits_h1: true };
+    let (kind, title) = (content.kind, &content.title);
+    let mut walk = Walk { out: Writer::new(), links, kind, title, heading: None, awaits_h1: true };
     walk.out.begin_block("h1", None);
     walk.out.text(if content.title.is_empty() { links.page_name() } else { &content.title });
     walk.out.end_block();
@@ -46,9 +47,10 @@ struct Walk<'a> {
     out: Writer,
     links: &'a Links,
     kind: Kind,
+    title: &'a str,
     /// The length of the text of the heading that is being written.
     heading: Option<usize>,
-    /// The title has not yet taken the place of an `<h1>`.
+    /// No heading has been met, so the next may be the `<h1>` whose place the title takes.
     awaits_h1: bool,
 }
 
@@ -72,6 +74,7 @@ impl Walk<'_> {
             _ if noise::is_control(&element.name.local) => {
                 !(&element.name.local == "button" && self.is_whole_heading(node))
             }
+            _ if noise::is_tracking_pixel(element) => true,
             Kind::Body | Kind::Article => false,
             Kind::Documentation => {
                 // Hidden code is the sample for another language or platform.
@@ -88,12 +91,17 @@ impl Walk<'_> {
         let can_nest = has_lines && self.out.depth() < MAX_NESTED_BLOCKS;
         match name {
             "a" => self.link(node, element),
+            // Alone, the number would not say what it is.
+            "span" if element.has_class("since") && node.text().starts_with(|it: char| it.is_ascii_digit()) => {
+                self.out.text("Since ");
+                self.children(node);
+            }
             "b" | "strong" if self.heading.is_none() => self.marked("b", None, node),
             "i" | "em" => self.marked("i", None, node),
             "del" | "s" | "strike" => self.marked("del", None, node),
             "pre" if has_lines => self.code_block(node, element),
             "code" | "tt" | "kbd" | "samp" | "pre" => self.code_span(node),
-            "math" => self.math(node, element),
+            "math" => self.math(node),
             "sup" => self.superscript(node),
             "img" => self.image(element),
             "input" if element.attr_ref(local_name!("type")) == Some("checkbox") => self.checkbox(element),
@@ -145,7 +153,9 @@ impl Walk<'_> {
     fn heading(&mut self, node: &NodeRef<'_>, element: &Element) {
         let true_tag = element.attr(TRUE_TAG);
         let is_h1 = true_tag.as_deref().unwrap_or(&element.name.local) == "h1";
-        if is_h1 && !self.out.has_text && std::mem::take(&mut self.awaits_h1) {
+        // A date or a badge may come before the heading that the title repeats.
+        let is_leading = || !self.out.has_text || self.title.contains(&one_line(&code::text(node), self.title.len()));
+        if std::mem::take(&mut self.awaits_h1) && is_h1 && is_leading() {
             return;
         }
         let name = true_tag.as_deref().filter(|_| !is_h1).unwrap_or(&element.name.local);
@@ -164,13 +174,23 @@ impl Walk<'_> {
         self.heading.is_some_and(|length| node.text().trim().len() == length)
     }
 
-    /// A heading stays a link only if all of it leads to another page, as in a list of posts.
     fn link(&mut self, node: &NodeRef<'_>, element: &Element) {
-        match element.attr_ref(local_name!("href")).and_then(|href| self.links.target(href)) {
-            Some(target) if self.heading.is_none() || !target.starts_with('#') && self.is_whole_heading(node) => {
-                self.marked("a", Some(("href", &target)), node);
-            }
-            _ => self.children(node),
+        let target = element.attr_ref(local_name!("href")).and_then(|href| self.links.target(href));
+        let Some(target) = target.filter(|_| !self.out.has_mark("a")) else { return self.children(node) };
+        let text = node.text();
+        // A heading stays a link only if all of it leads to another page, as in a list of posts.
+        let is_in_heading = self.heading.is_some() && (target.starts_with('#') || !self.is_whole_heading(node));
+        let only_enlarges = text.trim().is_empty() && (target.starts_with('#') || link::is_image(&target));
+        if is_in_heading || only_enlarges || element.attr_ref(local_name!("role")) == Some("doc-backlink") {
+            self.children(node);
+        } else if *text == *target && !target.contains(['&', '(', '#']) {
+            // Unescaped, the text equals the target, and htmd writes it once.
+            self.out.literal("a", Some(("href", &target)), &target);
+        } else {
+            self.marked("a", Some(("href", &target)), node);
+        }
+        if node.next_sibling().is_some_and(|next| link::is_apart(node, &next)) {
+            self.out.gap(Gap::Space);
         }
     }
 
@@ -196,12 +216,10 @@ impl Walk<'_> {
         }
     }
 
-    fn math(&mut self, node: &NodeRef<'_>, element: &Element) {
-        let is_tex = |it: &NodeRef<'_>| it.attr("encoding").as_deref() == Some("application/x-tex");
-        let annotation = || node.first_element_child()?.children_it(false).find(is_tex).map(|it| it.text());
-        match element.attr("alttext").or_else(annotation) {
+    fn math(&mut self, node: &NodeRef<'_>) {
+        match math::tex(node) {
             Some(tex) => self.out.literal("span", Some(("class", "math math-inline")), &tex),
-            None => self.children(node),
+            None => self.out.text(&math::plain(node)),
         }
     }
 
@@ -211,7 +229,10 @@ impl Walk<'_> {
             node.first_child().is_some_and(|first| first.is_text() && first.text().starts_with(test))
         };
         let is_ordinal = || node.has_only_text() && matches!(&*node.text(), "st" | "nd" | "rd" | "th");
-        if starts_with(|it| it.is_alphanumeric() || matches!(it, '-' | '−')) && !is_ordinal() {
+        if starts_with(|it| it.is_alphanumeric() || matches!(it, '-' | '−'))
+            && !is_ordinal()
+            && self.out.is_within_line()
+        {
             let is_compound = node.has_only_text() && node.text().trim().contains(' ');
             self.out.text(if is_compound { "^(" } else { "^" });
             self.children(node);

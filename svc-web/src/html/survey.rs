@@ -20,6 +20,8 @@ pub(super) struct Survey {
     pub(super) main: Option<(NodeId, Measures)>,
     /// The `<article>` with the most text.
     pub(super) article: Option<(NodeId, Measures)>,
+    /// The table with the most text, of those that have header cells.
+    pub(super) table: Option<(NodeId, Measures)>,
     /// Those that belong to the content, in order.
     pub(super) code_blocks: Vec<NodeId>,
     pub(super) headings: Vec<(NodeId, Measures)>,
@@ -44,6 +46,8 @@ pub(super) struct Measures {
     pub(super) permalinks: usize,
     /// Headings that have a permalink.
     pub(super) linked_headings: usize,
+    /// Those that are not within a table that has ended.
+    header_cells: usize,
     /// `<main>` and `<h1>` elements.
     landmarks: usize,
 }
@@ -58,6 +62,7 @@ impl AddAssign for Measures {
         self.code_spans += other.code_spans;
         self.permalinks += other.permalinks;
         self.linked_headings += other.linked_headings;
+        self.header_cells += other.header_cells;
         self.landmarks += other.landmarks;
     }
 }
@@ -114,6 +119,8 @@ impl Survey {
             "code" => measures.code_spans += 1,
             "a" if measures.text_bytes <= SHORT_TEXT_BYTES => self.short_link(node, &mut measures),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.heading(node, &name, &mut measures),
+            "th" => measures.header_cells += 1,
+            "table" if std::mem::take(&mut measures.header_cells) > 0 => keep_longer(&mut self.table, node, measures),
             "article" => keep_longer(&mut self.article, node, measures),
             "base" => {
                 // Readability would resolve every link against it, however long it is.

@@ -27,6 +27,8 @@ impl<'a> Grid<'a> {
             return None;
         }
         let mut rows = place(&source)?;
+        let mut is_header = has_header;
+        rows.retain(|row| std::mem::take(&mut is_header) || !row.iter().flatten().all(is_blank));
         if !has_header {
             rows.insert(0, Vec::new());
         }
@@ -67,6 +69,10 @@ fn rows<'a>(table: &NodeRef<'a>) -> impl Iterator<Item = NodeRef<'a>> {
 
 fn cells(row: NodeRef<'_>) -> Vec<NodeRef<'_>> {
     row.children_it(false).filter(|cell| cell.has_name("td") || cell.has_name("th")).collect()
+}
+
+fn is_blank(cell: &NodeRef<'_>) -> bool {
+    !cell.descendants_it().any(|it| it.has_name("img") || it.is_text() && !it.text().trim().is_empty())
 }
 
 fn is_hidden(row: &NodeRef<'_>) -> bool {

@@ -80,6 +80,11 @@ impl Writer {
         self.marks.iter().any(|tag| tag.name == name)
     }
 
+    /// Whether what is written next follows other content on its line.
+    pub(super) fn is_within_line(&self) -> bool {
+        !self.is_fresh && self.open_blocks == self.blocks.len() && self.gap < Gap::Line
+    }
+
     /// Two line breaks in a row make a paragraph.
     pub(super) fn gap(&mut self, gap: Gap) {
         let gap = if (self.gap, gap) == (Gap::Line, Gap::Line) { Gap::Paragraph } else { gap };
@@ -131,7 +136,12 @@ impl Writer {
             }
             if !word.is_empty() && !self.is_full() {
                 self.begin_content();
-                markdown::push_word(&mut self.html, word);
+                match word.strip_suffix('.').filter(|_| self.widest_gap < Gap::Paragraph) {
+                    Some(number) if number.bytes().all(|byte| byte.is_ascii_digit()) => {
+                        markdown::push_ordinal(&mut self.html, number);
+                    }
+                    _ => markdown::push_word(&mut self.html, word),
+                }
                 self.has_text = true;
             }
         }

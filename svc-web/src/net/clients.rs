@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::HeaderValue;
-use hyper_util::client::proxy::matcher::Matcher;
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use reqwest::Client;
 use reqwest::redirect::Policy;
 use tokio::sync::OnceCell;
@@ -41,8 +41,7 @@ impl Clients {
 
     /// The client through which a URL may be fetched. Unless it is `exempt`, its host must be public or allowed.
     pub(super) async fn admit(&self, url: &Url, exempt: bool) -> Result<&Client, Error> {
-        let uri = url.as_str().parse().map_err(|error: http::uri::InvalidUri| Error::BadUrl(error.to_string()))?;
-        let proxy = self.proxies.intercept(&uri);
+        let proxy = self.proxy(url)?;
         if !exempt {
             self.allowed.check_literal(url)?;
             if proxy.is_some() {
@@ -52,6 +51,19 @@ impl Clients {
         let trusted = exempt || proxy.is_some();
         let tls = url.scheme() == "https" || proxy.is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
         self.built[usize::from(trusted)][usize::from(tls)].get_or_try_init(|| self.build(trusted, tls)).await
+    }
+
+    /// Says why a request for `url` got no answer.
+    pub(super) fn explain(&self, error: reqwest::Error, url: &Url) -> Error {
+        match explain(error, url.host_str().unwrap_or_default()) {
+            Error::Connect { host, cause } if matches!(self.proxy(url), Ok(Some(_))) => Error::Proxy { host, cause },
+            other => other,
+        }
+    }
+
+    fn proxy(&self, url: &Url) -> Result<Option<Intercept>, Error> {
+        let uri = url.as_str().parse().map_err(|error: http::uri::InvalidUri| Error::BadUrl(error.to_string()))?;
+        Ok(self.proxies.intercept(&uri))
     }
 
     async fn build(&self, trusted: bool, tls: bool) -> Result<Client, Error> {
@@ -75,6 +87,7 @@ impl Clients {
         }
         let built = tokio::task::spawn_blocking(|| {
             // This fails only if a provider is installed already.
+            #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is the workspace's one provider")]
             let _ = rustls::crypto::ring::default_provider().install_default();
             builder.build().map_err(|error| root_cause(&error))
         });

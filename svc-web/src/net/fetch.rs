@@ -81,7 +81,8 @@ impl Fetcher {
                 Some(form) => client.post(url.clone()).form(form),
                 None => client.get(url.clone()),
             };
-            let response = builder.header(ACCEPT, request.accept).send().await.map_err(|it| explain(it, host(&url)))?;
+            let response = builder.header(ACCEPT, request.accept).send().await;
+            let response = response.map_err(|error| self.clients.explain(error, &url))?;
             let status = response.status();
             Span::current().record("http.response.status_code", i64::from(status.as_u16()));
             match (status.as_u16(), header(&response, LOCATION)) {

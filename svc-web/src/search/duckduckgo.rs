@@ -23,7 +23,8 @@ pub(super) fn read(page: &Document, base: &Url, wanted: usize) -> Result<Vec<Sea
 
 fn result(link: &NodeRef<'_>, base: &Url) -> Option<SearchResult> {
     let href = base.join(&link.attr("href")?).ok()?;
-    let wrapped = href.query_pairs().find(|(name, _)| name == "uddg").map(|(_, target)| Url::parse(&target));
+    let wrapped = href.query_pairs().find(|(name, _)| name == "uddg" && href.path().starts_with("/l/"));
+    let wrapped = wrapped.map(|(_, target)| Url::parse(&target));
     let url = wrapped.unwrap_or(Ok(href)).ok()?;
     let is_advert = url.domain() == Some("duckduckgo.com") && url.path() == "/y.js";
     if is_advert || !matches!(url.scheme(), "http" | "https") {
