@@ -6,6 +6,7 @@
 mod attributes;
 mod durability;
 pub(crate) mod fault;
+mod lock;
 mod metadata;
 mod tree;
 
@@ -15,12 +16,14 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use rustix::fs::{self, Access, AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 
-pub(crate) use self::attributes::{copy_attributes, is_mount_point, set_mode};
+pub(crate) use self::attributes::{copy_attributes, set_mode};
 pub(crate) use self::durability::Barrier;
+pub(crate) use self::lock::Lock;
 pub(crate) use self::metadata::FileId;
 pub use self::metadata::{Kind, Metadata};
 use crate::path::RelPath;
@@ -36,13 +39,24 @@ const HARMLESS: OFlags = OFlags::CLOEXEC.union(OFlags::NONBLOCK).union(OFlags::N
 
 #[derive(Debug)]
 pub(crate) struct Disk {
-    root: OwnedFd,
+    root: Arc<OwnedFd>,
     host: PathBuf,
+    /// In a [`Disk::batch`], the folder that was used last.
+    recent: Option<Mutex<Option<Folder>>>,
 }
+
+type Folder = (RelPath, Arc<OwnedFd>);
 
 impl Disk {
     pub(crate) fn open_root(host: &Path) -> io::Result<Self> {
-        Ok(Self { root: fs::open(host, SEARCH | OFlags::CLOEXEC, Mode::empty())?, host: host.to_owned() })
+        let root = Arc::new(fs::open(host, SEARCH | OFlags::CLOEXEC, Mode::empty())?);
+        Ok(Self { root, host: host.to_owned(), recent: None })
+    }
+
+    /// A view that opens a folder once for a run of calls in it. It does not notice that somebody else moves that
+    /// folder, so it is for one pass over some files.
+    pub(crate) fn batch(&self) -> Self {
+        Self { root: Arc::clone(&self.root), host: self.host.clone(), recent: Some(Mutex::default()) }
     }
 
     /// Describes an entry without following it. Gives nothing if it, or a folder on the way, is missing.
@@ -58,8 +72,9 @@ impl Disk {
         Ok(self.stat(path)?.is_some())
     }
 
+    /// This only foretells what a later, confined call will meet, so it can take the path whole.
     pub(crate) fn check_access(&self, path: &RelPath, access: Access) -> io::Result<()> {
-        self.at(path, |folder, name| fs::accessat(folder, name, access, AtFlags::empty()))
+        Ok(fs::accessat(&self.root, Path::new(".").join(path.as_path()), access, AtFlags::empty())?)
     }
 
     pub(crate) fn read_link(&self, path: &RelPath) -> io::Result<PathBuf> {
@@ -100,9 +115,9 @@ impl Disk {
         Ok(self.open_with(path, OFlags::RDONLY | OFlags::DIRECTORY)?.into())
     }
 
-    /// Only for `config.ini`, which a user may well link to a shared copy.
-    pub(crate) fn open_following_links(&self, path: &str) -> io::Result<File> {
-        Ok(regular(fs::openat(&self.root, path, OFlags::RDONLY | HARMLESS, Mode::empty())?)?.0)
+    /// Only for settings files, which a user may well link to a shared copy.
+    pub(crate) fn open_following_links(&self, path: &str) -> io::Result<(File, Metadata)> {
+        regular(fs::openat(&self.root, path, OFlags::RDONLY | HARMLESS, Mode::empty())?)
     }
 
     /// Makes a file that must not exist yet. The umask applies to `mode`.
@@ -125,7 +140,7 @@ impl Disk {
 
     /// Renames over whatever file is at `to`.
     pub(crate) fn replace(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
-        let target = self.open_with(&to.parent(), SEARCH)?;
+        let target = self.folder(to.parent())?;
         self.change(from, |folder, name| fs::renameat(folder, name, &target, to.name()))
     }
 
@@ -133,7 +148,7 @@ impl Disk {
     pub(crate) fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
         #[cfg(any(target_os = "linux", target_vendor = "apple"))]
         {
-            let (target, flags) = (self.open_with(&to.parent(), SEARCH)?, fs::RenameFlags::NOREPLACE);
+            let (target, flags) = (self.folder(to.parent())?, fs::RenameFlags::NOREPLACE);
             match self.change(from, |folder, name| fs::renameat_with(folder, name, &target, to.name(), flags)) {
                 // Some network file systems lack the flag.
                 Err(error)
@@ -155,9 +170,22 @@ impl Disk {
 
     /// Makes a call with a path's folder and last name.
     fn at<T>(&self, path: &RelPath, call: impl FnOnce(BorrowedFd<'_>, &OsStr) -> Result<T, Errno>) -> io::Result<T> {
-        let parent = path.parent();
-        let folder = if parent.is_root() { None } else { Some(self.open_with(&parent, SEARCH)?) };
-        Ok(call(folder.as_ref().unwrap_or(&self.root).as_fd(), path.name())?)
+        Ok(call(self.folder(path.parent())?.as_fd(), path.name())?)
+    }
+
+    /// A batch remembers even the root, so that the folder which it holds is never below an entry that it renames.
+    fn folder(&self, path: RelPath) -> io::Result<Arc<OwnedFd>> {
+        let recent = || self.recent.as_ref()?.lock().ok();
+        let known = recent().and_then(|recent| recent.clone()).filter(|(known, _)| *known == path);
+        let folder = match known {
+            Some((_, folder)) => return Ok(folder),
+            None if path.is_root() => Arc::clone(&self.root),
+            None => Arc::new(self.open_with(&path, SEARCH)?),
+        };
+        if let Some(mut recent) = recent() {
+            *recent = Some((path, Arc::clone(&folder)));
+        }
+        Ok(folder)
     }
 
     fn open_with(&self, path: &RelPath, flags: OFlags) -> io::Result<OwnedFd> {

@@ -14,9 +14,9 @@ pub enum Error {
     Hidden(String),
     #[error("{0} leaves the root, by \"..\" or a symlink; only paths inside the root can be used")]
     Outside(String),
-    #[error("{path} is not a usable path: {cause}")]
+    #[error("{} is not a usable path: {cause}", clipped(path))]
     BadPath { path: String, cause: &'static str },
-    #[error("the glob {glob:?} is not valid: {cause}")]
+    #[error("the glob {:?} is not valid: {}", clipped(glob), clipped(cause))]
     BadGlob { glob: String, cause: String },
     #[error("{path} is {found}, and this needs {wanted}")]
     WrongKind { path: String, found: &'static str, wanted: &'static str },
@@ -55,6 +55,11 @@ pub enum Error {
     Unrecovered(String),
     #[error("the call was cancelled")]
     Cancelled,
+}
+
+/// Input may be refused for its very length, and then must not come back whole.
+pub(crate) fn clipped(text: &str) -> String {
+    text.char_indices().nth(200).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 impl From<Error> for Status {

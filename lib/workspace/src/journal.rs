@@ -14,22 +14,25 @@
 
 mod history;
 mod record;
+mod seal;
 mod slot;
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 
 pub(crate) use self::record::{Payload, Record, Step, is_temporary};
 pub(crate) use self::slot::Slot;
-use crate::disk::{self, Barrier, Disk, Kind};
+use crate::disk::{self, Barrier, Disk, Kind, Lock};
 use crate::error::{About, Error};
 use crate::path::RelPath;
+use crate::read::read_up_to;
 
 pub(crate) const OWN_FOLDER: &str = ".nixdevkit";
 pub(crate) const STATE: &str = ".nixdevkit/state";
 const FORMAT: u32 = 1;
 
+const LEDGER: &str = "ledger";
 const PENDING: &str = "pending";
 const HISTORY: &str = "history";
 const KEPT: &str = "kept";
@@ -45,17 +48,20 @@ impl<'a> Journal<'a> {
         Self { disk }
     }
 
-    /// Refuses a journal that this release does not understand, and leaves it as it is.
-    pub(crate) fn check_format(self) -> Result<(), Error> {
-        let mut text = String::new();
-        match self.disk.open(&state("format")).and_then(|(file, _)| file.take(64).read_to_string(&mut text)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-            Err(error) => return Err(Error::Journal(format!("cannot be read ({error}); it must be a real folder"))),
-            Ok(_) => {}
-        }
-        match text.trim().parse::<u32>() {
-            Ok(FORMAT) => Ok(()),
-            _ if text.is_empty() => Ok(()),
+    /// Refuses a journal that this release does not understand, and leaves it as it is. Says whether there is one.
+    pub(crate) fn check_format(self) -> Result<bool, Error> {
+        let bytes = match self.disk.open(&state("format")).and_then(|(file, found)| read_up_to(&file, found.len, 64)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+            Err(error) => {
+                return Err(Error::Journal(format!(
+                    "cannot be read ({error}); it must be a real folder, and readable"
+                )));
+            }
+            Ok(bytes) => bytes,
+        };
+        match String::from_utf8_lossy(&bytes).trim().parse::<u32>() {
+            Ok(FORMAT) => Ok(true),
+            _ if bytes.is_empty() => Ok(false),
             Ok(newer) if newer > FORMAT => Err(Error::Journal(format!(
                 "has format {newer}, from a newer Devkit, and this one knows only {FORMAT}; upgrade Devkit"
             ))),
@@ -65,10 +71,17 @@ impl<'a> Journal<'a> {
 
     /// Makes whatever part of the journal is missing.
     pub(crate) fn prepare(self) -> Result<(), Error> {
-        self.check_format()?;
+        let entries = if self.check_format()? { self.disk.list(&state("")).unwrap_or_default() } else { Vec::new() };
+        let has = |wanted| entries.iter().any(|(name, _)| name == wanted);
+        // A full disk can have left the ledger empty.
+        let has_ledger = || self.disk.stat(&state(LEDGER)).is_ok_and(|it| it.is_some_and(|ledger| ledger.len > 0));
+        if [".gitignore", PENDING, HISTORY, TRASH].into_iter().all(has) && has_ledger() {
+            return Ok(());
+        }
         self.make_missing().writing(format_args!("{STATE}, the journal that every write needs"))
     }
 
+    /// The format comes after the `.gitignore`, so that it vouches for that being whole.
     fn make_missing(self) -> io::Result<()> {
         let mut barrier = Barrier::default();
         for folder in [RelPath::root().join(OWN_FOLDER), state(""), state(PENDING), state(HISTORY), state(TRASH)] {
@@ -84,6 +97,8 @@ impl<'a> Journal<'a> {
                 barrier.add(&file)?;
             }
         }
+        // A commit must not need a new block for the ledger, and a history that was deleted must not count.
+        self.recount()?;
         barrier.wait()
     }
 
@@ -106,9 +121,17 @@ impl<'a> Journal<'a> {
 
     /// Whether a change is pending that no process is working on.
     pub(crate) fn has_abandoned(self) -> bool {
-        let is_free = |path: &RelPath| self.disk.open_folder(path).is_ok_and(|it| it.try_lock_shared().is_ok());
+        let is_free = |path: &RelPath| matches!(self.disk.open_folder(path).and_then(Lock::shared), Ok(Some(_)));
         // One that was committed in the meantime is free too, but no longer there.
         self.folders_in(PENDING).iter().any(|path| is_free(path) && self.disk.exists(path).unwrap_or(false))
+    }
+
+    /// Whether a pending change has any of these paths, or a folder above one.
+    pub(crate) fn is_changing(self, paths: &[&RelPath]) -> bool {
+        let read = |slot: &RelPath| self.disk.open(&slot.join("record")).and_then(|(file, _)| Record::read(file));
+        self.folders_in(PENDING).iter().flat_map(read).any(|(record, _)| {
+            record.steps.iter().flat_map(Step::paths).any(|theirs| paths.iter().any(|it| it.below(theirs).is_some()))
+        })
     }
 
     /// Every pending change. With the whole root locked, all of them are abandoned.
@@ -118,14 +141,19 @@ impl<'a> Journal<'a> {
 
     /// Deletes what is in the trash, apart from what another process is deleting or may still need.
     pub(crate) fn empty_trash(self) {
-        for (name, kind) in self.disk.list(&state(TRASH)).unwrap_or_default() {
+        let entries = self.disk.list(&state(TRASH)).unwrap_or_default();
+        if entries.is_empty() || self.check_format().is_err() {
+            return;
+        }
+        for (name, kind) in entries {
             let path = state(TRASH).join(&name);
             let deleted = match kind {
                 Kind::File => self.follow_note(&path, &name),
-                _ => self.disk.open_folder(&path).and_then(|folder| match folder.try_lock() {
-                    Ok(()) => self.disk.delete_tree(&path),
-                    Err(_) => Ok(()),
-                }),
+                Kind::Directory => match self.disk.open_folder(&path).and_then(Lock::exclusive) {
+                    Ok(Some(_lock)) => self.disk.delete_tree(&path),
+                    other => other.map(drop),
+                },
+                Kind::Symlink | Kind::Special => self.disk.unlink(&path),
             };
             if let Err(error) = disk::unless(&[ErrorKind::NotFound], deleted) {
                 tracing::warn!(%path, %error, "cannot empty the journal's trash");
@@ -139,7 +167,7 @@ impl<'a> Journal<'a> {
         if self.disk.exists(&state(PENDING).join(id))? {
             return Ok(());
         }
-        let target: Option<RelPath> = serde_json::from_reader(self.disk.open(note)?.0).ok();
+        let target: Option<RelPath> = seal::unseal(&self.disk.snapshot(note)?.bytes);
         if let Some(target) = target.filter(|target| is_temporary(target.name())) {
             self.disk.delete_tree(&target)?;
         }

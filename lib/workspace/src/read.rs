@@ -4,7 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::disk::{Kind, Metadata};
+use crate::disk::{Disk, Kind, Metadata};
 use crate::error::{About, Error};
 use crate::journal::Journal;
 use crate::path::{RelPath, VisiblePath};
@@ -40,6 +40,13 @@ pub struct Access {
     pub read: bool,
     pub write: bool,
     pub execute: bool,
+}
+
+/// An open file, and all that it holds.
+pub(crate) struct Snapshot {
+    pub(crate) file: File,
+    pub(crate) metadata: Metadata,
+    pub(crate) bytes: Vec<u8>,
 }
 
 impl Origin {
@@ -125,7 +132,8 @@ impl Workspace {
         }
     }
 
-    /// Opens a file with a shared lock, which keeps out writers that work in place.
+    /// Opens a file with a shared lock, which keeps out writers that work in place. Closing the file ends it: unlike
+    /// a writer's lock it is no evidence of anything, so a copy in a starting process can only make a writer poll again.
     fn open(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
         self.check_cancelled()?;
         path.expect(Kind::File)?;
@@ -142,14 +150,26 @@ impl Workspace {
             }
         }
     }
+}
 
+impl Disk {
     /// What a file holds now, for a writer that has its lock. Gives nothing unless it is a file of a readable size.
-    pub(crate) fn current(&self, path: &RelPath) -> io::Result<Option<(Metadata, Vec<u8>)>> {
-        if !self.disk.stat(path)?.is_some_and(|found| found.kind == Kind::File && found.len <= MAX_FILE_BYTES) {
+    pub(crate) fn current(&self, path: &RelPath) -> io::Result<Option<Snapshot>> {
+        if !self.stat(path)?.is_some_and(|found| found.kind == Kind::File && found.len <= MAX_FILE_BYTES) {
             return Ok(None);
         }
-        let (file, metadata) = self.disk.open(path)?;
-        Ok(Some((metadata, read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?)))
+        self.snapshot(path).map(Some)
+    }
+
+    /// Reads what is known to be a file.
+    pub(crate) fn snapshot(&self, path: &RelPath) -> io::Result<Snapshot> {
+        let (file, metadata) = self.open(path)?;
+        Ok(Snapshot { bytes: read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?, file, metadata })
+    }
+
+    /// The stamp of what [`Disk::current`] would give.
+    pub(crate) fn stamp(&self, path: &RelPath) -> io::Result<Option<Stamp>> {
+        Ok(self.current(path)?.map(|found| Stamp::of(&found.bytes)))
     }
 }
 

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, ensure};
 use devkit_proto::READ_ONLY_HEADER;
@@ -27,6 +28,8 @@ pub(crate) struct Fixed {
     pub(crate) settings: Settings,
     markdown: MarkdownSettings,
     markdown_read_only: bool,
+    /// Whether a request has dealt with the trash that a killed process may have left.
+    pub(crate) is_swept: AtomicBool,
 }
 
 /// The root as one request sees it. Every method may block.
@@ -56,6 +59,7 @@ impl Root {
             settings: settings.clone(),
             markdown_read_only: markdown.read_only()?,
             markdown,
+            is_swept: AtomicBool::new(false),
             resolved,
             given,
         })))
@@ -72,9 +76,13 @@ impl Root {
     }
 
     /// The root is opened anew each time, so that one which was replaced or remounted is found again.
-    fn enter_until(&self, cancel: CancellationToken) -> Result<Workspace, Error> {
+    fn look(&self, cancel: CancellationToken) -> Result<Workspace, Error> {
         let disk = Disk::open_root(&self.0.resolved).map_err(Error::RootGone)?;
-        let workspace = Workspace { root: Arc::clone(&self.0), config: Config::load(&disk), disk, cancel };
+        Ok(Workspace { root: Arc::clone(&self.0), config: Config::load(&disk), disk, cancel })
+    }
+
+    fn enter_until(&self, cancel: CancellationToken) -> Result<Workspace, Error> {
+        let workspace = self.look(cancel)?;
         if workspace.check_writable().is_ok()
             && let Err(error) = workspace.recover()
         {
@@ -104,10 +112,10 @@ impl Root {
         task.await.unwrap_or_else(|_| Err(Status::internal("the handler panicked")))
     }
 
-    /// What the `Capabilities` RPC of a service on this root reports.
+    /// What the `Capabilities` RPC of a service on this root reports. It waits for no lock.
     pub fn capabilities(&self) -> CapabilitiesResponse {
         CapabilitiesResponse {
-            read_only: self.enter().is_ok_and(|workspace| workspace.is_read_only()),
+            read_only: self.look(CancellationToken::new()).is_ok_and(|workspace| workspace.is_read_only()),
             commands_disabled: self.0.settings.read_only,
             ..CapabilitiesResponse::default()
         }

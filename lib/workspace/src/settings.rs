@@ -3,13 +3,19 @@
 mod config;
 mod markdown;
 
+use std::io;
+
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
 pub use self::config::Config;
 pub(crate) use self::markdown::FILE_NAME as MARKDOWN_SETTINGS_FILE;
 pub use self::markdown::MarkdownSettings;
+use crate::disk::Disk;
+use crate::read::read_up_to;
+use crate::text::Text;
 
+const MAX_FILE_BYTES: u64 = 1 << 20;
 const DEFAULT_OUTPUT_KB: u32 = 48;
 const DEFAULT_UNDO_MB: u32 = 256;
 
@@ -62,6 +68,21 @@ impl Default for Settings {
             undo_mb: DEFAULT_UNDO_MB,
         }
     }
+}
+
+/// The text of a settings file, if there is one.
+fn read_file(disk: &Disk, path: &str) -> io::Result<Option<Text>> {
+    let (file, metadata) = match disk.open_following_links(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        opened => opened?,
+    };
+    let bytes = read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is larger than 1 MiB"));
+    }
+    Text::decode(bytes).map(Some).ok_or_else(|| io::Error::other("it holds NUL bytes; save it as UTF-8"))
 }
 
 /// Reads a yes or a no, in any letter case.

@@ -8,6 +8,7 @@ mod apply;
 mod fault_tests;
 mod locks;
 mod plan;
+mod recovery;
 mod restructure;
 mod rollback;
 mod stage;

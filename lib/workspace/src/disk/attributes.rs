@@ -5,7 +5,8 @@ use std::io;
 
 use rustix::fs::{self, Mode};
 
-use super::{Metadata, fault};
+use super::{Disk, Metadata, fault};
+use crate::path::RelPath;
 
 pub(super) fn mode(bits: u32) -> Mode {
     Mode::from_bits_truncate(bits as fs::RawMode)
@@ -13,12 +14,18 @@ pub(super) fn mode(bits: u32) -> Mode {
 
 pub(crate) fn set_mode(file: &File, bits: u32) -> io::Result<()> {
     fault::point()?;
-    if Metadata::of(file)?.mode == bits { Ok(()) } else { Ok(fs::fchmod(file, mode(bits))?) }
+    match fs::fchmod(file, mode(bits)) {
+        // Only its owner may set a file's mode, even to what it is.
+        Err(_) if Metadata::of(file)?.mode == bits => Ok(()),
+        outcome => Ok(outcome?),
+    }
 }
 
 /// Gives `copy` the owner, group and extended attributes (ACLs among them) of `original`.
-pub(crate) fn copy_attributes(original: &File, copy: &File) -> io::Result<()> {
-    let (wanted, found) = (Metadata::of(original)?, Metadata::of(copy)?);
+pub(crate) fn copy_attributes(
+    (original, wanted): (&File, &Metadata),
+    (copy, found): (&File, &Metadata),
+) -> io::Result<()> {
     if (wanted.uid, wanted.gid) != (found.uid, found.gid) {
         std::os::unix::fs::fchown(copy, Some(wanted.uid), Some(wanted.gid))?;
     }
@@ -35,15 +42,28 @@ pub(crate) fn copy_attributes(original: &File, copy: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether a file is bind-mounted, so that nothing can be renamed over it.
-pub(crate) fn is_mount_point(file: &File, folder: &Metadata) -> io::Result<bool> {
-    #[cfg(target_os = "linux")]
-    if let Ok(stat) = fs::statx(file, "", fs::AtFlags::EMPTY_PATH, fs::StatxFlags::empty())
-        && stat.stx_attributes_mask.contains(fs::StatxAttributes::MOUNT_ROOT)
-    {
-        return Ok(stat.stx_attributes.contains(fs::StatxAttributes::MOUNT_ROOT));
+impl Disk {
+    /// Gives the same for two folders if an entry can be renamed from one to the other.
+    pub(crate) fn mount_of(&self, folder: &RelPath) -> io::Result<(u64, u64)> {
+        let folder = File::from(self.open_with(folder, super::SEARCH)?);
+        let device = Metadata::of(&folder)?.id.device;
+        #[cfg(target_os = "linux")]
+        if let Ok(stat) = fs::statx(&folder, "", fs::AtFlags::EMPTY_PATH, fs::StatxFlags::MNT_ID) {
+            return Ok((device, stat.stx_mnt_id));
+        }
+        Ok((device, 0))
     }
-    Ok(Metadata::of(file)?.id.device != folder.id.device)
+
+    /// Whether an open entry of a `folder` is mounted there, so that it cannot be renamed, nor anything over it.
+    pub(crate) fn is_mount_point(&self, entry: &File, folder: &RelPath) -> io::Result<bool> {
+        #[cfg(target_os = "linux")]
+        if let Ok(stat) = fs::statx(entry, "", fs::AtFlags::EMPTY_PATH, fs::StatxFlags::empty())
+            && stat.stx_attributes_mask.contains(fs::StatxAttributes::MOUNT_ROOT)
+        {
+            return Ok(stat.stx_attributes.contains(fs::StatxAttributes::MOUNT_ROOT));
+        }
+        Ok(Metadata::of(entry)?.id.device != self.stat(folder)?.ok_or(io::ErrorKind::NotFound)?.id.device)
+    }
 }
 
 #[cfg(any(target_os = "linux", target_vendor = "apple"))]
@@ -55,19 +75,19 @@ mod extended {
     use rustix::io::{Errno, Result};
 
     pub(super) fn read(file: &File) -> Result<BTreeMap<Vec<u8>, Vec<u8>>> {
-        let names = match sized(|buffer| fs::flistxattr(file, buffer)) {
+        let names = match fs::flistxattr_query(file) {
             Err(Errno::NOTSUP) => Vec::new(),
-            names => names?,
+            len => filled(len?, |buffer| fs::flistxattr(file, buffer))?,
         };
+        let value = |name| filled(fs::fgetxattr_query(file, name)?, |buffer| fs::fgetxattr(file, name, buffer));
         let names = names.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        names.map(|name| Ok((name.to_vec(), sized(|buffer| fs::fgetxattr(file, name, buffer))?))).collect()
+        names.map(|name| Ok((name.to_vec(), value(name)?))).collect()
     }
 
-    /// Makes a call that reports the size it needs when given no room.
-    fn sized(call: impl Fn(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
-        let mut buffer = vec![0; call(&mut [])?];
-        if !buffer.is_empty() {
-            let len = call(&mut buffer)?;
+    fn filled(len: usize, fill: impl Fn(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
+        let mut buffer = vec![0; len];
+        if len > 0 {
+            let len = fill(&mut buffer)?;
             buffer.truncate(len);
         }
         Ok(buffer)

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind};
 
 use super::{Disk, FileId, Metadata, fault};
 use crate::path::RelPath;
@@ -13,11 +13,19 @@ const MAX_SEPARATE_SYNCS: usize = 16;
 pub(crate) struct Barrier {
     waiting: BTreeMap<FileId, File>,
     overflowed: bool,
+    /// A folder may be written but not opened, so only a sync of everything reaches it.
+    has_closed_folder: bool,
 }
 
 impl Barrier {
     pub(crate) fn add(&mut self, file: &File) -> io::Result<()> {
-        let id = Metadata::of(file)?.id;
+        self.add_known(file, Metadata::of(file)?.id)
+    }
+
+    pub(crate) fn add_known(&mut self, file: &File, id: FileId) -> io::Result<()> {
+        if self.waiting.contains_key(&id) {
+            return Ok(());
+        }
         if self.waiting.len() >= MAX_SEPARATE_SYNCS {
             if !cfg!(target_os = "linux") {
                 self.wait()?;
@@ -33,12 +41,16 @@ impl Barrier {
     /// Adds the folder that holds a path, unless that is gone too.
     pub(crate) fn add_parent(&mut self, disk: &Disk, path: &RelPath) -> io::Result<()> {
         let added = disk.open_folder(&path.parent()).and_then(|folder| self.add(&folder));
-        super::unless(&[io::ErrorKind::NotFound, io::ErrorKind::NotADirectory], added)
+        self.has_closed_folder |= added.as_ref().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
+        super::unless(&[ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::PermissionDenied], added)
     }
 
     /// Returns once all that was added is on disk.
     pub(crate) fn wait(&mut self) -> io::Result<()> {
-        let Self { waiting, overflowed } = std::mem::take(self);
+        let Self { waiting, overflowed, has_closed_folder } = std::mem::take(self);
+        if has_closed_folder {
+            rustix::fs::sync();
+        }
         let mut synced_device = None;
         for (id, file) in waiting {
             fault::point()?;

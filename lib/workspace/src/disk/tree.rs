@@ -12,11 +12,12 @@ use crate::path::RelPath;
 impl Disk {
     /// An entry and all below it, in path order. No symlink is followed.
     pub(crate) fn survey(&self, top: &RelPath) -> impl Iterator<Item = io::Result<(RelPath, Metadata)>> {
-        self.walk_dir(top).sort_by_file_name().into_iter().map(|entry| {
+        let disk = self.batch();
+        self.walk_dir(top).sort_by_file_name().into_iter().map(move |entry| {
             // walkdir's own error would show the host path.
             let path =
                 self.relative(&entry.map_err(|error| error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))?);
-            let metadata = self.stat(&path)?.ok_or(io::ErrorKind::NotFound)?;
+            let metadata = disk.stat(&path)?.ok_or(io::ErrorKind::NotFound)?;
             Ok((path, metadata))
         })
     }
@@ -31,13 +32,13 @@ impl Disk {
             match metadata.kind {
                 Kind::Directory => {
                     self.make_folder(&target, 0o700)?;
-                    folders.push((source, target, metadata.mode));
+                    folders.push((source, target, metadata));
                 }
                 Kind::File => {
                     let (mut original, mut copy) = (self.open(&source)?.0, self.create(&target, 0o600)?);
                     io::copy(&mut original, &mut copy)?;
                     // Not every user may give a file away, and not every file system has ACLs.
-                    let _ = copy_attributes(&original, &copy);
+                    let _ = copy_attributes((&original, &metadata), (&copy, &Metadata::of(&copy)?));
                     set_mode(&copy, metadata.mode)?;
                     copy.set_modified(metadata.modified)?;
                     barrier.add(&copy)?;
@@ -50,13 +51,26 @@ impl Disk {
             }
         }
         // Modes come last, since a folder's own may forbid filling it.
-        for (source, target, mode) in folders.into_iter().rev() {
+        for (source, target, metadata) in folders.into_iter().rev() {
             let copy = self.open_folder(&target)?;
-            let _ = copy_attributes(&self.open_folder(&source)?, &copy);
-            set_mode(&copy, mode)?;
+            let _ = copy_attributes((&self.open_folder(&source)?, &metadata), (&copy, &Metadata::of(&copy)?));
+            set_mode(&copy, metadata.mode)?;
             barrier.add(&copy)?;
         }
+        barrier.add_parent(self, to)?;
         barrier.wait()
+    }
+
+    /// Whether two trees have the same names, and files of the same sizes and times, as a copy and its original do.
+    pub(crate) fn is_copy(&self, one: &RelPath, other: &RelPath) -> io::Result<bool> {
+        let outline = |top: &RelPath| {
+            let describe = |(path, found): (RelPath, Metadata)| {
+                let content = (found.kind == Kind::File).then_some((found.len, found.modified));
+                (path.below(top).map(ToOwned::to_owned), found.kind, content)
+            };
+            self.survey(top).map(|entry| entry.map(describe)).collect::<io::Result<Vec<_>>>()
+        };
+        Ok(outline(one)? == outline(other)?)
     }
 
     /// Deletes an entry and all below it for good, if it is there. Only for Devkit's own, hidden paths.

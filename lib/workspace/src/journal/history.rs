@@ -7,15 +7,17 @@ use std::os::unix::fs::FileExt;
 use serde::{Deserialize, Serialize};
 
 use super::record::Record;
+use super::seal::{seal, unseal};
 use super::slot::Slot;
-use super::{HISTORY, Journal, TRASH, state};
-use crate::disk::fault;
+use super::{HISTORY, Journal, LEDGER, TRASH, state};
+use crate::disk::{Barrier, Lock, fault};
 use crate::path::RelPath;
 
 /// The ledger is padded to this length, so that updating it never needs a new block.
 const LEDGER_BYTES: usize = 160;
 
-/// All of this but the gaps in the numbers can be worked out from the history, so it is not synced.
+/// All of this but the gaps in the numbers can be worked out from the history, so it is synced only
+/// when a gap is made.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Ledger {
     /// No change in the history has a lower number.
@@ -28,28 +30,34 @@ struct Ledger {
 }
 
 impl<'a> Journal<'a> {
-    /// Commits a pending change. With `keep` it joins the history, which is then cut to `limit` bytes, and its
-    /// number is returned.
-    pub(crate) fn commit(self, slot: &mut Slot<'_>, size: u64, keep: bool, limit: u64) -> io::Result<Option<u64>> {
+    /// Commits a pending change, and syncs that together with what is in `barrier`. If it is `kept` with some size,
+    /// it joins the history and its number is returned. The history is then cut to `limit` bytes.
+    pub(crate) fn commit(
+        self,
+        slot: &mut Slot<'_>,
+        kept: Option<u64>,
+        limit: u64,
+        mut barrier: Barrier,
+    ) -> io::Result<Option<u64>> {
         let (file, before) = self.lock_ledger()?;
         let number = before.latest + 1;
-        let mut ledger = Ledger { latest: number, ..before };
-        let place = if keep { entry(number) } else { state(TRASH).join(slot.path().name()) };
-        if keep {
-            ledger.bytes = ledger.bytes.saturating_add(size);
-        } else {
+        let mut ledger = Ledger { latest: number, bytes: before.bytes.saturating_add(kept.unwrap_or(0)), ..before };
+        let place = if kept.is_some() { entry(number) } else { state(TRASH).join(slot.path().name()) };
+        if kept.is_none() {
             ledger.unkept = number;
+            barrier.add(&file)?;
         }
         // The ledger goes first. If the rename is lost it only overstates, and recovery counts again.
         store(&file, ledger)?;
         let from = slot.move_to(place).inspect_err(|_| drop(store(&file, before)))?;
-        if keep && ledger.bytes > limit {
-            self.prune(&mut ledger, limit);
-            let _ = store(&file, ledger);
-        }
         drop(file);
-        slot.sync_move(from).inspect_err(|_| self.recount())?;
-        Ok(keep.then_some(number))
+        slot.sync_move(from, barrier).inspect_err(|_| drop(self.recount()))?;
+        if ledger.bytes > limit
+            && let Err(error) = self.prune(limit)
+        {
+            tracing::warn!(%error, "cannot cut the history to its size");
+        }
+        Ok(kept.map(|_| number))
     }
 
     /// The numbers of the changes that can be undone, the latest first.
@@ -62,8 +70,8 @@ impl<'a> Journal<'a> {
 
     /// The number of the latest write that was not kept, or 0.
     pub(crate) fn latest_unkept(self) -> u64 {
-        let read = |(file, _): (File, _)| file.lock_shared().ok().and_then(|()| load(&file));
-        self.disk.open(&state("ledger")).ok().and_then(read).map_or(0, |ledger| ledger.unkept)
+        let file = self.disk.open(&state(LEDGER)).and_then(|(file, _)| Lock::wait_for(file));
+        file.ok().and_then(|file| load(&file)).map_or(0, |ledger| ledger.unkept)
     }
 
     pub(crate) fn open_entry(self, number: u64) -> io::Result<Slot<'a>> {
@@ -78,19 +86,18 @@ impl<'a> Journal<'a> {
     pub(crate) fn release(self, size: u64) {
         if let Ok((file, ledger)) = self.lock_ledger() {
             let _ = store(&file, Ledger { bytes: ledger.bytes.saturating_sub(size), ..ledger });
+            let _ = file.sync_data();
         }
     }
 
     /// Brings the ledger in line with the history again, after a crash.
-    pub(crate) fn recount(self) {
-        if let Ok((file, ledger)) = self.lock_ledger() {
-            let _ = store(&file, self.count(ledger));
-        }
+    pub(crate) fn recount(self) -> io::Result<()> {
+        let (file, ledger) = self.lock_ledger()?;
+        store(&file, self.count(ledger))
     }
 
-    fn lock_ledger(self) -> io::Result<(File, Ledger)> {
-        let file = self.open_or_create(&state("ledger"))?;
-        file.lock()?;
+    fn lock_ledger(self) -> io::Result<(Lock, Ledger)> {
+        let file = Lock::wait_for(self.open_or_create(&state(LEDGER))?)?;
         let ledger = match load(&file) {
             Some(ledger) if !self.disk.exists(&entry(ledger.latest + 1))? => ledger,
             behind => self.count(behind.unwrap_or_default()),
@@ -106,7 +113,8 @@ impl<'a> Journal<'a> {
     }
 
     /// Moves the oldest changes to the trash until the rest fit. The latest always stays.
-    fn prune(self, ledger: &mut Ledger, limit: u64) {
+    fn prune(self, limit: u64) -> io::Result<()> {
+        let (file, mut ledger) = self.lock_ledger()?;
         while ledger.bytes > limit && ledger.oldest < ledger.latest {
             let size = self.size_of(ledger.oldest);
             match self.disk.rename(&entry(ledger.oldest), &state(TRASH).join(ledger.oldest.to_string())) {
@@ -117,6 +125,11 @@ impl<'a> Journal<'a> {
             }
             (ledger.bytes, ledger.oldest) = (ledger.bytes.saturating_sub(size), ledger.oldest + 1);
         }
+        // What is still counted now belongs to changes that were damaged or deleted by hand.
+        if ledger.oldest == ledger.latest {
+            ledger.bytes = self.size_of(ledger.latest);
+        }
+        store(&file, ledger)
     }
 
     fn size_of(self, number: u64) -> u64 {
@@ -131,11 +144,11 @@ fn entry(number: u64) -> RelPath {
 fn load(file: &File) -> Option<Ledger> {
     let mut bytes = [0; LEDGER_BYTES];
     file.read_exact_at(&mut bytes, 0).ok()?;
-    serde_json::from_slice(&bytes).ok().filter(|it: &Ledger| it.oldest <= it.latest && it.latest < u32::MAX.into())
+    unseal(&bytes).filter(|it: &Ledger| it.oldest <= it.latest && it.latest < u32::MAX.into())
 }
 
 fn store(file: &File, ledger: Ledger) -> io::Result<()> {
     fault::point()?;
-    let line = format!("{:<1$}\n", serde_json::to_string(&ledger)?, LEDGER_BYTES - 1);
+    let line = format!("{:<1$}\n", seal(&ledger)?, LEDGER_BYTES - 1);
     file.write_all_at(line.as_bytes(), 0)
 }

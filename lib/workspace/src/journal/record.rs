@@ -1,4 +1,4 @@
-//! The `record` file of a change: one line of JSON, and then the old bytes of each replaced file, in order.
+//! The `record` file of a change: one sealed line of JSON, and then the old bytes of each replaced file, in order.
 //!
 //! This is stored data. A change to these types needs a new format version, unless old records still read.
 
@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 
 use serde::{Deserialize, Serialize};
 
+use super::seal::unseal;
 use crate::path::RelPath;
 use crate::read::{MAX_FILE_BYTES, Stamp};
 
@@ -68,7 +69,7 @@ impl Record {
     pub(super) fn read(file: File) -> io::Result<(Self, Payload)> {
         let mut line = Vec::new();
         BufReader::new(&file).read_until(b'\n', &mut line)?;
-        let record: Self = serde_json::from_slice(&line).map_err(|_| damaged())?;
+        let record: Self = unseal(&line).ok_or_else(damaged)?;
         if record.steps.iter().flat_map(Step::paths).any(RelPath::is_root) {
             return Err(damaged());
         }

@@ -2,8 +2,9 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
 use super::record::{Payload, Record};
+use super::seal::seal;
 use super::{KEPT, PENDING, TRASH, state};
-use crate::disk::{self, Barrier, Disk};
+use crate::disk::{self, Barrier, Disk, Lock, fault};
 use crate::path::RelPath;
 
 /// The folder of one change, locked for as long as this exists. Beside the `record` it holds, named by step, each
@@ -11,7 +12,7 @@ use crate::path::RelPath;
 pub(crate) struct Slot<'a> {
     disk: &'a Disk,
     path: RelPath,
-    folder: File,
+    folder: Lock,
 }
 
 impl<'a> Slot<'a> {
@@ -23,8 +24,7 @@ impl<'a> Slot<'a> {
     }
 
     pub(super) fn open(disk: &'a Disk, path: RelPath) -> io::Result<Self> {
-        let folder = disk.open_folder(&path)?;
-        folder.lock()?;
+        let folder = Lock::wait_for(disk.open_folder(&path)?)?;
         Ok(Self { disk, path, folder })
     }
 
@@ -34,11 +34,17 @@ impl<'a> Slot<'a> {
 
     /// Writes the record's first line. The caller appends the old bytes.
     pub(crate) fn start_record(&self, record: &Record) -> io::Result<File> {
-        let mut line = serde_json::to_vec(record)?;
-        line.push(b'\n');
+        let line = seal(record)? + "\n";
         let mut file = self.disk.create(&self.path.join("record"), 0o600)?;
-        file.write_all(&line)?;
+        fault::point()?;
+        file.write_all(line.as_bytes())?;
         Ok(file)
+    }
+
+    /// Whether its writer died before it had written anything down, and so before it had done anything.
+    pub(crate) fn is_blank(&self) -> io::Result<bool> {
+        let has_record = self.disk.stat(&self.path.join("record"))?.is_some_and(|record| record.len > 0);
+        Ok(!has_record && self.disk.list(&self.path)?.iter().all(|(name, _)| name == "record"))
     }
 
     pub(crate) fn read_record(&self) -> io::Result<(Record, Payload)> {
@@ -48,6 +54,15 @@ impl<'a> Slot<'a> {
     /// Where a step's removed entry is.
     pub(crate) fn removed(&self, index: usize) -> RelPath {
         self.path.join(index.to_string())
+    }
+
+    /// Makes a step's removed entry from one on another file system. It appears whole or not at all.
+    pub(crate) fn copy_in(&self, from: &RelPath, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+        let partial = self.path.join("partial");
+        self.disk.delete_tree(&partial)?;
+        self.disk.copy_tree(from, &partial)?;
+        self.disk.rename(&partial, &self.removed(index))?;
+        self.add_to(barrier)
     }
 
     /// Where the bytes are that a step writes in place. With them, a torn file can be told from an edited one.
@@ -61,19 +76,21 @@ impl<'a> Slot<'a> {
         let mut file = self.disk.create(path, 0o600)?;
         file.write_all(bytes)?;
         barrier.add(&file)?;
+        self.add_to(barrier)
+    }
+
+    /// Adds the folder itself, but not its place.
+    pub(crate) fn add_to(&self, barrier: &mut Barrier) -> io::Result<()> {
         barrier.add(&self.folder)
     }
 
-    /// Adds the folder itself and its place.
-    pub(crate) fn add_to(&self, barrier: &mut Barrier) -> io::Result<()> {
-        barrier.add(&self.folder)?;
-        barrier.add_parent(self.disk, &self.path)
-    }
-
     /// Has a step's temporary entry deleted once the change is no longer pending.
-    pub(crate) fn delete_later(&self, record: &Record, index: usize) -> io::Result<()> {
-        let note = self.disk.create(&state(TRASH).join(format!("{}-{index}", name_of(record))), 0o600)?;
-        Ok(serde_json::to_writer(note, &record.temporary(index))?)
+    pub(crate) fn delete_later(&self, record: &Record, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+        let path = state(TRASH).join(format!("{}-{index}", name_of(record)));
+        let mut note = self.disk.create(&path, 0o600)?;
+        note.write_all(seal(&record.temporary(index))?.as_bytes())?;
+        barrier.add(&note)?;
+        barrier.add_parent(self.disk, &path)
     }
 
     /// Makes a change of the history pending again, so that it is rolled back even if this process dies.
@@ -95,7 +112,7 @@ impl<'a> Slot<'a> {
     /// Moves to another state for good, or else stays in this one.
     pub(crate) fn move_durably(&mut self, to: RelPath) -> io::Result<()> {
         let from = self.move_to(to)?;
-        self.sync_move(from)
+        self.sync_move(from, Barrier::default())
     }
 
     /// Gives the place that it left.
@@ -104,8 +121,8 @@ impl<'a> Slot<'a> {
         Ok(std::mem::replace(&mut self.path, to))
     }
 
-    pub(super) fn sync_move(&mut self, from: RelPath) -> io::Result<()> {
-        let mut barrier = Barrier::default();
+    /// Syncs the move together with what is in `barrier`, or else takes it back.
+    pub(super) fn sync_move(&mut self, from: RelPath, mut barrier: Barrier) -> io::Result<()> {
         let synced = barrier.add_parent(self.disk, &self.path).and_then(|()| barrier.wait());
         if synced.is_err() {
             self.move_to(from)?;

@@ -60,6 +60,15 @@ impl Workspace {
         let is_hidden = |path: &RelPath| rules != Rules::SeeHidden && policy.hides_entry(path);
 
         let mut pending = names(given);
+        // Most paths exist and hold no link, and then one look at the last name proves all before it.
+        if pending.len() > 1 && !pending.iter().any(|name| name == "..") {
+            let path = RelPath::root().join(pending.iter().rev().collect::<PathBuf>());
+            if !path.lineage().any(|path| is_hidden(&path))
+                && let Ok(kind @ Some(Kind::File | Kind::Directory)) = self.kind_of(&path)
+            {
+                return Ok(VisiblePath { protected: policy.protects(&path), path, kind });
+            }
+        }
         let (mut path, mut kind) = (RelPath::root(), Some(Kind::Directory));
         let (mut links, mut protected) = (0, false);
         while let Some(name) = pending.pop() {

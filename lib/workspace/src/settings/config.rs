@@ -1,6 +1,5 @@
 //! `.nixdevkit/config.ini`. Each line stands alone and values are literal, so a bad line spoils no other.
 
-use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::disk::Disk;
@@ -8,8 +7,6 @@ use crate::error::Error;
 use crate::root::Workspace;
 use crate::text::{Splice, Text};
 use crate::write::OwnFile;
-
-const MAX_BYTES: u64 = 1 << 20;
 
 /// The settings in `config.ini`. Names of sections and keys ignore letter case.
 #[derive(Clone, Debug, Default)]
@@ -34,15 +31,13 @@ enum Content {
 
 impl Config {
     pub(crate) fn load(disk: &Disk) -> Self {
-        match read(disk) {
-            Ok(text) => {
+        match super::read_file(disk, OwnFile::Config.path()) {
+            Ok(Some(text)) => {
                 let config = Self::parse(&text);
                 config.log_malformed(&text);
                 config
             }
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                Self::default()
-            }
+            Ok(None) => Self::default(),
             Err(error) => Self { lines: Vec::new(), unreadable: Some(error.to_string()) },
         }
     }
@@ -51,7 +46,9 @@ impl Config {
     pub fn parse(text: &Text) -> Self {
         let mut section = "";
         let mut lines = Vec::new();
-        for (index, line) in text.as_str().split('\n').map(str::trim).enumerate() {
+        for (index, line) in text.as_str().split('\n').enumerate() {
+            // Joining two files leaves a BOM in the middle.
+            let line = line.trim_start_matches('\u{feff}').trim();
             let content = if line.is_empty() || line.starts_with(['#', ';']) {
                 continue;
             } else if let Some(header) = line.strip_prefix('[') {
@@ -149,15 +146,6 @@ impl Workspace {
     pub fn set_config(&self, section: &str, key: &str, value: &str) -> Result<(), Error> {
         self.update_own(OwnFile::Config, |text| Ok(((), vec![Config::set(text, section, key, value)?])))
     }
-}
-
-fn read(disk: &Disk) -> io::Result<Text> {
-    let mut bytes = Vec::new();
-    disk.open_following_links(OwnFile::Config.path())?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other("it is larger than 1 MiB"));
-    }
-    Text::decode(bytes).ok_or_else(|| io::Error::other("it is not text"))
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, bail};
 use serde_json::{Map, Value};
 
+use crate::disk::Disk;
 use crate::text::Text;
 
 pub(crate) const FILE_NAME: &str = "markdown.config.json";
@@ -17,16 +17,16 @@ impl MarkdownSettings {
     /// Takes the file from the root, or else from the working directory.
     pub(crate) fn load(root: &Path) -> anyhow::Result<Self> {
         for folder in [root, Path::new(".")] {
-            match std::fs::read(folder.join(FILE_NAME)) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                read => return Self::parse(read.context(FILE_NAME)?).context(FILE_NAME),
+            // A working directory that cannot be entered is no reason not to start.
+            let Ok(folder) = Disk::open_root(folder) else { continue };
+            if let Some(text) = super::read_file(&folder, FILE_NAME).context(FILE_NAME)? {
+                return Self::parse(&text).context(FILE_NAME);
             }
         }
         Ok(Self::default())
     }
 
-    fn parse(bytes: Vec<u8>) -> anyhow::Result<Self> {
-        let text = Text::decode(bytes).context("it is not text")?;
+    fn parse(text: &Text) -> anyhow::Result<Self> {
         if text.as_str().trim().is_empty() {
             Ok(Self::default())
         } else {
@@ -57,11 +57,13 @@ impl MarkdownSettings {
 
     fn get<T>(&self, key: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> anyhow::Result<Option<T>> {
         let variable = format!("MARKDOWN_{}", key.to_uppercase());
+        let mut entries = self.0.iter().filter(|(name, value)| fold(name) == fold(key) && !value.is_null());
         let (source, text) = match std::env::var(&variable) {
             Ok(text) if !text.is_empty() => (variable, text),
-            _ => match self.0.iter().find(|(name, value)| fold(name) == fold(key) && !value.is_null()) {
-                Some((name, value)) => (format!("{name} in {FILE_NAME}"), as_text(value)),
-                None => return Ok(None),
+            _ => match (entries.next(), entries.next()) {
+                (Some((one, _)), Some((other, _))) => bail!("{FILE_NAME} has both {one} and {other}; keep one"),
+                (Some((name, value)), None) => (format!("{name} in {FILE_NAME}"), as_text(value)),
+                (None, _) => return Ok(None),
             },
         };
         match parse(&text) {
@@ -90,7 +92,7 @@ mod tests {
     use super::*;
 
     fn settings(json: &str) -> MarkdownSettings {
-        MarkdownSettings::parse(json.into()).unwrap()
+        MarkdownSettings::parse(&Text::decode(json.into()).unwrap()).unwrap()
     }
 
     #[test]

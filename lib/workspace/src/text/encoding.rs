@@ -75,7 +75,7 @@ impl Encoding {
         len.min(bytes.len())
     }
 
-    fn is_utf16(self) -> bool {
+    pub(super) fn is_utf16(self) -> bool {
         self.0 == UTF_16LE || self.0 == UTF_16BE
     }
 }

@@ -60,6 +60,9 @@ impl Text {
             (kept, rest) = rest.split_at(self.source_len(done..piece.range.start, rest));
             (old, rest) = rest.split_at(self.source_len(piece.range.clone(), rest));
             result.extend(kept);
+            if self.encoding.is_utf16() && result.len() % 2 == 1 && !piece.text.is_empty() {
+                return Err("it ends in half a UTF-16 character; replace its last line as well".to_owned());
+            }
             result.extend(self.encode_piece(&piece, old)?);
             done = piece.range.end;
         }

@@ -1,7 +1,7 @@
 //! Carrying out a plan. All that can fail for want of space is done before the first visible step.
 
 use std::collections::HashSet;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::time::SystemTime;
 
 use devkit_proto::service::v1::Change;
@@ -9,11 +9,16 @@ use devkit_proto::service::v1::Change;
 use super::locks::Locks;
 use super::plan::{Action, Plan};
 use super::rollback::Rollback;
-use crate::disk::{self, Barrier};
+use crate::disk::{Barrier, Disk, fault};
 use crate::error::{About, Error};
 use crate::journal::{Journal, Record, STATE, Slot, Step};
-use crate::read::{Origin, Stamp};
+use crate::path::RelPath;
+use crate::read::{Origin, Snapshot, Stamp};
 use crate::root::Workspace;
+
+/// Each new file holds a descriptor for its lock, unless the whole root is locked.
+const MAX_NEW_FILES: usize = 64;
+const RECORD_BUFFER_BYTES: usize = 64 << 10;
 
 impl Workspace {
     /// Fails with [`Error::Busy`], and the locks still held, if the plan has gone stale. Without a `tool`, the
@@ -29,7 +34,7 @@ impl Workspace {
             plan.locks.take_root(self)?;
         }
         plan.locks.take_files(self, &paths)?;
-        origins.iter().try_for_each(|origin| self.check_untouched(origin))?;
+        self.check_untouched(&plan.actions)?;
         self.check_cancelled()?;
 
         let _span = tracing::info_span!("write", steps = plan.actions.len()).entered();
@@ -44,15 +49,27 @@ impl Workspace {
         };
         let mut slot = Slot::begin(&self.disk, &record).writing(STATE)?;
         let taken = vec![false; record.steps.len()];
-        let mut run = Run { workspace: self, actions: &plan.actions, record: &record, slot: &slot, keep, taken };
+        let mut run = Run {
+            workspace: self,
+            actions: &plan.actions,
+            record: &record,
+            slot: &slot,
+            keep,
+            taken,
+            in_place: Vec::new(),
+        };
         let applied = run.apply(&mut plan.locks);
-        let taken = run.taken;
-        let committed = applied.and_then(|()| match tool {
-            Some(_) => journal.commit(&mut slot, record.size, keep, limit).writing(STATE),
-            None => slot.discard().map(|()| None).writing(STATE),
+        let Run { taken, in_place, .. } = run;
+        let committed = applied.and_then(|mut unsynced| match tool {
+            Some(_) => journal.commit(&mut slot, keep.then_some(record.size), limit, unsynced).writing(STATE),
+            None => unsynced.wait().and_then(|()| slot.discard()).map(|()| None).writing(STATE),
         });
         match committed {
-            Ok(number) => Ok(Change { number: number.unwrap_or(0), too_large: plan.size > limit && limit > 0 }),
+            Ok(number) => {
+                // No file can be torn any more, and the history's size does not count these.
+                in_place.into_iter().for_each(|index| drop(self.disk.unlink(&slot.in_place(index))));
+                Ok(Change { number: number.unwrap_or(0), too_large: plan.size > limit && limit > 0 })
+            }
             Err(error) => {
                 let rollback = Rollback::of_failure(self, &record, taken, !plan.locks.is_alone());
                 rollback.run(&mut slot).map_err(|cause| Error::Unrecovered(cause.to_string()))?;
@@ -61,16 +78,16 @@ impl Workspace {
         }
     }
 
-    fn check_untouched(&self, origin: &Origin) -> Result<(), Error> {
-        match self.disk.stat(&origin.path.path).writing(&origin.path)? {
-            Some(now) if now.is_same_state(&origin.metadata) => Ok(()),
-            _ => Err(Error::Busy(origin.path.to_string())),
-        }
+    fn check_untouched(&self, actions: &[Action]) -> Result<(), Error> {
+        let disk = self.disk.batch();
+        actions.iter().flat_map(|action| &action.origin).try_for_each(|origin| {
+            match disk.stat(&origin.path.path).writing(&origin.path)? {
+                Some(now) if now.is_same_state(&origin.metadata) => Ok(()),
+                _ => Err(Error::Busy(origin.path.to_string())),
+            }
+        })
     }
 }
-
-/// Each new file holds a descriptor for its lock, unless the whole root is locked.
-const MAX_NEW_FILES: usize = 64;
 
 struct Run<'a> {
     workspace: &'a Workspace,
@@ -80,79 +97,80 @@ struct Run<'a> {
     keep: bool,
     /// The steps that have, or may have, had an effect.
     taken: Vec<bool>,
+    /// The steps that no rename can take.
+    in_place: Vec<usize>,
 }
 
 impl Run<'_> {
-    fn apply(&mut self, locks: &mut Locks) -> Result<(), Error> {
+    /// Gives what is still to be synced, with the commit.
+    fn apply(&mut self, locks: &mut Locks) -> Result<Barrier, Error> {
         let mut barrier = Barrier::default();
-        self.write_record(&mut barrier)?;
-        let mut in_place = Vec::new();
-        for (index, action) in self.actions.iter().enumerate() {
-            if !self.stage(index, locks, &mut barrier).writing(action.step.path())? {
-                in_place.push(index);
-            }
+        self.prepare(locks, &mut barrier)?;
+        // One rename is all or nothing by itself, so a power cut needs no rollback, and two syncs can be saved.
+        let is_atomic =
+            self.in_place.is_empty() && matches!(self.record.steps[..], [Step::Create { .. } | Step::Replace { .. }]);
+        if !is_atomic {
+            barrier.add_parent(&self.workspace.disk, self.slot.path()).writing(STATE)?;
         }
         barrier.wait().writing(STATE)?;
 
         // An editor may have saved in the meantime. Taking steps changes timestamps, so all are checked first.
-        self.actions.iter().flat_map(|it| &it.origin).try_for_each(|origin| self.workspace.check_untouched(origin))?;
+        self.workspace.check_untouched(self.actions)?;
         // Writes in place can still run out of space, and while only they have been made, a rollback needs none.
-        for &index in &in_place {
+        for &index in &self.in_place {
             if let Action { step: Step::Replace { path, new_mode, .. }, bytes, .. } = &self.actions[index] {
                 self.taken[index] = true;
-                self.workspace.write_in_place(path, bytes, *new_mode, !locks.is_alone()).writing(path)?;
+                let written = self.workspace.write_in_place(path, (bytes, *new_mode), !locks.is_alone(), &mut barrier);
+                written.writing(path)?;
             }
         }
-        let mut synced = HashSet::new();
-        for (index, step) in self.record.steps.iter().enumerate().filter(|(it, _)| in_place.binary_search(it).is_err())
-        {
-            self.take(index).map_err(|source| match source.kind() {
-                ErrorKind::AlreadyExists | ErrorKind::NotFound => Error::Busy(step.path().to_string()),
-                _ => Error::Write { path: step.path().to_string(), source },
-            })?;
+        let (disk, mut synced) = (self.workspace.disk.batch(), HashSet::new());
+        for (index, step) in self.record.steps.iter().enumerate() {
+            if self.in_place.binary_search(&index).is_ok() {
+                continue;
+            }
+            self.take(&disk, index, &mut barrier).map_err(|source| failure(step.path(), source))?;
             for path in step.paths().filter(|path| synced.insert(path.parent())) {
-                barrier.add_parent(&self.workspace.disk, path).writing(path)?;
+                barrier.add_parent(&disk, path).writing(path)?;
             }
             if matches!(step, Step::Remove { .. }) {
-                barrier.add_parent(&self.workspace.disk, &self.slot.removed(index)).writing(STATE)?;
+                self.slot.add_to(&mut barrier).writing(STATE)?;
             }
         }
-        barrier.wait().writing(STATE)
+        if !is_atomic {
+            barrier.wait().writing(STATE)?;
+        }
+        Ok(barrier)
     }
 
-    /// Saves the old bytes, and on the way proves that they are what the plan was made from.
-    fn write_record(&self, barrier: &mut Barrier) -> Result<(), Error> {
-        let mut file = self.slot.start_record(self.record).writing(STATE)?;
-        for action in self.actions {
-            let Some(origin) = &action.origin else { continue };
-            let bytes = self.workspace.current(&origin.path.path).writing(&origin.path)?.map(|(_, bytes)| bytes);
-            let bytes = bytes.filter(|bytes| Stamp::of(bytes) == origin.stamp);
-            let bytes = bytes.ok_or_else(|| Error::Busy(origin.path.to_string()))?;
-            if matches!(action.step, Step::Replace { .. }) {
-                disk::fault::point().and_then(|()| file.write_all(&bytes)).writing(STATE)?;
+    /// Writes the record with the old bytes, and stages the new ones.
+    fn prepare(&mut self, locks: &mut Locks, barrier: &mut Barrier) -> Result<(), Error> {
+        let disk = self.workspace.disk.batch();
+        let record = self.slot.start_record(self.record).writing(STATE)?;
+        let mut payload = BufWriter::with_capacity(RECORD_BUFFER_BYTES, &record);
+        for (index, Action { step, bytes, origin, template }) in self.actions.iter().enumerate() {
+            let original = origin.as_ref().map(|origin| read_again(&disk, origin)).transpose()?;
+            let temporary = self.record.temporary(index);
+            let staged = match (step, &original) {
+                (Step::Create { .. }, _) => disk.stage_new(&temporary, bytes, template, barrier).map(Some),
+                (Step::Replace { new_mode, .. }, Some(original)) => {
+                    fault::point().and_then(|()| payload.write_all(&original.bytes)).writing(STATE)?;
+                    disk.stage_successor(original, &temporary, (bytes, *new_mode), barrier)
+                }
+                _ => continue,
+            };
+            if let Some(file) = staged.map_err(|source| failure(step.path(), source))? {
+                locks.adopt(file).writing(step.path())?;
+            } else {
+                self.slot.put(&self.slot.in_place(index), bytes, barrier).writing(STATE)?;
+                self.in_place.push(index);
             }
         }
-        barrier.add(&file).and_then(|()| self.slot.add_to(barrier)).writing(STATE)
+        payload.flush().and_then(|()| barrier.add(&record)).and_then(|()| self.slot.add_to(barrier)).writing(STATE)
     }
 
-    /// Says whether the step can be taken by a rename.
-    fn stage(&self, index: usize, locks: &mut Locks, barrier: &mut Barrier) -> io::Result<bool> {
-        let (Action { step, bytes, template, .. }, temporary) = (&self.actions[index], self.record.temporary(index));
-        let staged = match step {
-            Step::Create { .. } => Some(self.workspace.stage_new(&temporary, bytes, template)?),
-            Step::Replace { path, new_mode, .. } => {
-                self.workspace.stage_successor(path, &temporary, bytes, *new_mode)?
-            }
-            _ => return Ok(true),
-        };
-        match staged {
-            Some(file) => barrier.add(&file).and_then(|()| locks.adopt(file)).map(|()| true),
-            None => self.slot.put(&self.slot.in_place(index), bytes, barrier).map(|()| false),
-        }
-    }
-
-    fn take(&mut self, index: usize) -> io::Result<()> {
-        let (disk, temporary) = (&self.workspace.disk, self.record.temporary(index));
+    fn take(&mut self, disk: &Disk, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+        let temporary = self.record.temporary(index);
         match &self.record.steps[index] {
             Step::MakeFolder { path } => match disk.make_folder(path, 0o777) {
                 // Somebody else has just made it, so it is not this change's to take back.
@@ -165,7 +183,9 @@ impl Run<'_> {
             Step::Replace { path, .. } => disk.replace(&temporary, path)?,
             Step::Move { from, path, .. } => disk.rename(from, path)?,
             Step::Remove { path } => match disk.rename(path, &self.slot.removed(index)) {
-                Err(error) if error.kind() == ErrorKind::CrossesDevices => self.remove_from_afar(index)?,
+                Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                    self.remove_from_afar(disk, index, barrier)?
+                }
                 renamed => renamed?,
             },
         }
@@ -174,14 +194,26 @@ impl Run<'_> {
     }
 
     /// Removes an entry on another file system than the journal. It still vanishes in one rename.
-    fn remove_from_afar(&self, index: usize) -> io::Result<()> {
-        let (disk, path) = (&self.workspace.disk, self.record.steps[index].path());
+    fn remove_from_afar(&self, disk: &Disk, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+        let path = self.record.steps[index].path();
         if self.keep {
-            let partial = self.slot.path().join("partial");
-            disk.copy_tree(path, &partial)?;
-            disk.rename(&partial, &self.slot.removed(index))?;
+            self.slot.copy_in(path, index, barrier)?;
         }
-        self.slot.delete_later(self.record, index)?;
+        self.slot.delete_later(self.record, index, barrier)?;
         disk.rename(path, &self.record.temporary(index))
+    }
+}
+
+/// Proves by its bytes, and not just its timestamps, that a file is what the plan was made from.
+fn read_again(disk: &Disk, origin: &Origin) -> Result<Snapshot, Error> {
+    let found = disk.snapshot(&origin.path.path).map_err(|source| failure(&origin.path.path, source))?;
+    if Stamp::of(&found.bytes) == origin.stamp { Ok(found) } else { Err(Error::Busy(origin.path.to_string())) }
+}
+
+/// An entry that has come or gone since the plan was made calls for another plan.
+fn failure(path: &RelPath, source: io::Error) -> Error {
+    match source.kind() {
+        ErrorKind::AlreadyExists | ErrorKind::NotFound => Error::Busy(path.to_string()),
+        _ => Error::Write { path: path.to_string(), source },
     }
 }

@@ -1,103 +1,20 @@
 //! Fails or kills the writer at each of its points in turn. Whatever happens, a tree ends wholly old or wholly new.
 
-use std::collections::BTreeMap;
+mod scenario;
+
+use std::cell::Cell;
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 
 use tempfile::TempDir;
 
+use self::scenario::{APART, Tree, assert_settled, cases, enter, old_and_new, perform, prepared, tree};
 use crate::disk::fault::{self, Fault};
-use crate::{Error, Mode, Plan, Root, Settings, Template, Workspace};
-
-const SCENARIOS: [&str; 7] = ["one", "many", "in place", "rm", "rm permanent", "mv", "reshape"];
-
-type Tree = BTreeMap<PathBuf, (u32, Vec<u8>)>;
-
-fn fixture() -> TempDir {
-    // Memory spares the tests thousands of real syncs.
-    let root = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-    let at = |path: &str| root.path().join(path);
-    fs::create_dir_all(at("d/empty")).unwrap();
-    fs::create_dir_all(at("d/.git")).unwrap();
-    for path in ["a", "b", "linked", "d/c", "d/.git/HEAD", "d/empty/../e"] {
-        fs::write(at(path), format!("the old text of {path}\n")).unwrap();
-    }
-    fs::set_permissions(at("b"), fs::Permissions::from_mode(0o750)).unwrap();
-    fs::hard_link(at("linked"), at("twin")).unwrap();
-    std::os::unix::fs::symlink("c", at("d/link")).unwrap();
-    root
-}
-
-fn enter(root: &Path) -> Workspace {
-    Root::open(Some(root), &Settings::default()).unwrap().enter().unwrap()
-}
-
-fn tree(root: &Path) -> Tree {
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".nixdevkit");
-    let describe = |entry: walkdir::DirEntry| {
-        let content = fs::read(entry.path()).unwrap_or_default();
-        (entry.path().strip_prefix(root).unwrap().to_owned(), (entry.metadata().unwrap().mode(), content))
-    };
-    entries.map(Result::unwrap).map(describe).collect()
-}
-
-fn rewrite(workspace: &Workspace, plan: &mut Plan<'_>, path: &str, text: &str) -> Result<(), Error> {
-    let (origin, _) = workspace.read(&workspace.resolve(path)?, 1000)?;
-    plan.rewrite(&origin, text.into(), None).map(drop)
-}
-
-fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error> {
-    if scenario == "undo" {
-        return workspace.undo(None).map(drop);
-    }
-    let planner = |plan: &mut Plan<'_>| match scenario {
-        "one" => rewrite(workspace, plan, "a", "new\n"),
-        "many" => {
-            rewrite(workspace, plan, "a", "new\n")?;
-            rewrite(workspace, plan, "linked", "A MUCH LONGER NEW TEXT THAN THERE WAS BEFORE\n")?;
-            rewrite(workspace, plan, "b", "new\n")?;
-            plan.create(&workspace.resolve("x/y/z")?, "made\n".into(), Template::default())
-        }
-        "in place" => rewrite(workspace, plan, "linked", "SHORT NOW\n"),
-        "rm" | "rm permanent" => plan.remove(&workspace.resolve("d")?, scenario != "rm").map(drop),
-        "mv" => plan.rename(&workspace.resolve("d/empty")?, &workspace.resolve("x/y")?),
-        _ => {
-            plan.delete(&workspace.read(&workspace.resolve("a")?, 1000)?.0)?;
-            plan.create(&workspace.resolve("a/inner")?, "made\n".into(), Template::default())
-        }
-    };
-    workspace.transact("test", Mode::Apply, planner).map(drop)
-}
-
-/// Each scenario, and the undo of each: what to do first, and what to disturb.
-fn cases() -> impl Iterator<Item = (Option<&'static str>, &'static str)> {
-    let undos = SCENARIOS.into_iter().filter(|it| *it != "rm permanent").map(|scenario| (Some(scenario), "undo"));
-    SCENARIOS.into_iter().map(|scenario| (None, scenario)).chain(undos)
-}
-
-fn prepared(setup: Option<&str>) -> TempDir {
-    let root = fixture();
-    setup.into_iter().for_each(|scenario| perform(&enter(root.path()), scenario).unwrap());
-    root
-}
-
-fn old_and_new(setup: Option<&str>, scenario: &str) -> (Tree, Tree) {
-    let root = prepared(setup);
-    let old = tree(root.path());
-    perform(&enter(root.path()), scenario).unwrap();
-    assert_ne!(old, tree(root.path()));
-    (old, tree(root.path()))
-}
-
-fn assert_settled(root: &Path) {
-    for folder in ["pending", "kept"] {
-        let left = fs::read_dir(root.join(".nixdevkit/state").join(folder)).map_or(0, Iterator::count);
-        assert_eq!(left, 0, "{folder}");
-    }
-}
+use crate::journal::is_temporary;
+use crate::{Error, Mode, Plan};
 
 /// Runs a scenario in a process that kills itself at a point. Says whether it got that far.
 fn killed(root: &Path, scenario: &str, point: usize) -> bool {
@@ -138,7 +55,7 @@ fn a_failure_at_any_point_changes_nothing() {
             points += 1;
             let context = format!("{setup:?} {scenario} at {point}: {outcome:?}");
             match outcome {
-                Ok(()) => assert_eq!(tree(root.path()), new, "{context}"),
+                Ok(()) => assert_eq!(tree(enter(root.path()).host_path()), new, "{context}"),
                 // An undo that fails after its first visible step says so, and the next call finishes it.
                 Err(Error::Unrecovered(_)) if scenario == "undo" => {}
                 Err(_) => assert_eq!(tree(root.path()), old, "{context}"),
@@ -176,23 +93,27 @@ fn death_at_any_point_leaves_the_old_tree_or_the_new() {
     println!("{points} points killed");
 }
 
-/// A root whose writer died with every step taken, just before it would have committed.
+/// The first point of death at which every step has been taken, and a root whose writer died there.
 fn interrupted(scenario: &str, new: &Tree) -> (usize, TempDir) {
-    let attempts = (0..).map(|point| (point, fixture()));
+    let attempts = (0..).map(|point| (point, prepared(None)));
     let mut dead = attempts.take_while(|(point, root)| killed(root.path(), scenario, *point));
-    dead.find(|(_, root)| tree(root.path()) == *new).unwrap()
+    let visible = |root: &TempDir| -> Tree {
+        tree(root.path()).into_iter().filter(|(path, _)| !path.iter().any(is_temporary)).collect()
+    };
+    dead.find(|(_, root)| visible(root) == *new).unwrap()
 }
 
 #[test]
 #[allow(clippy::print_stdout, reason = "shows how many points there are")]
 fn recovery_survives_its_own_failure_and_death_at_any_point() {
     let mut points = 0;
-    for scenario in SCENARIOS {
-        let (old, new) = old_and_new(None, scenario);
-        let (last_step, _) = interrupted(scenario, &new);
+    for (setup, scenario) in cases() {
+        let (old, new) = old_and_new(setup, scenario);
+        // Recovery takes a write back, and carries an undo through. An undo is pending after its first point.
+        let (death, wanted) = if setup.is_some() { (1, &new) } else { (interrupted(scenario, &new).0, &old) };
         for (point, dies) in (0..).flat_map(|point| [(point, false), (point, true)]) {
-            let root = fixture();
-            killed(root.path(), scenario, last_step);
+            let root = prepared(setup);
+            assert!(killed(root.path(), scenario, death));
             let struck = if dies {
                 killed(root.path(), "recover", point)
             } else {
@@ -201,15 +122,36 @@ fn recovery_survives_its_own_failure_and_death_at_any_point() {
                 fault::disarm()
             };
             enter(root.path());
-            assert_eq!(tree(root.path()), old, "{scenario} at {point}");
+            assert_eq!(&tree(root.path()), wanted, "{setup:?} {scenario} at {point}");
             assert_settled(root.path());
             if !struck {
+                assert!(point > 1);
                 break;
             }
             points += 1;
         }
     }
     println!("{points} points of recovery failed or killed");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(clippy::print_stdout, reason = "says that it skipped, or how many points there are")]
+fn the_same_holds_with_the_journal_on_another_file_system() {
+    let private = || {
+        let mut command = Command::new("unshare");
+        command.args(["-Urm", "sh", "-c", r#"mount -t tmpfs none /dev/shm && exec "$@""#, "sh"]);
+        command
+    };
+    if !private().arg("true").output().is_ok_and(|output| output.status.success()) {
+        return println!("skipped: this user may not mount");
+    }
+    let mut command = private();
+    command.arg(std::env::current_exe().unwrap()).args(["at_any_point", "--nocapture"]).env(APART, "1");
+    let output = command.output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains("ok. 3 passed"), "{report}{}", String::from_utf8_lossy(&output.stderr));
+    report.lines().filter(|line| line.contains(" points ")).for_each(|line| println!("apart: {line}"));
 }
 
 #[test]
@@ -223,19 +165,41 @@ fn an_edit_before_recovery_stays_and_the_other_version_is_kept() {
     assert!(kept.values().any(|(_, content)| content == b"the old text of a\n"));
 }
 
+/// Has an editor save `a` at each point of a `call` in turn. Gives what the call said and what `a` then held.
+fn saves_during<T>(call: impl Fn(&Path) -> T) -> Vec<(T, String)> {
+    let outcomes = (0..).map_while(|point| {
+        let (root, saved) = (prepared(Some("one")), Rc::new(Cell::new(false)));
+        let (file, flag) = (root.path().join("a"), Rc::clone(&saved));
+        enter(root.path());
+        fault::arm(point, Fault::Interfere(Box::new(move || flag.set(fs::write(file, "typed").is_ok()))));
+        let outcome = call(root.path());
+        fault::disarm();
+        saved.get().then(|| (outcome, fs::read_to_string(root.path().join("a")).unwrap()))
+    });
+    outcomes.collect()
+}
+
+/// No system call renames over a file only if it is unchanged, so a save in that very instant is lost.
 #[test]
-fn a_save_by_an_editor_while_the_write_is_prepared_is_built_upon() {
-    let root = prepared(Some("mv"));
-    let (workspace, file) = (enter(root.path()), root.path().join("a"));
-    let append = |plan: &mut Plan<'_>| {
-        let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
-        plan.rewrite(&origin, [&bytes[..], b"+"].concat(), None)
-    };
-    // These are the points up to the last sync before the rename.
-    for point in 0..10 {
-        let saved = file.clone();
-        fault::arm(point, Fault::Interfere(Box::new(move || fs::write(saved, "x".repeat(point)).unwrap())));
+fn an_editors_save_is_built_upon_up_to_the_instant_of_the_rename() {
+    let mut texts = saves_during(|root| {
+        let workspace = enter(root);
+        let append = |plan: &mut Plan<'_>| {
+            let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
+            plan.rewrite(&origin, [&bytes[..], b"+"].concat(), None)
+        };
         workspace.transact("test", Mode::Apply, append).unwrap();
-        assert_eq!(fs::read_to_string(&file).unwrap(), "x".repeat(point) + "+");
-    }
+    });
+    assert_eq!(texts.iter().filter(|((), text)| text == "new\n+").count(), 1);
+    texts.dedup();
+    assert_eq!(texts.iter().map(|((), text)| text).collect::<Vec<_>>(), ["typed+", "new\n+", "typed"]);
+}
+
+#[test]
+fn an_editors_save_stops_an_undo_up_to_the_instant_of_the_rename() {
+    let outcomes = saves_during(|root| matches!(enter(root).undo(None), Err(Error::Changed(_))));
+    let mut outcomes: Vec<_> = outcomes.iter().map(|(refused, text)| (*refused, text.as_str())).collect();
+    assert_eq!(outcomes.iter().filter(|(_, text)| *text != "typed").count(), 1);
+    outcomes.dedup();
+    assert_eq!(outcomes, [(true, "typed"), (false, "the old text of a\n"), (false, "typed")]);
 }

@@ -3,10 +3,11 @@
 //! They are `flock`s on the root folder and on the files themselves, so they need no files of their own, cover hard
 //! links, and end with their process. A writer takes all that it needs or none, so writers cannot deadlock.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
+use crate::disk::Lock;
 use crate::error::{About, Error};
 use crate::journal::Journal;
 use crate::path::RelPath;
@@ -22,8 +23,8 @@ const ROOT: &str = "the workspace";
 
 #[derive(Default)]
 pub(super) struct Locks {
-    files: Vec<File>,
-    root: Option<File>,
+    files: Vec<Lock>,
+    root: Option<Lock>,
     /// No other writer can be at work.
     alone: bool,
 }
@@ -44,13 +45,15 @@ impl Locks {
         }
         *self = Self::default();
         let _span = tracing::info_span!("lock").entered();
-        let (turnstile, root) = (Journal::new(&workspace.disk).turnstile(), open_root(workspace)?);
         let mut patience = Patience::new(workspace);
-        for handle in turnstile.iter().chain([&root]) {
-            while !acquired(handle.try_lock()).writing(ROOT)? {
-                patience.wait(ROOT)?;
+        let mut wait_for = |folder: File| loop {
+            match folder.try_clone().and_then(Lock::exclusive).writing(ROOT)? {
+                Some(lock) => return Ok::<_, Error>(lock),
+                None => patience.wait(ROOT)?,
             }
-        }
+        };
+        let _turnstile = Journal::new(&workspace.disk).turnstile().map(&mut wait_for).transpose()?;
+        let root = wait_for(open_root(workspace)?)?;
         workspace.roll_back_pending()?;
         *self = Self { files: Vec::new(), root: Some(root), alone: true };
         Ok(())
@@ -63,36 +66,47 @@ impl Locks {
         }
         let span = tracing::info_span!("lock").entered();
         let mut patience = Patience::new(workspace);
-        while let Some(obstacle) = self.try_files(workspace, paths)? {
+        loop {
+            let obstacle = match self.try_files(workspace, paths) {
+                // Descriptors have run out, or the file system does not lock files that are open only for reading.
+                Err(Error::Write { .. }) => return self.take_root(workspace),
+                Ok(Some(obstacle)) => obstacle,
+                Ok(None) => break,
+                Err(error) => return Err(error),
+            };
             *self = Self::default();
             patience.wait(obstacle)?;
         }
         drop(span);
-        // The last holder of one of these locks may have died in mid-write.
-        if Journal::new(&workspace.disk).has_abandoned() { self.take_root(workspace) } else { Ok(()) }
+        // The last holder of one of these locks may have died in mid-write. A dying process loses its locks one by
+        // one, so its change may not look abandoned yet.
+        let journal = Journal::new(&workspace.disk);
+        if journal.is_busy() && (journal.is_changing(paths) || journal.has_abandoned()) {
+            self.take_root(workspace)?;
+        }
+        Ok(())
     }
 
     /// Gives what stands in the way, if anything does.
     fn try_files(&mut self, workspace: &Workspace, paths: &[&RelPath]) -> Result<Option<String>, Error> {
-        let (turnstile, root) = (Journal::new(&workspace.disk).turnstile(), open_root(workspace)?);
-        for handle in turnstile.iter().chain([&root]) {
-            if !acquired(handle.try_lock_shared()).writing(ROOT)? {
-                return Ok(Some(ROOT.to_owned()));
-            }
-        }
+        let turnstile = Journal::new(&workspace.disk).turnstile().map(Lock::shared).transpose().writing(ROOT)?;
+        let (None | Some(Some(_)), Some(root)) = (&turnstile, Lock::shared(open_root(workspace)?).writing(ROOT)?)
+        else {
+            return Ok(Some(ROOT.to_owned()));
+        };
         // Locks from an earlier attempt go at the last moment, so that this writer keeps its turn.
         *self = Self { files: Vec::new(), root: Some(root), alone: false };
         for &path in paths {
-            let file = match workspace.disk.open(path) {
+            let (file, opened) = match workspace.disk.open(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::Busy(path.to_string())),
                 opened => opened.writing(path)?,
             };
             // A lock on a file that has just been replaced would keep nobody out.
-            let is_current = || workspace.disk.stat(path).ok().flatten().is_some_and(|now| now.id == file.1.id);
-            if !acquired(file.0.try_lock()).writing(path)? || !is_current() {
-                return Ok(Some(path.to_string()));
+            let is_current = || workspace.disk.stat(path).ok().flatten().is_some_and(|now| now.id == opened.id);
+            match Lock::exclusive(file).writing(path)? {
+                Some(lock) if is_current() => self.files.push(lock),
+                _ => return Ok(Some(path.to_string())),
             }
-            self.files.push(file.0);
         }
         Ok(None)
     }
@@ -100,15 +114,14 @@ impl Locks {
     /// Locks a new file before it gets its name, so that nobody builds on it until the change is committed.
     pub(super) fn adopt(&mut self, file: File) -> std::io::Result<()> {
         if !self.alone {
-            file.lock()?;
-            self.files.push(file);
+            self.files.push(Lock::wait_for(file)?);
         }
         Ok(())
     }
 
     /// Lets readers in, this process's next plan among them, but still no writers.
     pub(super) fn relaxed(self) -> Self {
-        self.files.iter().for_each(|file| drop(file.try_lock_shared()));
+        self.files.iter().for_each(Lock::share);
         self
     }
 }
@@ -117,24 +130,22 @@ fn open_root(workspace: &Workspace) -> Result<File, Error> {
     workspace.disk.open_folder(&RelPath::root()).map_err(Error::RootGone)
 }
 
-pub(super) fn acquired(attempt: Result<(), TryLockError>) -> std::io::Result<bool> {
-    match attempt {
-        Ok(()) => Ok(true),
-        Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
-}
-
 /// A bounded wait. Locks are polled, since a blocked `flock` can be neither timed out nor cancelled.
 pub(crate) struct Patience<'a> {
-    workspace: &'a Workspace,
+    /// The call whose cancellation ends the wait.
+    workspace: Option<&'a Workspace>,
     deadline: Instant,
     pause: Duration,
 }
 
 impl<'a> Patience<'a> {
     pub(crate) fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, deadline: Instant::now() + TIMEOUT, pause: *PAUSES.start() }
+        Self { workspace: Some(workspace), ..Self::uninterruptible() }
+    }
+
+    /// For a write that has begun, and so must end or be rolled back.
+    pub(super) fn uninterruptible() -> Self {
+        Self { workspace: None, deadline: Instant::now() + TIMEOUT, pause: *PAUSES.start() }
     }
 
     pub(crate) fn wait(&mut self, obstacle: impl ToString) -> Result<(), Error> {
@@ -145,7 +156,7 @@ impl<'a> Patience<'a> {
     }
 
     pub(super) fn check(&self, obstacle: impl ToString) -> Result<(), Error> {
-        self.workspace.check_cancelled()?;
+        self.workspace.map_or(Ok(()), Workspace::check_cancelled)?;
         if Instant::now() < self.deadline { Ok(()) } else { Err(Error::Busy(obstacle.to_string())) }
     }
 }

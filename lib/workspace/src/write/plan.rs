@@ -82,10 +82,14 @@ impl<'a> Plan<'a> {
             return Ok(new);
         }
         self.check_writable(origin)?;
+        if self.vacated.contains(&path.path) {
+            return Err(changed_twice(path));
+        }
+        self.made.insert(path.path.clone(), Kind::File);
         // Hard links are several paths to one file.
         match self.rewritten.insert(origin.metadata.id, new) {
             Some(earlier) if earlier == new => return Ok(new),
-            Some(_) => return Err(Error::Refused(format!("{path} would be changed in two ways; change it once"))),
+            Some(_) => return Err(changed_twice(path)),
             None => self.count(path, new)?,
         }
         self.size += old.len;
@@ -107,6 +111,9 @@ impl<'a> Plan<'a> {
     /// Removes a file that was read, provided that it still holds the same.
     pub fn delete(&mut self, origin: &Origin) -> Result<(), Error> {
         check_unprotected(&origin.path)?;
+        if self.vacated.contains(&origin.path.path) || self.made.contains_key(&origin.path.path) {
+            return Err(changed_twice(&origin.path));
+        }
         self.vacate(&origin.path.path, origin.stamp.len, Some(origin.clone()));
         Ok(())
     }
@@ -189,6 +196,10 @@ impl From<Step> for Action {
 
 pub(super) fn check_unprotected(path: &VisiblePath) -> Result<(), Error> {
     if path.protected { Err(Error::Protected(path.to_string())) } else { Ok(()) }
+}
+
+fn changed_twice(path: &VisiblePath) -> Error {
+    Error::Refused(format!("{path} would be changed in two ways; change it once"))
 }
 
 /// As git does, lets those execute a file who may read it.

@@ -43,6 +43,9 @@ impl Plan<'_> {
             }
         }
         for (path, metadata) in going.into_iter().filter(|(path, _)| !staying.contains(*path)) {
+            if metadata.kind == Kind::Directory {
+                self.check_unmounted(path)?;
+            }
             self.size += metadata.len;
             if *path == top.path || staying.contains(&path.parent()) {
                 self.vacate(path, 0, None);
@@ -65,7 +68,8 @@ impl Plan<'_> {
     pub fn remove_emptied(&mut self, path: &VisiblePath, needs: &[&VisiblePath]) -> Result<(), Error> {
         for folder in path.path.parent().lineage() {
             let is_needed = needs.iter().any(|needed| needed.path.parent().below(&folder).is_some());
-            if is_needed || self.vacated.contains(&folder) || !self.is_emptied(&folder)? {
+            let is_fixed = || self.workspace.root.policy.protects(&folder) || self.check_unmounted(&folder).is_err();
+            if is_needed || self.vacated.contains(&folder) || !self.is_emptied(&folder)? || is_fixed() {
                 break;
             }
             self.hold_root()?;
@@ -96,9 +100,13 @@ impl Plan<'_> {
                 return Err(Error::Protected(protected.to_string()));
             }
         }
-        let device = |path: &RelPath| self.workspace.disk.stat(path).ok().flatten().map(|found| found.id.device);
-        let destination = to.path.parent().lineage().chain([RelPath::root()]).find_map(|folder| device(&folder));
-        if from.kind == Some(Kind::File) && device(&from.path.parent()) != destination {
+        let mount = |folder: &RelPath| self.workspace.disk.mount_of(folder).ok();
+        let destination = to.path.parent().lineage().chain([RelPath::root()]).find_map(|folder| mount(&folder));
+        if mount(&from.path.parent()) != destination {
+            if from.kind != Some(Kind::File) {
+                let message = format!("{to} is on another file system, to which only files can move; move them singly");
+                return Err(Error::Refused(message));
+            }
             let (origin, bytes) = self.workspace.read(from, MAX_FILE_BYTES)?;
             self.delete(&origin)?;
             return self.create(to, bytes, Template { like: Some(origin), executable: None });
@@ -117,13 +125,23 @@ impl Plan<'_> {
         if top.path.is_root() {
             return Err(Error::Refused(format!("the root itself cannot be {verb}; name an entry in it")));
         }
-        if top.kind.is_some() {
-            self.hold_root()?;
+        if top.kind.is_none() {
+            return Ok(None);
         }
+        self.hold_root()?;
         if self.workspace.kind_of(&top.path)?.is_none() {
             return Ok(None);
         }
         self.workspace.disk.survey(&top.path).collect::<io::Result<_>>().map(Some).reading(top)
+    }
+
+    /// A mount would move into the journal with the folder above it, and be emptied when that is.
+    fn check_unmounted(&self, folder: &RelPath) -> Result<(), Error> {
+        let disk = &self.workspace.disk;
+        if disk.open_folder(folder).and_then(|it| disk.is_mount_point(&it, &folder.parent())).reading(folder)? {
+            return Err(Error::Refused(format!("{folder} is a mount point; unmount it, or remove what is in it")));
+        }
+        Ok(())
     }
 
     fn is_emptied(&self, folder: &RelPath) -> Result<bool, Error> {
@@ -148,10 +166,10 @@ impl Workspace {
             if metadata.kind == Kind::File {
                 let content = budget.checked_sub(metadata.len).and_then(|left| {
                     budget = left;
-                    self.current(&path).ok().flatten()
+                    self.disk.stamp(&path).ok().flatten()
                 });
                 summary.extend(metadata.len.to_le_bytes());
-                summary.extend(content.map(|(_, bytes)| Stamp::of(&bytes).version()).unwrap_or_default().bytes());
+                summary.extend(content.map(|stamp| stamp.version()).unwrap_or_default().bytes());
             }
         }
         Ok(Stamp::of(&summary))

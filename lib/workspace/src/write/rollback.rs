@@ -2,66 +2,14 @@
 //!
 //! It decides from what is on disk, so it can itself be interrupted and run again.
 
+use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 
-use super::locks::Locks;
 use crate::disk::{self, Barrier, Kind};
-use crate::error::Error;
-use crate::journal::{Journal, Payload, Record, Slot, Step};
+use crate::journal::{Payload, Record, Slot, Step};
 use crate::path::RelPath;
 use crate::read::Stamp;
 use crate::root::Workspace;
-
-impl Workspace {
-    /// Rolls back the changes of writers that died, if there are any.
-    pub(crate) fn recover(&self) -> Result<(), Error> {
-        let journal = Journal::new(&self.disk);
-        if journal.has_abandoned() {
-            Locks::default().take_root(self)?;
-            journal.empty_trash();
-        }
-        Ok(())
-    }
-
-    /// The caller has the whole root locked.
-    pub(super) fn roll_back_pending(&self) -> Result<(), Error> {
-        let journal = Journal::new(&self.disk);
-        journal.check_format()?;
-        if journal.is_busy() {
-            journal.prepare()?;
-            let outcome = journal.pending().try_for_each(|slot| self.roll_back_abandoned(&mut slot?));
-            journal.recount();
-            outcome.map_err(|cause| Error::Unrecovered(cause.to_string()))?;
-        }
-        Ok(())
-    }
-
-    fn roll_back_abandoned(&self, slot: &mut Slot<'_>) -> io::Result<()> {
-        // A record can come with a cloned repository, so it may do no more than a tool could.
-        let is_allowed =
-            |record: &Record| !record.steps.iter().flat_map(Step::paths).any(|it| self.root.policy.protects(it));
-        let outcome = match slot.read_record() {
-            Ok((record, _)) if is_allowed(&record) => {
-                tracing::warn!(tool = record.tool, "rolling back an interrupted write");
-                Rollback::of_all(self, &record).run(slot)
-            }
-            Ok(_) => Err(io::Error::new(ErrorKind::InvalidData, "it would change protected paths")),
-            Err(error) if error.kind() == ErrorKind::NotFound && self.disk.list(slot.path())?.is_empty() => {
-                slot.discard()
-            }
-            Err(error) if error.kind() == ErrorKind::NotFound => Err(io::Error::new(ErrorKind::InvalidData, error)),
-            Err(error) => Err(error),
-        };
-        match outcome {
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                slot.keep()?;
-                tracing::error!(kept = %slot.path(), %error, "an interrupted write cannot be rolled back");
-                Ok(())
-            }
-            outcome => outcome,
-        }
-    }
-}
 
 pub(super) struct Rollback<'a> {
     workspace: &'a Workspace,
@@ -76,9 +24,11 @@ pub(super) struct Rollback<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Restore {
-    ByRename,
-    InPlace { mode: u32 },
+struct Restore {
+    /// What the file held when this was prepared.
+    found: Stamp,
+    mode: u32,
+    in_place: bool,
 }
 
 impl<'a> Rollback<'a> {
@@ -97,29 +47,52 @@ impl<'a> Rollback<'a> {
     }
 
     pub(super) fn run(mut self, slot: &mut Slot<'_>) -> io::Result<()> {
-        self.prepare(slot)?;
-        self.finish(slot)
+        self.prepare(slot).inspect_err(|_| drop(self.clean_up()))?;
+        self.finish(slot).map(drop)
+    }
+
+    /// Clears the steps that fill a place which an earlier step has not emptied, or has been given back. What is
+    /// there is the original, however much it may look like what they were to make.
+    fn clear_unreached(&mut self, slot: &Slot<'_>) -> io::Result<()> {
+        let (disk, mut emptied) = (&self.workspace.disk, HashMap::new());
+        for (index, step) in self.record.steps.iter().enumerate() {
+            if step.path().lineage().any(|place| emptied.get(&place) == Some(&false)) {
+                self.suspects[index] &= matches!(step, Step::Remove { .. });
+            }
+            match step {
+                Step::Remove { path } => {
+                    let is_gone = disk.exists(&slot.removed(index))? || disk.exists(&self.record.temporary(index))?;
+                    emptied.insert(path.clone(), is_gone);
+                }
+                Step::Move { from, path, .. } => {
+                    emptied.insert(from.clone(), self.suspects[index] && disk.exists(path)?);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Does all that needs space, and nothing that shows.
     pub(super) fn prepare(&mut self, slot: &Slot<'_>) -> io::Result<()> {
         self.clean_up()?;
+        self.clear_unreached(slot)?;
         if !self.suspects.contains(&true) {
             return Ok(());
         }
         let (disk, payload, mut barrier) = (&self.workspace.disk, slot.read_record()?.1, Barrier::default());
-        let device = |path: &RelPath| disk.stat(path).map(|found| found.map(|found| found.id.device));
+        let (record, journal) = (self.record, disk.mount_of(slot.path())?);
+        let needs_copy = |index, path: &RelPath| {
+            let is_far = disk.mount_of(&path.parent()).is_ok_and(|home| home != journal);
+            io::Result::Ok(is_far && !disk.exists(&record.temporary(index))? && disk.exists(&slot.removed(index))?)
+        };
         for (index, step) in self.record.steps.iter().enumerate() {
             match step {
                 Step::Replace { .. } if self.suspects[index] => {
                     self.prepare_restore(index, slot, &payload, &mut barrier)?
                 }
-                Step::Remove { path } if self.suspects[index] && !disk.exists(&self.record.temporary(index))? => {
-                    if let (Some(saved), Some(home)) = (device(&slot.removed(index))?, device(&path.parent())?)
-                        && saved != home
-                    {
-                        disk.copy_tree(&slot.removed(index), &self.record.partial_copy(index))?;
-                    }
+                Step::Remove { path } if self.suspects[index] && needs_copy(index, path)? => {
+                    disk.copy_tree(&slot.removed(index), &self.record.partial_copy(index))?;
                 }
                 _ => {}
             }
@@ -129,11 +102,10 @@ impl<'a> Rollback<'a> {
 
     /// Deletes the temporary files that hold nothing which exists only there.
     pub(super) fn clean_up(&self) -> io::Result<()> {
+        let disk = self.workspace.disk.batch();
         self.record.steps.iter().enumerate().try_for_each(|(index, step)| match step {
-            Step::Create { .. } | Step::Replace { .. } => {
-                self.workspace.disk.delete_tree(&self.record.temporary(index))
-            }
-            Step::Remove { .. } => self.workspace.disk.delete_tree(&self.record.partial_copy(index)),
+            Step::Create { .. } | Step::Replace { .. } => disk.delete_tree(&self.record.temporary(index)),
+            Step::Remove { .. } => disk.delete_tree(&self.record.partial_copy(index)),
             Step::MakeFolder { .. } | Step::Move { .. } => Ok(()),
         })
     }
@@ -146,43 +118,36 @@ impl<'a> Rollback<'a> {
         barrier: &mut Barrier,
     ) -> io::Result<()> {
         let Step::Replace { path, old, new, old_mode, new_mode } = &self.record.steps[index] else { return Ok(()) };
-        let current = self.workspace.current(path)?.map(|(metadata, bytes)| (Stamp::of(&bytes), metadata.mode, bytes));
-        let mode = current.as_ref().filter(|_| old_mode == new_mode).map_or(*old_mode, |(_, mode, _)| *mode);
-        if current.as_ref().is_some_and(|current| (current.0, current.1) == (*old, mode)) {
+        let disk = &self.workspace.disk;
+        let current = disk.current(path)?.map(|current| (Stamp::of(&current.bytes), current));
+        let mode = current.as_ref().filter(|_| old_mode == new_mode).map_or(*old_mode, |(_, it)| it.metadata.mode);
+        if current.as_ref().is_some_and(|(found, current)| (*found, current.metadata.mode) == (*old, mode)) {
             return Ok(());
         }
         let old_bytes = payload.old_bytes(index, *old)?;
-        let written = self.workspace.current(&slot.in_place(index))?.map(|(_, bytes)| bytes);
+        let written = disk.current(&slot.in_place(index))?.map(|written| written.bytes);
         let is_torn = |bytes: &[u8]| written.as_ref().is_some_and(|written| is_mix(bytes, &old_bytes, written));
-        let Some((stamp, _, bytes)) = current.filter(|(stamp, _, bytes)| [old, new].contains(&stamp) || is_torn(bytes))
+        let Some((found, current)) = current.filter(|(found, it)| [old, new].contains(&found) || is_torn(&it.bytes))
         else {
             self.conflicts.push((index, path));
             return slot.put(&slot.removed(index), &old_bytes, barrier);
         };
-        let temporary = self.record.temporary(index);
-        let successor = if written.is_some() && stamp != *new {
-            None
-        } else {
-            self.workspace.stage_successor(path, &temporary, &old_bytes, mode)?
-        };
-        match &successor {
-            Some(file) => barrier.add(file)?,
-            None if stamp == *new && written.as_ref() != Some(&bytes) => {
-                slot.put(&slot.in_place(index), &bytes, barrier)?
-            }
-            None => {}
+        let in_place = (written.is_some() && found != *new)
+            || disk.stage_successor(&current, &self.record.temporary(index), (&old_bytes, mode), barrier)?.is_none();
+        if in_place && found == *new && written.as_ref() != Some(&current.bytes) {
+            slot.put(&slot.in_place(index), &current.bytes, barrier)?;
         }
-        self.restores[index] = Some(successor.map_or(Restore::InPlace { mode }, |_| Restore::ByRename));
+        self.restores[index] = Some(Restore { found, mode, in_place });
         Ok(())
     }
 
-    /// Reverses the steps, the last first, and ends the change.
-    pub(super) fn finish(mut self, slot: &mut Slot<'_>) -> io::Result<()> {
+    /// Reverses the steps, the last first, and ends the change. Gives the paths that somebody else had changed.
+    pub(super) fn finish(mut self, slot: &mut Slot<'_>) -> io::Result<Vec<&'a RelPath>> {
         let mut barrier = Barrier::default();
         let payload = self.suspects.contains(&true).then(|| slot.read_record()).transpose()?;
         for (index, step) in self.record.steps.iter().enumerate().rev() {
             if let (true, Some((_, payload))) = (self.suspects[index], &payload) {
-                self.reverse(index, slot, payload)
+                self.reverse(index, slot, payload, &mut barrier)
                     .map_err(|it| io::Error::new(it.kind(), format!("{}: {it}", step.path())))?;
                 step.paths().try_for_each(|path| barrier.add_parent(&self.workspace.disk, path))?;
             }
@@ -190,51 +155,59 @@ impl<'a> Rollback<'a> {
         self.clean_up()?;
         barrier.wait()?;
         if self.conflicts.is_empty() {
-            return slot.discard();
+            return slot.discard().map(|()| Vec::new());
         }
         slot.keep()?;
-        for (index, path) in self.conflicts {
+        for &(index, path) in &self.conflicts {
             tracing::warn!(%path, kept = %slot.removed(index), "changed during an interrupted write; its earlier version is kept");
         }
-        Ok(())
+        Ok(self.conflicts.into_iter().map(|(_, path)| path).collect())
     }
 
-    fn reverse(&mut self, index: usize, slot: &Slot<'_>, payload: &Payload) -> io::Result<()> {
+    fn reverse(&mut self, index: usize, slot: &Slot<'_>, payload: &Payload, barrier: &mut Barrier) -> io::Result<()> {
         let (workspace, disk) = (self.workspace, &self.workspace.disk);
         match &self.record.steps[index] {
             Step::MakeFolder { path } => {
                 let harmless = [ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::DirectoryNotEmpty];
                 disk::unless(&harmless, disk.remove_empty_folder(path))
             }
-            Step::Create { path, new, .. } => match workspace.current(path)? {
-                Some((_, bytes)) if Stamp::of(&bytes) == *new => disk.unlink(path),
-                _ => Ok(()),
-            },
+            Step::Create { path, new, .. } if disk.stamp(path)? == Some(*new) => disk.unlink(path),
+            Step::Create { .. } => Ok(()),
             Step::Replace { path, old, .. } => match self.restores[index] {
-                Some(Restore::ByRename) => disk.replace(&self.record.temporary(index), path),
-                Some(Restore::InPlace { mode }) => {
-                    workspace.write_in_place(path, &payload.old_bytes(index, *old)?, mode, self.files_are_locked)
+                // An editor has saved while the restore was being synced.
+                Some(Restore { found, .. }) if disk.stamp(path)? != Some(found) => {
+                    self.conflicts.push((index, path));
+                    slot.put(&slot.removed(index), &payload.old_bytes(index, *old)?, barrier)
+                }
+                Some(Restore { in_place: false, .. }) => disk.replace(&self.record.temporary(index), path),
+                Some(Restore { mode, .. }) => {
+                    let bytes = payload.old_bytes(index, *old)?;
+                    workspace.write_in_place(path, (&bytes, mode), self.files_are_locked, barrier)
                 }
                 None => Ok(()),
             },
             Step::Move { from, path, .. } if disk.exists(path)? && self.is_free(from)? => disk.rename(path, from),
             Step::Move { .. } => Ok(()),
-            Step::Remove { path } => self.put_back(index, path, slot),
+            Step::Remove { path } => self.put_back(index, path, slot, barrier),
         }
     }
 
-    fn put_back(&mut self, index: usize, path: &'a RelPath, slot: &Slot<'_>) -> io::Result<()> {
+    fn put_back(&mut self, index: usize, path: &'a RelPath, slot: &Slot<'_>, barrier: &mut Barrier) -> io::Result<()> {
         let (disk, copy) = (&self.workspace.disk, self.record.partial_copy(index));
         for saved in [self.record.temporary(index), copy.clone(), slot.removed(index)] {
             if !disk.exists(&saved)? {
                 continue;
             }
             if !self.is_free(path)? {
+                // An entry is copied from another file system before it goes, and the copy outlasts its return.
+                if disk.exists(path)? && disk.is_copy(&saved, path).unwrap_or(false) {
+                    return Ok(());
+                }
                 self.conflicts.push((index, path));
-                return Ok(());
+                return if disk.exists(&slot.removed(index))? { Ok(()) } else { slot.copy_in(&saved, index, barrier) };
             }
             return match disk.rename(&saved, path) {
-                // Two mounts of one file system cannot be told apart beforehand.
+                // Its folder has only just come back, so no copy could be made there beforehand.
                 Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                     disk.copy_tree(&saved, &copy).and_then(|()| disk.rename(&copy, path))
                 }

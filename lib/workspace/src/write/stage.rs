@@ -3,22 +3,30 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
-use super::locks::{Patience, acquired};
+use super::locks::Patience;
 use super::plan::{Template, with_executable};
-use crate::disk::{self, Barrier, fault};
+use crate::disk::{self, Barrier, Disk, Lock, Metadata, fault};
 use crate::path::RelPath;
+use crate::read::Snapshot;
 use crate::root::Workspace;
 
-impl Workspace {
+impl Disk {
     /// Writes a new file under its temporary name.
-    pub(super) fn stage_new(&self, temporary: &RelPath, bytes: &[u8], template: &Template) -> io::Result<File> {
-        let Some(model) = &template.like else {
-            return self.write_new(temporary, bytes, with_executable(0o666, template.executable));
-        };
-        let file = self.write_new(temporary, bytes, 0o600)?;
-        // Not every user may give a file away, and there is no old file here that could be written in place instead.
-        let _ = self.disk.open(&model.path.path).and_then(|(model, _)| disk::copy_attributes(&model, &file));
-        disk::set_mode(&file, with_executable(model.metadata.mode, template.executable))?;
+    pub(super) fn stage_new(
+        &self,
+        temporary: &RelPath,
+        bytes: &[u8],
+        template: &Template,
+        barrier: &mut Barrier,
+    ) -> io::Result<File> {
+        let mode = if template.like.is_some() { 0o600 } else { with_executable(0o666, template.executable) };
+        let (file, blank) = self.write_new(temporary, bytes, mode)?;
+        if let Some(model) = &template.like {
+            // Not every user may give a file away, and there is no old file here to write in place instead.
+            let _ = self.open(&model.path.path).and_then(|it| disk::copy_attributes((&it.0, &it.1), (&file, &blank)));
+            disk::set_mode(&file, with_executable(model.metadata.mode, template.executable))?;
+        }
+        barrier.add_known(&file, blank.id)?;
         Ok(file)
     }
 
@@ -26,19 +34,18 @@ impl Workspace {
     /// everyone, because of hard links, a bind mount, its owner or its folder; then it must be written in place.
     pub(super) fn stage_successor(
         &self,
-        path: &RelPath,
+        original: &Snapshot,
         temporary: &RelPath,
-        bytes: &[u8],
-        mode: u32,
+        (bytes, mode): (&[u8], u32),
+        barrier: &mut Barrier,
     ) -> io::Result<Option<File>> {
-        let (original, metadata) = self.disk.open(path)?;
-        let folder = self.disk.stat(&path.parent())?.ok_or(ErrorKind::NotFound)?;
-        if metadata.links > 1 || disk::is_mount_point(&original, &folder)? {
+        if original.metadata.links > 1 || self.is_mount_point(&original.file, &temporary.parent())? {
             return Ok(None);
         }
-        let staged = self.write_new(temporary, bytes, 0o600).and_then(|file| {
-            disk::copy_attributes(&original, &file)?;
+        let staged = self.write_new(temporary, bytes, 0o600).and_then(|(file, blank)| {
+            disk::copy_attributes((&original.file, &original.metadata), (&file, &blank))?;
             disk::set_mode(&file, mode)?;
+            barrier.add_known(&file, blank.id)?;
             Ok(file)
         });
         match staged.as_ref().map_err(io::Error::kind) {
@@ -47,29 +54,42 @@ impl Workspace {
                 | ErrorKind::ReadOnlyFilesystem
                 | ErrorKind::InvalidInput
                 | ErrorKind::Unsupported,
-            ) => self.disk.delete_tree(temporary).map(|()| None),
+            ) => self.delete_tree(temporary).map(|()| None),
             _ => staged.map(Some),
         }
     }
 
-    /// Overwrites a file. Unless the caller has its lock already, it waits for readers to finish.
-    pub(super) fn write_in_place(&self, path: &RelPath, bytes: &[u8], mode: u32, is_locked: bool) -> io::Result<()> {
-        let file = self.disk.open_to_write(path)?;
-        let mut patience = Patience::new(self);
-        while !is_locked && !acquired(file.try_lock())? {
-            patience.wait(path).map_err(|_| io::Error::other("another program keeps it locked"))?;
-        }
-        disk::overwrite(&file, bytes)?;
-        disk::set_mode(&file, mode)?;
-        let mut barrier = Barrier::default();
-        barrier.add(&file)?;
-        barrier.wait()
-    }
-
-    fn write_new(&self, path: &RelPath, bytes: &[u8], mode: u32) -> io::Result<File> {
-        let mut file = self.disk.create(path, mode)?;
+    fn write_new(&self, path: &RelPath, bytes: &[u8], mode: u32) -> io::Result<(File, Metadata)> {
+        let mut file = self.create(path, mode)?;
         fault::tear(&file, bytes)?;
         file.write_all(bytes)?;
-        Ok(file)
+        Metadata::of(&file).map(|metadata| (file, metadata))
+    }
+}
+
+impl Workspace {
+    /// Overwrites a file. Unless the caller has its lock already, it waits for readers to finish.
+    pub(super) fn write_in_place(
+        &self,
+        path: &RelPath,
+        (bytes, mode): (&[u8], u32),
+        is_locked: bool,
+        barrier: &mut Barrier,
+    ) -> io::Result<()> {
+        let file = self.disk.open_to_write(path)?;
+        let _lock = if is_locked { None } else { Some(self.wait_for_readers(path, &file)?) };
+        disk::overwrite(&file, bytes)?;
+        disk::set_mode(&file, mode)?;
+        barrier.add(&file)
+    }
+
+    fn wait_for_readers(&self, path: &RelPath, file: &File) -> io::Result<Lock> {
+        let mut patience = Patience::uninterruptible();
+        loop {
+            match Lock::exclusive(file.try_clone()?)? {
+                Some(lock) => return Ok(lock),
+                None => patience.wait(path).map_err(|_| io::Error::other("another program keeps it locked"))?,
+            }
+        }
     }
 }

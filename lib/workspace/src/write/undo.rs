@@ -13,7 +13,6 @@ use crate::disk::Kind;
 use crate::error::{About, Error};
 use crate::journal::{Journal, Payload, Record, STATE, Slot, Step};
 use crate::path::RelPath;
-use crate::read::Stamp;
 use crate::root::Workspace;
 
 /// A change in the history.
@@ -65,12 +64,20 @@ impl Workspace {
         slot.reopen(&record).writing(STATE)?;
         let mut rollback = Rollback::of_all(self, &record);
         let unrecovered = |cause: io::Error| Error::Unrecovered(cause.to_string());
-        if let Err(source) = rollback.prepare(&slot) {
+        let prepared = rollback.prepare(&slot).writing(format_args!("the files of change {number}"));
+        // An editor may have saved in the meantime, and up to here nothing shows.
+        if let Err(error) = prepared.and_then(|()| self.check_unchanged(number, &record)) {
             rollback.clean_up().and_then(|()| slot.move_durably(home)).map_err(unrecovered)?;
-            return Err(Error::Write { path: format!("the files of change {number}"), source });
+            return Err(error);
         }
-        rollback.finish(&mut slot).map_err(unrecovered)?;
+        let conflicts = rollback.finish(&mut slot).map_err(unrecovered)?;
         journal.release(record.size);
+        if let Some(path) = conflicts.first() {
+            return Err(Error::Changed(format!(
+                "change {number} is undone, except that {path} changed meanwhile; its earlier version is in {}",
+                slot.path()
+            )));
+        }
         drop((slot, locks));
         journal.empty_trash();
         Ok(self.describe(number, &record))
@@ -84,7 +91,7 @@ impl Workspace {
     ) -> Result<Entry, Error> {
         self.check_writable()?;
         let (number, slot, record, payload) = self.open_reversible(number)?;
-        let bytes_at = |path: &RelPath| Ok::<_, Error>(self.current(path).reading(path)?.map(|(_, bytes)| bytes));
+        let bytes_at = |path: &RelPath| Ok::<_, Error>(self.disk.current(path).reading(path)?.map(|found| found.bytes));
         for (index, step) in record.steps.iter().enumerate().rev() {
             let path = step.path().to_string();
             let reversal = match step {
@@ -119,17 +126,9 @@ impl Workspace {
             _ => unusable(error),
         })?;
         let (record, payload) = slot.read_record().map_err(unusable)?;
-        let paths =
-            |wanted: fn(&Step) -> bool| record.steps.iter().filter(move |it| wanted(it)).map(Step::path).collect();
-        let made: HashSet<_> = paths(|step| !matches!(step, Step::Remove { .. } | Step::Replace { .. }));
-        let removed: HashSet<_> = paths(|step| matches!(step, Step::Remove { .. }));
+        record.steps.iter().flat_map(Step::paths).try_for_each(|path| self.check_undoable(number, path))?;
+        self.check_unchanged(number, &record)?;
         for (index, step) in record.steps.iter().enumerate() {
-            step.paths().try_for_each(|path| self.check_undoable(number, path))?;
-            if let Some(path) = self.changed_since(step, &made, &removed).reading(step.path())? {
-                return Err(Error::Changed(format!(
-                    "{path} has changed since change {number}, and undo would lose that; undo later changes first"
-                )));
-            }
             match step {
                 Step::Replace { old, .. } => drop(payload.old_bytes(index, *old).map_err(unusable)?),
                 Step::Remove { .. } if !self.disk.exists(&slot.removed(index)).map_err(unusable)? => {
@@ -140,6 +139,21 @@ impl Workspace {
             self.check_permitted(step)?;
         }
         Ok((number, slot, record, payload))
+    }
+
+    fn check_unchanged(&self, number: u64, record: &Record) -> Result<(), Error> {
+        let paths =
+            |wanted: fn(&Step) -> bool| record.steps.iter().filter(move |it| wanted(it)).map(Step::path).collect();
+        let made: HashSet<_> = paths(|step| !matches!(step, Step::Remove { .. } | Step::Replace { .. }));
+        let removed: HashSet<_> = paths(|step| matches!(step, Step::Remove { .. }));
+        for step in &record.steps {
+            if let Some(path) = self.changed_since(step, &made, &removed).reading(step.path())? {
+                return Err(Error::Changed(format!(
+                    "{path} has changed since change {number}, and undo would lose that; undo later changes first"
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn latest_change(&self) -> Result<u64, Error> {
@@ -164,6 +178,11 @@ impl Workspace {
 
     /// A refusal halfway through could not be taken back, so permissions are asked about first.
     fn check_permitted(&self, step: &Step) -> Result<(), Error> {
+        if let Step::Replace { path, .. } = step
+            && self.disk.stat(path).reading(path)?.is_some_and(|found| found.mode & 0o222 == 0)
+        {
+            return Err(Error::NotWritable(path.to_string()));
+        }
         step.paths().try_for_each(|path| {
             let written = if matches!(step, Step::Replace { .. }) { path.clone() } else { path.parent() };
             let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
@@ -189,7 +208,7 @@ impl Workspace {
         Ok(match step {
             Step::MakeFolder { .. } => None,
             Step::Create { path, new, .. } | Step::Replace { path, new, .. } => {
-                self.current(path)?.is_none_or(|(_, bytes)| Stamp::of(&bytes) != *new).then_some(path)
+                (self.disk.stamp(path)? != Some(*new)).then_some(path)
             }
             Step::Remove { path } => (!will_be_free(path)?).then_some(path),
             Step::Move { path, digest, .. } if self.digest(path).ok() != Some(*digest) => Some(path),

@@ -1,0 +1,15 @@
+//! The workspace as a service uses it, on real files, processes and mounts.
+
+#![allow(clippy::unwrap_used, reason = "all of this is test code")]
+
+mod confinement;
+mod contention;
+mod damage;
+mod history;
+mod machine;
+mod sandbox;
+mod settings;
+mod splices;
+mod stored;
+mod walks;
+mod writes;
