@@ -2,7 +2,7 @@
 
 use dom_query::{Element, NodeRef, local_name};
 
-const PERMALINK_SIGNS: &str = "#¶§🔗⚓ⓘ↩∞\u{200b}\u{fe0e}\u{fe0f}";
+const PERMALINK_SIGNS: &str = "#¶§🔗⚓ⓘ↩↑^∞\u{200b}\u{fe0e}\u{fe0f}";
 const LINE_NUMBER_CLASSES: [&str; 8] =
     ["linenos", "lineno", "linenodiv", "line-number", "line-numbers-rows", "gutter", "ln", "lnt"];
 const FURNITURE_ROLES: [&str; 8] =
@@ -28,7 +28,8 @@ const FURNITURE_WORDS: [&str; 19] = [
     "noprint",
     "clipboard",
 ];
-const SCREEN_READER_CLASSES: [&str; 4] = ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"];
+const SCREEN_READER_CLASSES: [&str; 5] =
+    ["sr-only", "external-link-icon", "visually-hidden", "visuallyhidden", "screen-reader-text"];
 
 /// Elements that are operated or played, not read.
 pub(super) fn is_control(name: &str) -> bool {
@@ -60,7 +61,11 @@ pub(super) fn is_hidden(element: &Element) -> bool {
     element.attr_ref(local_name!("hidden")).is_some_and(|value| value != "until-found")
         || element.attr_ref(local_name!("aria-hidden")) == Some("true")
         || element.attr_ref(local_name!("style")).is_some_and(hides)
-        || has_class_among(element, &SCREEN_READER_CLASSES)
+        || is_for_screen_readers(element)
+}
+
+pub(super) fn is_for_screen_readers(element: &Element) -> bool {
+    has_class_among(element, &SCREEN_READER_CLASSES)
 }
 
 /// Whether the element's tag or role says that it helps to get around the site.

@@ -75,7 +75,8 @@ impl Walk<'_> {
                 !(&element.name.local == "button" && self.is_whole_heading(node))
             }
             _ if noise::is_tracking_pixel(element) => true,
-            Kind::Body | Kind::Article => false,
+            Kind::Body => false,
+            Kind::Article => noise::is_for_screen_readers(element),
             Kind::Documentation => {
                 // Hidden code is the sample for another language or platform.
                 let holds_code = || node.has_name("pre") || node.descendants_it().any(|it| it.has_name("pre"));

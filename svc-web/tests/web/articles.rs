@@ -15,7 +15,8 @@ async fn an_article_loses_what_surrounds_it() {
     let page = format!(
         "<title>Reading the tide tables well | Harbour News</title><nav><a href=/>Home</a></nav>
          <div class=sidebar><a href=/a>Popular</a></div>
-         <div class=post><h1>Reading the tide tables well</h1><p>{prose}<h2>Tide tables</h2><p>{prose}</div>
+         <div class=post><h1>Reading the tide tables well</h1><p>{prose}<h2>Tide tables</h2>
+         <p><a href=#cited>^</a> {prose}<span class=sr-only>Opens a new window</span></div>
          <div id=comments><p>First!</div><footer>All rights reserved</footer>"
     );
     let expected = format!("# Reading the tide tables well\n\n{prose}\n\n## Tide tables\n\n{prose}");
