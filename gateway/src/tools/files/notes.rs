@@ -1,0 +1,61 @@
+//! The notes that several file tools share.
+
+use devkit_proto::files::v1 as pb;
+use devkit_proto::service::v1::Change;
+
+use crate::tool::Reply;
+
+impl Reply {
+    /// The reply to a write: its preview after a dry run, and otherwise `result` with the change's number.
+    pub(super) fn written(result: &str, change: Option<Change>, preview: Option<pb::UnifiedDiff>) -> Self {
+        match (preview, change) {
+            (Some(diff), _) => Self::diff(diff),
+            (None, None) => Self::new(result).note((!result.is_empty()).then(|| "nothing had to change".to_owned())),
+            (None, Some(Change { number: 0, too_large })) => Self::new(result).note(
+                if too_large {
+                    "too large to keep, so it cannot be undone"
+                } else {
+                    "not kept, so it cannot be undone"
+                }
+                .to_owned(),
+            ),
+            (None, Some(Change { number, .. })) => Self::new(result).note(format!("change {number}")),
+        }
+    }
+
+    pub(super) fn diff(diff: pb::UnifiedDiff) -> Self {
+        let decoded = "compared as text, not as bytes, since a file is in another encoding than UTF-8";
+        Self::new(diff.text)
+            .note(
+                diff.cut.then(|| "the diff is cut short, so patch refuses it; read the files for the rest".to_owned()),
+            )
+            .note(diff.decoded.then(|| decoded.to_owned()))
+    }
+
+    pub(in crate::tools) fn next_offset(self, offset: Option<u64>) -> Self {
+        self.note(offset.map(|offset| format!("more follow; continue with offset={offset}")))
+    }
+
+    /// What a walk left out. Ignored paths are worth a word only if nothing was found.
+    pub(super) fn omissions(self, omissions: Option<pb::Omissions>) -> Self {
+        let pb::Omissions { ignored, missing_start, unreadable } = omissions.unwrap_or_default();
+        let is_empty = self.result.is_empty();
+        self.note((ignored && is_empty).then(|| "ignored paths were skipped; include_ignored adds them".to_owned()))
+            .note(missing_start.then(|| "no such path; globs start at the root, and **/ matches any depth".to_owned()))
+            .note(
+                (!unreadable.is_empty())
+                    .then(|| format!("skipped as unreadable or too large: {}", unreadable.join(", "))),
+            )
+    }
+
+    pub(super) fn guessed(self, encodings: impl IntoIterator<Item = String>) -> Self {
+        let mut names: Vec<_> = encodings.into_iter().collect();
+        names.sort();
+        names.dedup();
+        self.note((!names.is_empty()).then(|| format!("guessed encoding: {}", names.join(", "))))
+    }
+
+    pub(in crate::tools) fn unlisted(self, count: u64, what: &str) -> Self {
+        self.note((count > 0).then(|| format!("{count} more {what} are not listed")))
+    }
+}

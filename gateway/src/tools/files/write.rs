@@ -1,0 +1,109 @@
+//! Changing the text of files.
+
+use devkit_proto::files::v1 as pb;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tonic::Status;
+
+use super::range;
+use crate::services::Services;
+use crate::tool::{Effect, Group, Reply, Tool};
+
+/// Replace part of a file with content. Prefer old_text: exact text that occurs once. Or give line_range "from:to" to
+/// replace whole lines; it counts from 0 and excludes to, so grep's line N is "N-1:N", "N:N" inserts after line N and
+/// ":" is the whole file. With both, old_text is sought in the range.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Edit {
+    /// The file.
+    path: String,
+    /// The new text; empty to delete. Whole lines need no final newline.
+    content: String,
+    /// The text to replace, which must occur exactly once.
+    old_text: Option<String>,
+    /// `from:to`, counting from 0 and without `to`. A start past the end appends.
+    line_range: Option<String>,
+    /// Give the diff, but change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Edit {
+    const NAME: &str = "edit";
+    const GROUP: Group = Group::Files;
+    const EFFECT: Effect = Effect::Changes;
+    type Output = Reply;
+
+    async fn run(self, services: &Services) -> Result<Reply, Status> {
+        let Self { path, content, old_text, line_range, dry_run } = self;
+        // Some models must fill in every argument, and send an empty string for one that they do not want.
+        let [old_text, line_range] = [old_text, line_range].map(|given| given.filter(|text| !text.is_empty()));
+        let lines = line_range.as_deref().map(range::strict).transpose()?;
+        let edit =
+            services.files().edit(pb::EditRequest { path, content, lines, old_text, dry_run }).await?.into_inner();
+        Ok(Reply::written("ok", edit.change, edit.preview).guessed(edit.guessed_encoding))
+    }
+}
+
+/// Replace every match of a regex in a file, directory or glob, all or nothing; gives the changed paths. replacement
+/// is literal (no $1). Matches within lines, unless pattern holds \n.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Sed {
+    /// A regex, in the syntax of Rust's `regex` crate. `^` and `$` match at each line.
+    pattern: String,
+    /// Plain text, in which nothing expands.
+    replacement: String,
+    /// A file, a directory or a glob.
+    pathspec: String,
+    /// Give the diff, but change nothing.
+    #[serde(default)]
+    dry_run: bool,
+    /// Also change what a `.gitignore` names.
+    #[serde(default)]
+    include_ignored: bool,
+}
+
+impl Tool for Sed {
+    const NAME: &str = "sed";
+    const GROUP: Group = Group::Files;
+    const EFFECT: Effect = Effect::Changes;
+    type Output = Reply;
+
+    async fn run(self, services: &Services) -> Result<Reply, Status> {
+        let Self { pattern, replacement, pathspec, dry_run, include_ignored } = self;
+        let request = pb::SubstituteRequest { pattern, replacement, pathspec, include_ignored, dry_run };
+        let done = services.files().substitute(request).await?.into_inner();
+        let (changed, protected) = (done.changed.unwrap_or_default(), done.protected_files);
+        Ok(Reply::written(&changed.paths.join("\n"), done.change, done.preview)
+            .unlisted(if dry_run { 0 } else { changed.omitted }, "changed files")
+            .note(
+                (protected > 0)
+                    .then(|| format!("protected files that match were skipped: {protected}; see --allow-write")),
+            )
+            .omissions(done.omissions)
+            .guessed(done.guessed_encodings))
+    }
+}
+
+/// Apply a unified or git diff, all or nothing: the cheapest way to make several edits, also across files. Each file
+/// needs "--- path" and "+++ path" (/dev/null to create or delete). A bare "@@" will do if the old lines are unique.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Patch {
+    /// The diff. It may create, delete, rename and copy files, and change their modes.
+    patch: String,
+    /// Give the diff as it would be applied, but change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Tool for Patch {
+    const NAME: &str = "patch";
+    const GROUP: Group = Group::Files;
+    const EFFECT: Effect = Effect::Changes;
+    type Output = Reply;
+
+    async fn run(self, services: &Services) -> Result<Reply, Status> {
+        let request = pb::PatchRequest { patch: self.patch, dry_run: self.dry_run };
+        let done = services.files().patch(request).await?.into_inner();
+        Ok(Reply::written("ok", done.change, done.preview).guessed(done.guessed_encodings))
+    }
+}
