@@ -1,1 +1,32 @@
-//! Devkit's Markdown service: sections, front matter, search and links
+//! Devkit's Markdown service: sections, front matter, search and links.
+//!
+//! A request opens its documents through the `library`. A write is planned by a pure function from a document to
+//! splices (`section`, `replace`, `front_matter`), which `edit` runs in a transaction and reports as a `diff`.
+
+mod budget;
+mod diff;
+mod document;
+mod edit;
+mod error;
+mod front_matter;
+mod inventory;
+mod library;
+mod pattern;
+mod read;
+mod replace;
+mod rpc;
+mod search;
+mod section;
+
+use devkit_proto::markdown::v1::markdown_service_server::{MarkdownServiceServer, SERVICE_NAME};
+use devkit_service::Service;
+use devkit_workspace::Root;
+use tonic::service::Routes;
+
+/// Builds the service on a root. This fails if a Markdown setting is bad.
+pub fn service(root: &Root) -> anyhow::Result<Service> {
+    let markdown = rpc::Markdown::new(root.clone(), library::Library::new(root.markdown_settings())?);
+    let server = MarkdownServiceServer::new(markdown).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
+    let root = root.clone();
+    Ok(Service::new(Routes::new(server), &[SERVICE_NAME], move || root.capabilities()))
+}

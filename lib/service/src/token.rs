@@ -14,9 +14,9 @@ pub struct Token(HeaderValue);
 
 impl Token {
     /// Reads the token from the `file` that `flag` gave, or else from a `variable`.
-    pub fn load(file: Option<&Path>, flag: &str, variable: &str) -> anyhow::Result<Option<Self>> {
+    pub(crate) fn load(file: Option<&Path>, flag: &str, variable: &str) -> anyhow::Result<Option<Self>> {
         match (file, std::env::var_os(variable)) {
-            (Some(file), _) => Self::read(file).with_context(|| format!("{flag} {}", file.display())).map(Some),
+            (Some(file), _) => Self::read(file, flag).map(Some),
             (None, Some(value)) if !value.is_empty() => {
                 Self::new(&value.to_string_lossy()).context(variable.to_owned()).map(Some)
             }
@@ -24,8 +24,10 @@ impl Token {
         }
     }
 
-    fn read(file: &Path) -> anyhow::Result<Self> {
-        Self::new(&encoding_rs::UTF_8.decode(&std::fs::read(file)?).0)
+    /// Reads the token from the `file` that `flag` gave.
+    pub fn read(file: &Path, flag: &str) -> anyhow::Result<Self> {
+        let read = || Self::new(&encoding_rs::UTF_8.decode(&std::fs::read(file)?).0);
+        read().with_context(|| format!("{flag} {}", file.display()))
     }
 
     fn new(text: &str) -> anyhow::Result<Self> {
@@ -65,7 +67,7 @@ mod tests {
     fn from_file(bytes: &[u8]) -> anyhow::Result<Token> {
         let file = tempfile::NamedTempFile::new()?;
         std::fs::write(&file, bytes)?;
-        Token::read(file.path())
+        Token::read(file.path(), "--token-file")
     }
 
     fn admits(token: &Token, header: &'static str) -> bool {
@@ -81,8 +83,11 @@ mod tests {
 
     #[test]
     fn an_empty_or_ambiguous_token_file_is_refused() {
-        assert_eq!(from_file(b"\n").unwrap_err().to_string(), "the token is empty");
-        assert_eq!(from_file(b"a\nb\n").unwrap_err().to_string(), "a token is one word of printable ASCII");
+        assert_eq!(from_file(b"\n").unwrap_err().root_cause().to_string(), "the token is empty");
+        assert_eq!(
+            from_file(b"a\nb\n").unwrap_err().root_cause().to_string(),
+            "a token is one word of printable ASCII"
+        );
     }
 
     #[test]

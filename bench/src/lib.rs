@@ -1,1 +1,0 @@
-//! Devkit's benchmarks

@@ -1,0 +1,84 @@
+//! The command line.
+
+mod call;
+mod client;
+mod config;
+mod health;
+mod reference;
+mod serve;
+mod setup;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
+use devkit_service::LogFormat;
+
+const EXAMPLES: &str = "\
+Examples:
+  devkit ~/notes                                           Serve a folder to an MCP client on stdio
+  devkit --http ~/notes                                    Serve it at http://localhost:8080/mcp
+  devkit tools                                             See the tools and their arguments
+  devkit call md_get_outline file=README.md compact=true   Try one on the working directory";
+
+/// An MCP server with precise, cheap and safe tools for Markdown, files, commands, tasks and the web.
+#[derive(Parser)]
+#[command(name = "devkit", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one tool, and print its result
+    Call(Box<call::Args>),
+    /// Describe the tools
+    Tools(reference::Args),
+    /// Read or change a setting in ROOT/.nixdevkit/config.ini
+    Config(config::Args),
+    /// Ask a gateway or a service whether it is ready, and exit with 1 if it is not
+    Health(health::Args),
+    /// Print the script that completes this command in a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+pub(crate) fn main() -> ExitCode {
+    let mut command = devkit_service::command::<Cli>();
+    let matches = command.get_matches_mut();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let given = setup::Given::new(&command, &matches);
+    let log_format = match &cli.command {
+        None => cli.serve.program.log_format,
+        Some(Command::Call(call)) => call.program.log_format,
+        Some(_) => LogFormat::Text,
+    };
+    devkit_service::run("devkit", log_format, async |lifecycle| match cli.command {
+        None => cli.serve.run(&given, lifecycle).await,
+        Some(Command::Call(call)) => call.run(&given, &lifecycle).await,
+        Some(Command::Tools(tools)) => tools.run(),
+        Some(Command::Config(config)) => config.run(),
+        Some(Command::Health(health)) => health.run().await,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command, "devkit", &mut script);
+            print(&String::from_utf8(script)?)
+        }
+    })
+}
+
+/// Prints whole lines. A reader that has had enough, such as `head`, is no error.
+fn print(text: &str) -> anyhow::Result<ExitCode> {
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(std::io::stdout(), "{text}{end}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,107 @@
+//! `devkit call`: one tool, for a person or a script.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail, ensure};
+use devkit_service::{Lifecycle, ProgramArgs, termination};
+use devkit_workspace::Text;
+
+use super::client::Client;
+use super::setup::{Given, Setup};
+use crate::mcp::message;
+use crate::tool::{Arguments, Effect, Group, Reply};
+use crate::tools;
+
+const EXAMPLES: &str = "\
+Examples:
+  devkit call md_get_section file=README.md heading=Install
+  devkit call md_upsert_section file=a.md heading=Notes content=@notes.txt dry_run=true
+  git diff | devkit call patch patch=@- --root ../copy
+  devkit call exec_command name=pack 'arguments=[\"linux\", \"1.10\"]'";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[group(id = "call")]
+pub(super) struct Args {
+    /// The tool. `devkit tools` lists them
+    tool: String,
+
+    /// Its arguments. KEY=@path reads the value from a file and KEY=@- from stdin; @@ stands for a leading @
+    #[arg(value_name = "KEY=VALUE")]
+    arguments: Vec<String>,
+
+    /// The folder that the tool is confined to [default: the working directory]
+    #[arg(long, conflicts_with = "url")]
+    root: Option<PathBuf>,
+
+    /// Call a running gateway, such as http://localhost:8080, with the token from DEVKIT_TOKEN or --token-file
+    #[arg(long, value_name = "GATEWAY")]
+    url: Option<String>,
+
+    #[command(flatten)]
+    setup: Setup,
+
+    #[command(flatten)]
+    pub(super) program: ProgramArgs,
+}
+
+impl Args {
+    pub(super) async fn run(self, given: &Given, lifecycle: &Lifecycle) -> anyhow::Result<ExitCode> {
+        let tool = tools::named(&self.tool).map_err(anyhow::Error::msg)?;
+        let arguments = arguments(&self.arguments)?;
+        let reply = match (&self.url, given.first_flag()) {
+            (Some(_), Some(flag)) => bail!("{flag} would not be enforced with --url; give it to that gateway"),
+            (Some(url), None) => Client::new(url)?.call(tool.name, arguments, self.program.token()?).await?,
+            (None, _) => {
+                let root = self.root.as_deref().unwrap_or(Path::new("."));
+                let gateway = self.setup.gateway(Some(root), self.program.max_calls, given, lifecycle)?;
+                let (termination, can_stop) = (termination()?, !matches!(tool.effect, Effect::Adds | Effect::Changes));
+                let interrupted = async { if can_stop { termination.await } else { std::future::pending().await } };
+                gateway.call(tool, arguments, interrupted).await
+            }
+        };
+        show(reply, tool.group)
+    }
+}
+
+/// An error goes to stderr, unless it is a JSON result that a script would parse.
+#[allow(clippy::print_stderr, reason = "this is the program's output")]
+fn show(reply: Reply, group: Group) -> anyhow::Result<ExitCode> {
+    if reply.failed && group != Group::Markdown {
+        eprintln!("{}", reply.result);
+    } else {
+        super::print(&reply.result)?;
+    }
+    reply.notes.iter().for_each(|note| eprintln!("{note}"));
+    Ok(if reply.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn arguments(words: &[String]) -> anyhow::Result<Arguments> {
+    ensure!(words.iter().filter(|word| word.ends_with("=@-")).count() < 2, "only one value can come from stdin");
+    let mut arguments = Arguments::new();
+    for word in words {
+        let (key, value) = word.split_once('=').with_context(|| format!("{word:?} is not of the form KEY=VALUE"))?;
+        let value = match value.strip_prefix('@') {
+            None => value.to_owned(),
+            Some(literal) if literal.starts_with('@') => literal.to_owned(),
+            Some("-") => read(std::io::stdin()).context("stdin")?,
+            Some(path) => std::fs::File::open(path)
+                .map_err(anyhow::Error::from)
+                .and_then(read)
+                .with_context(|| format!("{word} (write @@ for a value that starts with @)"))?,
+        };
+        ensure!(arguments.insert(key.to_owned(), value.into()).is_none(), "{key} is given twice");
+    }
+    Ok(arguments)
+}
+
+/// UTF-8 is passed on byte for byte, and other text is decoded.
+fn read(source: impl Read) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    source.take(message::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= message::MAX_BYTES, "it is over 16 MiB");
+    String::from_utf8(bytes)
+        .or_else(|error| Ok(Text::decode(error.into_bytes()).context("it is not text")?.as_str().to_owned()))
+}

@@ -1,0 +1,172 @@
+//! From settings to a gateway: which services are embedded, and whether every setting can be enforced.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+use devkit_service::{Lifecycle, Service, Token};
+use devkit_workspace::{MarkdownSettings, Root};
+
+use crate::gateway::Gateway;
+use crate::selection::{ReadOnly, Selection};
+use crate::services::{Backend, Place, Remote, ServiceUrl, Services};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Tools")]
+pub(super) struct Setup {
+    /// Offer only these tools or groups (markdown, files, commands, tasks, web), separated by commas
+    #[arg(long, env = "DEVKIT_SHOW", value_name = "LIST", value_delimiter = ',')]
+    show: Vec<String>,
+
+    /// Leave out these tools or groups
+    #[arg(long, env = "DEVKIT_HIDE", value_name = "LIST", value_delimiter = ',')]
+    hide: Vec<String>,
+
+    #[command(flatten)]
+    workspace: devkit_workspace::Settings,
+
+    #[command(flatten)]
+    web: devkit_web::Settings,
+
+    #[command(flatten)]
+    separate: Separate,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Separate services (each is embedded unless its URL is given)")]
+#[group(id = "separate")]
+struct Separate {
+    /// The http://HOST:PORT of devkit-markdown. Calls are spread over all the addresses of HOST
+    #[arg(long, env = "DEVKIT_MARKDOWN_URL", value_name = "URL")]
+    markdown_url: Option<ServiceUrl>,
+    /// The same for devkit-files
+    #[arg(long, env = "DEVKIT_FILES_URL", value_name = "URL")]
+    files_url: Option<ServiceUrl>,
+    /// The same for devkit-web
+    #[arg(long, env = "DEVKIT_WEB_URL", value_name = "URL")]
+    web_url: Option<ServiceUrl>,
+
+    /// A file with the token to send to devkit-markdown
+    #[arg(long, env = "DEVKIT_MARKDOWN_TOKEN_FILE", value_name = "FILE")]
+    markdown_token_file: Option<PathBuf>,
+    /// The same for devkit-files
+    #[arg(long, env = "DEVKIT_FILES_TOKEN_FILE", value_name = "FILE")]
+    files_token_file: Option<PathBuf>,
+    /// The same for devkit-web
+    #[arg(long, env = "DEVKIT_WEB_TOKEN_FILE", value_name = "FILE")]
+    web_token_file: Option<PathBuf>,
+}
+
+/// The settings that the user gave, as flags or variables.
+pub(super) struct Given(Vec<Setting>);
+
+struct Setting {
+    /// As the user spelt it.
+    name: String,
+    /// The services that enforce it. Empty for those that the gateway enforces itself.
+    governs: &'static [Backend],
+}
+
+impl Setup {
+    pub(super) fn gateway(
+        self,
+        root: Option<&Path>,
+        max_calls: NonZeroUsize,
+        given: &Given,
+        lifecycle: &Lifecycle,
+    ) -> anyhow::Result<Gateway> {
+        given.check_enforced(|backend| self.separate.of(backend).0.is_some())?;
+        let needs_root = self.separate.markdown_url.is_none() || self.separate.files_url.is_none();
+        let root = needs_root.then(|| Root::open(root, &self.workspace)).transpose()?;
+        let markdown_settings =
+            root.as_ref().map_or_else(MarkdownSettings::default, |it| it.markdown_settings().clone());
+        let read_only = match (self.workspace.read_only, markdown_settings.read_only()?) {
+            (true, _) => Some(ReadOnly::Flag),
+            (false, is_set) => is_set.then_some(ReadOnly::MarkdownSetting),
+        };
+        let selection = Selection::new(&self.show, &self.hide, read_only)?;
+
+        let root = || root.as_ref().context("an embedded service needs a root");
+        let services = Services::new(
+            self.separate.place(Backend::Markdown, || devkit_markdown::service(root()?))?,
+            self.separate.place(Backend::Files, || Ok(devkit_files::service(root()?, lifecycle)))?,
+            self.separate.place(Backend::Web, || devkit_web::service(&self.web))?,
+        );
+        Ok(Gateway::new(services, selection, max_calls))
+    }
+
+    /// Whether a root would confine nothing.
+    pub(super) fn has_separate_roots(&self) -> bool {
+        self.separate.markdown_url.is_some() && self.separate.files_url.is_some()
+    }
+}
+
+impl Separate {
+    fn of(&self, backend: Backend) -> (&Option<ServiceUrl>, &Option<PathBuf>) {
+        match backend {
+            Backend::Markdown => (&self.markdown_url, &self.markdown_token_file),
+            Backend::Files => (&self.files_url, &self.files_token_file),
+            Backend::Web => (&self.web_url, &self.web_token_file),
+        }
+    }
+
+    fn place(&self, backend: Backend, embedded: impl FnOnce() -> anyhow::Result<Service>) -> anyhow::Result<Place> {
+        let name = backend.name();
+        match self.of(backend) {
+            (None, None) => Ok(Place::Embedded(embedded()?.embed())),
+            (None, Some(_)) => bail!("--{name}-token-file is for a separate service, so it needs --{name}-url"),
+            (Some(url), file) => {
+                let token =
+                    file.as_deref().map(|file| Token::read(file, &format!("--{name}-token-file"))).transpose()?;
+                Ok(Place::Separate(Remote::start(backend, url.clone(), token)))
+            }
+        }
+    }
+}
+
+impl Given {
+    pub(super) fn new(command: &Command, matches: &ArgMatches) -> Self {
+        let subcommand =
+            matches.subcommand().and_then(|(name, matches)| Some((command.find_subcommand(name)?, matches)));
+        let (command, matches) = subcommand.unwrap_or((command, matches));
+        let is_in =
+            |group: &str, id| command.get_groups().any(|it| it.get_id() == group && it.get_args().any(|arg| arg == id));
+        let flags = command.get_arguments().filter_map(|arg| {
+            let governs: &[Backend] = match arg.get_id() {
+                id if is_in("workspace", id) && id != "read_only" => &[Backend::Markdown, Backend::Files],
+                id if is_in("web", id) => &[Backend::Web],
+                id if is_in("workspace", id) || is_in("separate", id) || id == "show" || id == "hide" => &[],
+                _ => return None,
+            };
+            let name = match matches.value_source(arg.get_id().as_str())? {
+                ValueSource::CommandLine => format!("--{}", arg.get_long()?),
+                ValueSource::EnvVariable => format!("{} (--{})", arg.get_env()?.display(), arg.get_long()?),
+                _ => return None,
+            };
+            Some(Setting { name, governs })
+        });
+        let variables = ["MARKDOWN_ALLOWED_EXTENSIONS", "MARKDOWN_MAX_FILE_SIZE_KB"]
+            .into_iter()
+            .filter(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+            .map(|name| Setting { name: name.to_owned(), governs: &[Backend::Markdown] });
+        Self(flags.chain(variables).collect())
+    }
+
+    /// The first one that was given on the command line.
+    pub(super) fn first_flag(&self) -> Option<&str> {
+        self.0.iter().map(|setting| &*setting.name).find(|name| name.starts_with("--"))
+    }
+
+    fn check_enforced(&self, is_separate: impl Fn(Backend) -> bool) -> anyhow::Result<()> {
+        for Setting { name, governs } in &self.0 {
+            if let Some(service) = governs.iter().find(|&&backend| is_separate(backend)).map(|it| it.name()) {
+                bail!(
+                    "{name} would not be enforced, since the {service} service is separate; give it to devkit-{service}"
+                );
+            }
+        }
+        Ok(())
+    }
+}

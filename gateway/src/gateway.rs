@@ -1,0 +1,89 @@
+//! Listing and calling tools, whatever the transport.
+
+use std::num::NonZeroUsize;
+use std::panic::AssertUnwindSafe;
+
+use devkit_proto::service::v1::Reason;
+use devkit_service::CallLimit;
+use futures::FutureExt;
+use tonic::Status;
+
+use crate::selection::Selection;
+use crate::services::Services;
+use crate::tool::{Answer, Arguments, Declared, Effect, Reply};
+use crate::tools;
+
+/// A longer `file` is no path, and is not echoed.
+const MAX_ECHO_BYTES: usize = 4096;
+
+pub(crate) struct Gateway {
+    pub(crate) services: Services,
+    selection: Selection,
+    limit: CallLimit,
+}
+
+impl Gateway {
+    pub(crate) fn new(services: Services, selection: Selection, max_calls: NonZeroUsize) -> Self {
+        Self { services, selection, limit: CallLimit::new(max_calls) }
+    }
+
+    /// The tools that can be called, going by what the services last said.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = &'static Declared> {
+        tools::all().iter().filter(|tool| {
+            let offer = self.services.offer(tool.group.backend());
+            self.selection.refusal(tool).is_none()
+                && tool.since <= offer.api_level
+                && !(offer.read_only && tool.writes_workspace())
+                && !(offer.commands_disabled && tool.effect == Effect::Runs)
+        })
+    }
+
+    /// Calls a tool, unless `shutdown` comes first. There is always a reply, and dropping the future cancels the call.
+    pub(crate) async fn call(
+        &self,
+        tool: &Declared,
+        arguments: Arguments,
+        shutdown: impl Future<Output = ()>,
+    ) -> Reply {
+        let file = ["file", "directory"].iter().find_map(|name| arguments.get(*name)?.as_str());
+        let file = file.filter(|file| file.len() <= MAX_ECHO_BYTES).map(str::to_owned);
+        let outcome = tokio::select! {
+            biased;
+            outcome = AssertUnwindSafe(self.run(tool, arguments)).catch_unwind() => {
+                outcome.unwrap_or_else(|_| Err(Status::internal("the gateway panicked")))
+            }
+            () = shutdown => Err(Reason::Unavailable.status("the call was stopped, since Devkit is shutting down")),
+        };
+        Reply::of(outcome, tool, file.as_deref())
+    }
+
+    /// What a service does not offer is left for it to refuse, since it knows better than its last offer does.
+    async fn run(&self, tool: &Declared, arguments: Arguments) -> Result<Answer, Status> {
+        if let Some(refusal) = self.selection.refusal(tool) {
+            return Err(refusal);
+        }
+        let _place = self.limit.admit()?;
+        tool.run(arguments, &self.services).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use devkit_service::Grpc;
+
+    use super::*;
+    use crate::services::Place;
+
+    #[tokio::test]
+    async fn a_panic_is_answered() {
+        let broken = || Place::Embedded(Grpc::new(tower::service_fn(|_| async { panic!("a bug") })));
+        let gateway =
+            Gateway::new(Services::new(broken(), broken(), broken()), Selection::default(), NonZeroUsize::MIN);
+        // The second call also shows that the first gave its place back.
+        for (tool, code) in [("md_get_section", "UNAVAILABLE"), ("md_delete_section", "OUTCOME_UNKNOWN")] {
+            let arguments = Arguments::from_iter([("file".into(), "a.md".into()), ("heading".into(), "A".into())]);
+            let reply = gateway.call(tools::named(tool).unwrap(), arguments, std::future::pending()).await;
+            assert!(reply.failed && reply.result.contains(code) && reply.result.contains("panicked"), "{reply:?}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The HTTP transports, and the layers in front of them.
+
+mod body;
+mod health;
+mod listener;
+mod sites;
+mod sse;
+mod streamable;
+mod token;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use devkit_service::{Address, Lifecycle, ProgramArgs, termination};
+use http::StatusCode;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use self::sites::Sites;
+use crate::gateway::Gateway;
+use crate::mcp::{Server, Wire};
+
+/// What every route shares.
+#[derive(Clone)]
+struct App {
+    gateway: Arc<Gateway>,
+    lifecycle: Lifecycle,
+    /// The program has been asked to end.
+    closing: CancellationToken,
+}
+
+/// Serves until a signal comes, and then until the calls in flight are answered.
+pub(crate) async fn serve(
+    gateway: Gateway,
+    lifecycle: Lifecycle,
+    address: Address,
+    sites: Sites,
+    program: &ProgramArgs,
+) -> anyhow::Result<ExitCode> {
+    let (termination, token) = (termination()?, program.token()?);
+    let listener = address.listen(token.is_some() || program.allow_unauthenticated)?;
+    let app = App { gateway: Arc::new(gateway), lifecycle: lifecycle.clone(), closing: CancellationToken::new() };
+
+    // The last layer runs first. A foreign page learns nothing about the token, a browser's preflight needs none,
+    // and only a caller who has it can make the gateway hold a body. The health routes are outside all three.
+    let routes = Router::new()
+        .merge(streamable::routes(app.clone()))
+        .merge(sse::routes(app.clone()))
+        .route_layer(from_fn_with_state(body::Budget::default(), body::buffer))
+        .route_layer(from_fn_with_state(token, token::require))
+        .route_layer(from_fn_with_state(Arc::new(sites), sites::check))
+        .merge(health::routes(app.clone()))
+        .fallback(async || (StatusCode::NOT_FOUND, "MCP is served at /mcp, and its older SSE transport at /sse\n"));
+
+    let listener = listener::Listener::start(listener, routes, app.closing.clone());
+    termination.await;
+    app.closing.cancel();
+    lifecycle.drain(listener.drained()).await;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl App {
+    fn server(&self, wire: Wire) -> Server {
+        Server::new(Arc::clone(&self.gateway), self.lifecycle.clone(), wire, self.closing.child_token())
+    }
+}

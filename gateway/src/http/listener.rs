@@ -1,0 +1,66 @@
+//! Accepting connections, with bounds on their number and on how long one may stall.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+const MAX_CONNECTIONS: usize = 8192;
+/// How long a connection may take to send a request's head, or stay idle between requests.
+const HEAD: Duration = Duration::from_secs(30);
+/// The pause after a failed accept, which mostly means that descriptors have run out.
+const BACK_OFF: Duration = Duration::from_millis(50);
+
+pub(super) struct Listener {
+    connections: TaskTracker,
+}
+
+impl Listener {
+    /// Accepts for as long as the program runs, so that `/readyz` can say that it is `closing`.
+    pub(super) fn start(listener: TcpListener, routes: Router, closing: CancellationToken) -> Self {
+        let connections = TaskTracker::new();
+        let (tracker, places) = (connections.clone(), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+        tokio::spawn(async move {
+            while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+                match listener.accept().await {
+                    Ok((stream, _)) => {
+                        let connection = serve(stream, routes.clone(), closing.clone());
+                        tracker.spawn(async move { (connection.await, place) });
+                    }
+                    Err(error) => {
+                        tracing::warn!(%error, "cannot accept a connection");
+                        tokio::time::sleep(BACK_OFF).await;
+                    }
+                }
+            }
+        });
+        Self { connections }
+    }
+
+    pub(super) async fn drained(&self) {
+        self.connections.close();
+        self.connections.wait().await;
+    }
+}
+
+async fn serve(stream: TcpStream, routes: Router, closing: CancellationToken) -> hyper::Result<()> {
+    let _ = stream.set_nodelay(true);
+    // A latecomer gets one answer, if it asks at once.
+    let is_late = closing.is_cancelled();
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(if is_late { HEAD / 30 } else { HEAD }).keep_alive(!is_late);
+    let mut connection =
+        std::pin::pin!(builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)));
+    tokio::select! {
+        outcome = &mut connection => return outcome,
+        () = closing.cancelled(), if !is_late => connection.as_mut().graceful_shutdown(),
+    }
+    connection.await
+}

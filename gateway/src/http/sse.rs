@@ -1,0 +1,111 @@
+//! The older HTTP+SSE transport: `GET /sse` opens a session, and `POST /messages` feeds it.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::extract::{Query, State};
+use axum::response::sse::{Event, KeepAlive};
+use axum::response::{IntoResponse, Response, Sse};
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
+use bytes::Bytes;
+use futures::{SinkExt, StreamExt};
+use http::StatusCode;
+use http::header::RETRY_AFTER;
+use serde::Deserialize;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::PollSender;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::App;
+use super::body::Buffered;
+use crate::mcp::{Incoming, Wire, converse, message};
+
+const MAX_SESSIONS: usize = 1024;
+
+#[derive(Clone)]
+struct Sessions {
+    app: App,
+    inboxes: Arc<Mutex<HashMap<String, mpsc::Sender<Incoming>>>>,
+}
+
+/// Lives as long as the client's stream. When it is dropped, the session's calls are cancelled.
+struct Session {
+    id: String,
+    sessions: Sessions,
+    _conversation: AbortOnDropHandle<anyhow::Result<()>>,
+}
+
+#[derive(Deserialize)]
+struct Address {
+    #[serde(rename = "sessionId")]
+    session: String,
+}
+
+pub(super) fn routes(app: App) -> Router {
+    let sessions = Sessions { app, inboxes: Arc::default() };
+    Router::new().route("/sse", get(open)).route("/messages", post(deliver)).with_state(sessions)
+}
+
+async fn open(State(sessions): State<Sessions>) -> Response {
+    let (id, closing) = (uuid::Uuid::new_v4().simple().to_string(), sessions.app.closing.clone());
+    let ((inbox, incoming), (outgoing, replies)) = (mpsc::channel(1), mpsc::channel::<Bytes>(1));
+    match sessions.inboxes() {
+        mut inboxes if inboxes.len() < MAX_SESSIONS && !closing.is_cancelled() => inboxes.insert(id.clone(), inbox),
+        _ => {
+            let advice = "no further SSE session can be opened now; retry shortly, or use /mcp\n";
+            return (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "1")], advice).into_response();
+        }
+    };
+    // A message that was accepted before the end is still answered.
+    let incoming = futures::stream::unfold((incoming, closing), async |(mut incoming, closing)| {
+        let message = closing.run_until_cancelled(incoming.recv()).await.unwrap_or_else(|| {
+            incoming.close();
+            incoming.try_recv().ok()
+        });
+        Some((message?, (incoming, closing)))
+    });
+    let outgoing = PollSender::new(outgoing).sink_map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
+    let conversation = tokio::spawn(converse(sessions.app.server(Wire::Sse), incoming, outgoing));
+
+    let endpoint = Event::default().event("endpoint").data(format!("/messages?sessionId={id}"));
+    let session = Session { id, sessions, _conversation: AbortOnDropHandle::new(conversation) };
+    let messages = ReceiverStream::new(replies).map(move |reply| {
+        let _kept = &session;
+        Event::default().event("message").data(String::from_utf8_lossy(&reply))
+    });
+    let events = futures::stream::iter([endpoint]).chain(messages).map(Ok::<_, Infallible>);
+    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
+}
+
+async fn deliver(
+    State(sessions): State<Sessions>,
+    Query(address): Query<Address>,
+    Extension(Buffered(body)): Extension<Buffered>,
+) -> Response {
+    let unknown =
+        || (StatusCode::NOT_FOUND, "no such session on this gateway; open a new one at /sse\n").into_response();
+    let Some(inbox) = sessions.inboxes().get(&address.session).cloned() else { return unknown() };
+    match message::parse(&body) {
+        Ok(message) => inbox
+            .send(Ok((message, body.len())))
+            .await
+            .map_or_else(|_| unknown(), |()| StatusCode::ACCEPTED.into_response()),
+        Err(rejection) => (StatusCode::BAD_REQUEST, Json(rejection)).into_response(),
+    }
+}
+
+impl Sessions {
+    fn inboxes(&self) -> MutexGuard<'_, HashMap<String, mpsc::Sender<Incoming>>> {
+        self.inboxes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.sessions.inboxes().remove(&self.id);
+    }
+}

@@ -1,0 +1,48 @@
+//! Streamable HTTP without sessions, so that any replica answers any request.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use axum::{Extension, Json, Router};
+use http::StatusCode;
+use http::header::{ACCEPT, HeaderValue};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+
+use super::App;
+use super::body::Buffered;
+use crate::mcp::{Server, Wire, message};
+
+type Endpoint = Arc<StreamableHttpService<Server, NeverSessionManager>>;
+
+pub(super) fn routes(app: App) -> Router {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(message::MAX_BYTES)
+        // The layer in front checks them, for SSE as well.
+        .disable_allowed_hosts();
+    let endpoint = StreamableHttpService::new(move || Ok(app.server(Wire::Sessionless)), Arc::default(), config);
+    Router::new().route("/mcp", post(answer)).route("/mcp/", post(answer)).with_state(Arc::new(endpoint))
+}
+
+async fn answer(
+    State(endpoint): State<Endpoint>,
+    Extension(Buffered(body)): Extension<Buffered>,
+    request: Request,
+) -> Response {
+    let mut request = request.map(|_| Body::from(body.clone()));
+    // rmcp would refuse curl's `*/*`.
+    if request.headers().get(ACCEPT).is_none_or(|accept| accept == "*/*") {
+        request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    }
+    let response = endpoint.handle(request).await;
+    // A broken message gets JSON-RPC's own error. Looking only after a refusal spares good ones a second parse.
+    match response.status().is_client_error().then(|| message::parse(&body)) {
+        Some(Err(rejection)) => (StatusCode::BAD_REQUEST, Json(rejection)).into_response(),
+        _ => response.map(Body::new),
+    }
+}

@@ -1,0 +1,14 @@
+//! Devkit's gateway: MCP and the command line. It decodes a call's arguments, makes one RPC and renders the reply.
+
+mod cli;
+mod gateway;
+mod http;
+mod mcp;
+mod selection;
+mod services;
+mod tool;
+mod tools;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

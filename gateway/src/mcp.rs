@@ -1,0 +1,11 @@
+//! The Model Context Protocol: the handler behind every transport, and the connections that keep order.
+
+mod connection;
+pub(crate) mod message;
+mod operation;
+mod order;
+mod server;
+pub(crate) mod stdio;
+
+pub(crate) use self::connection::{Incoming, converse};
+pub(crate) use self::server::{Server, Wire, describe};

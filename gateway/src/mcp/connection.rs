@@ -1,0 +1,162 @@
+//! A lasting connection, by stdio or SSE: it fixes the order of calls, bounds what is queued, and ends gracefully.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use devkit_service::GRACE;
+use futures::stream::BoxStream;
+use futures::{Sink, SinkExt, Stream, StreamExt};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetExtensions, ServerJsonRpcMessage};
+use rmcp::service::ServerInitializeError;
+use rmcp::transport::Transport;
+use rmcp::{RoleServer, ServiceExt};
+use serde::Serialize;
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+
+use super::message::Rejection;
+use super::order::{Order, Turn};
+use super::server::Server;
+use crate::tools;
+
+/// The MiB of calls that may be queued, and of replies that the client has not read. Beyond that, input waits.
+const CALL_WINDOW: usize = 64;
+const REPLY_WINDOW_BYTES: usize = 64 << 20;
+
+/// A message with its size, or the answer to what was none.
+pub(crate) type Incoming = Result<(ClientJsonRpcMessage, usize), Box<Rejection>>;
+
+/// What a call gets on arrival, before rmcp hands it to a task of its own.
+pub(super) struct Ticket {
+    pub(super) turn: Turn,
+    pub(super) _window: OwnedSemaphorePermit,
+    /// The input has ended, and commands and fetches have had their time.
+    pub(super) overdue: CancellationToken,
+    pub(super) _running: TaskTrackerToken,
+}
+
+/// Request extensions must be `Clone`, so the one ticket is taken out of this.
+#[derive(Clone)]
+pub(super) struct TicketSlot(Arc<std::sync::Mutex<Option<Ticket>>>);
+
+struct Connection {
+    incoming: BoxStream<'static, Incoming>,
+    outgoing: Arc<Mutex<Pin<Box<dyn Sink<Bytes, Error = io::Error> + Send>>>>,
+    /// Read, but not yet let in. It is kept here because rmcp drops `receive` at any await.
+    waiting: Option<(ClientJsonRpcMessage, usize)>,
+    call_window: Arc<Semaphore>,
+    reply_window: Arc<Semaphore>,
+    order: Order,
+    calls: TaskTracker,
+    rejections: TaskTracker,
+    ended: CancellationToken,
+    overdue: CancellationToken,
+}
+
+/// Serves one client until its input has ended and its calls are answered. Dropping the future cancels them.
+pub(crate) async fn converse(
+    server: Server,
+    incoming: impl Stream<Item = Incoming> + Send + 'static,
+    outgoing: impl Sink<Bytes, Error = io::Error> + Send + 'static,
+) -> anyhow::Result<()> {
+    let cancel = CancellationToken::new();
+    let _cancel_on_drop = cancel.clone().drop_guard();
+    let connection = Connection {
+        incoming: incoming.fuse().boxed(),
+        outgoing: Arc::new(Mutex::new(Box::pin(outgoing))),
+        waiting: None,
+        call_window: Arc::new(Semaphore::new(CALL_WINDOW)),
+        reply_window: Arc::new(Semaphore::new(REPLY_WINDOW_BYTES)),
+        order: Order::default(),
+        calls: TaskTracker::new(),
+        rejections: TaskTracker::new(),
+        ended: server.closing(),
+        overdue: CancellationToken::new(),
+    };
+    match server.serve_with_ct(connection, cancel).await {
+        Ok(running) => drop(running.waiting().await?),
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        // The error's own text would quote the message.
+        Err(_) => anyhow::bail!("the client did not open the connection as MCP prescribes"),
+    }
+    Ok(())
+}
+
+impl TicketSlot {
+    pub(super) fn take(&self) -> Option<Ticket> {
+        self.0.lock().ok()?.take()
+    }
+}
+
+impl Connection {
+    fn write<T: Serialize>(&self, message: &T) -> impl Future<Output = io::Result<()>> + Send + use<T> {
+        let (encoded, outgoing, window) =
+            (serde_json::to_vec(message), self.outgoing.clone(), self.reply_window.clone());
+        async move {
+            let encoded = encoded?;
+            let _queued = window.acquire_many(encoded.len().clamp(1 << 10, REPLY_WINDOW_BYTES) as u32).await;
+            outgoing.lock().await.send(encoded.into()).await
+        }
+    }
+
+    async fn admit(&mut self) -> Option<ClientJsonRpcMessage> {
+        let (message, bytes) = self.waiting.as_mut()?;
+        if let ClientJsonRpcMessage::Request(request) = message
+            && let ClientRequest::CallToolRequest(call) = &request.request
+            && let Ok(tool) = tools::named(&call.params.name)
+        {
+            let window = self.call_window.clone().acquire_many_owned(bytes.div_ceil(1 << 20) as u32).await.ok()?;
+            let (turn, overdue) = (self.order.arrive(tool.effect), self.overdue.clone());
+            let ticket = Ticket { turn, _window: window, overdue, _running: self.calls.token() };
+            request.request.extensions_mut().insert(TicketSlot(Arc::new(Some(ticket).into())));
+        }
+        self.waiting.take().map(|(message, _)| message)
+    }
+
+    /// Once rmcp hears of the end it waits only briefly for answers, so it hears of it when there are none to come.
+    async fn wind_down(&mut self) {
+        self.ended.cancel();
+        self.order.settled().await;
+        if self.calls.close() {
+            let overdue = self.overdue.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep(GRACE).await;
+                overdue.cancel();
+            });
+        }
+        self.calls.wait().await;
+        self.rejections.close();
+        self.rejections.wait().await;
+    }
+}
+
+impl Transport<RoleServer> for Connection {
+    type Error = io::Error;
+
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.write(&message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        while self.waiting.is_none() {
+            drop(self.reply_window.acquire().await);
+            match self.incoming.next().await {
+                Some(Ok(message)) => self.waiting = Some(message),
+                Some(Err(rejection)) => drop(self.rejections.spawn(self.write(&rejection))),
+                None => {
+                    self.wind_down().await;
+                    return None;
+                }
+            }
+        }
+        self.admit().await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! The MCP methods.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use devkit_service::Lifecycle;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
+    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion,
+    ServerCapabilities, ServerConfig, SubscriptionFilter, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use super::connection::{Ticket, TicketSlot};
+use super::operation::Operation;
+use crate::gateway::Gateway;
+use crate::services::{Backend, Offer};
+use crate::tool::{Arguments, Declared, Effect, Reply};
+use crate::tools;
+
+const PROGRESS_EVERY: Duration = Duration::from_secs(1);
+
+/// The handler of one connection or, over streamable HTTP, of one request.
+pub(crate) struct Server {
+    gateway: Arc<Gateway>,
+    lifecycle: Lifecycle,
+    wire: Wire,
+    closing: CancellationToken,
+    /// The offers that the client's tool list stems from.
+    told: Mutex<[Offer; 3]>,
+}
+
+/// How a client is connected.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wire {
+    Stdio,
+    Sse,
+    Sessionless,
+}
+
+impl Server {
+    /// Subscriptions end once `closing` is cancelled.
+    pub(crate) fn new(gateway: Arc<Gateway>, lifecycle: Lifecycle, wire: Wire, closing: CancellationToken) -> Self {
+        let told = Mutex::new(Backend::ALL.map(|backend| gateway.services.offer(backend)));
+        Self { gateway, lifecycle, wire, closing, told }
+    }
+
+    pub(super) fn closing(&self) -> CancellationToken {
+        self.closing.clone()
+    }
+
+    async fn call_in_turn(&self, tool: &Declared, arguments: Arguments, context: &RequestContext<RoleServer>) -> Reply {
+        let ticket = context.extensions.get().and_then(TicketSlot::take);
+        if let Some(ticket) = &ticket {
+            ticket.turn.wait().await;
+        }
+        if !tool.effect.is_open_ended() {
+            return self.gateway.call(tool, arguments, std::future::pending()).await;
+        }
+        // Its place in the window is given up, or enough slow commands would hold up the calls on files.
+        let (overdue, _running) = ticket.map(|Ticket { overdue, _running, .. }| (overdue, _running)).unzip();
+        let overdue = overdue.unwrap_or_default();
+        let shutdown = async {
+            tokio::select! {
+                () = overdue.cancelled() => {}
+                // A fetch ends by itself in time for the exit.
+                () = self.lifecycle.stopped(), if tool.effect == Effect::Runs => {}
+            }
+        };
+        tokio::select! {
+            reply = self.gateway.call(tool, arguments, shutdown) => reply,
+            never = report_progress(context) => match never {},
+        }
+    }
+
+    /// Records the present offers as known to the client, and says whether they are news to it.
+    fn catch_up(&self) -> bool {
+        let now = Backend::ALL.map(|backend| self.gateway.services.offer(backend));
+        std::mem::replace(&mut *self.told.lock().unwrap_or_else(PoisonError::into_inner), now) != now
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
+            .with_server_info(Implementation::new("devkit", env!("CARGO_PKG_VERSION")))
+            .with_instructions(tools::INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let operation = Operation::start("tools/list", None, self.wire, &context);
+        self.gateway.services.refresh_offers().instrument(operation.span()).await;
+        self.catch_up();
+        operation.end(None);
+        Ok(ListToolsResult::with_all_items(self.gateway.listed().map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = tools::named(&request.name);
+        let operation = Operation::start("tools/call", tool.as_ref().ok().map(|it| it.name), self.wire, &context);
+        let tool = match tool {
+            Ok(tool) => tool,
+            Err(message) => {
+                operation.end(Some("-32602"));
+                return Err(ErrorData::invalid_params(message, None));
+            }
+        };
+        let call =
+            self.call_in_turn(tool, request.arguments.unwrap_or_default(), &context).instrument(operation.span());
+        let reply = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => return Err(ErrorData::internal_error("the call was cancelled", None)),
+            reply = call => reply,
+        };
+        operation.end(reply.failed.then_some("tool_error"));
+
+        // From this revision on, a client that wants to be told subscribes.
+        let subscribes =
+            context.protocol_version().is_some_and(|it| it.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+        if self.wire != Wire::Sessionless && !subscribes && self.catch_up() {
+            let _ = context.peer.notify_tool_list_changed().await;
+        }
+        let note = (!reply.notes.is_empty()).then(|| reply.notes.join("\n"));
+        let blocks = [reply.result].into_iter().chain(note).map(ContentBlock::text).collect();
+        Ok(if reply.failed { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into())
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        loop {
+            tokio::select! {
+                () = subscription.cancelled() => return Ok(()),
+                () = self.closing.cancelled() => return Ok(()),
+                () = self.gateway.services.offers_changed() => {
+                    let _ = subscription.sink().notify_tool_list_changed().await;
+                }
+            }
+        }
+    }
+
+    /// rmcp also sends a known method here if its parameters do not parse.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(match &*request.method {
+            "tools/call" => ErrorData::invalid_params("params needs a name, and arguments must be an object", None),
+            method => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("unknown method {method:.64}"), None),
+        })
+    }
+}
+
+/// A tool's entry in the list. A hint is left out where its default is right.
+pub(crate) fn describe(tool: &Declared) -> rmcp::model::Tool {
+    let mut hints = ToolAnnotations::new().read_only(tool.effect.is_read_only());
+    if tool.effect == Effect::Adds {
+        hints = hints.destructive(false);
+    }
+    if !tool.effect.is_open_ended() {
+        hints = hints.open_world(false);
+    }
+    let signature = tool.signature();
+    rmcp::model::Tool::new(tool.name, signature.description.clone(), signature.input_schema()).with_annotations(hints)
+}
+
+/// Counts the seconds for a client that asked, which keeps it from timing out.
+async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
+    if let Some(token) = context.meta.get_progress_token() {
+        for seconds in 1..u32::MAX {
+            tokio::time::sleep(PROGRESS_EVERY).await;
+            let _ = context.peer.notify_progress(ProgressNotificationParam::new(token.clone(), seconds.into())).await;
+        }
+    }
+    std::future::pending().await
+}

@@ -1,0 +1,59 @@
+//! The tools that the gateway's own settings leave out.
+
+use anyhow::bail;
+use devkit_proto::service::v1::Reason;
+use tonic::Status;
+
+use crate::tool::{Declared, Effect, Group, nearest};
+use crate::tools;
+
+#[derive(Default)]
+pub(crate) struct Selection {
+    /// Names of tools and groups. With none, all are shown.
+    show: Vec<String>,
+    hide: Vec<String>,
+    read_only: Option<ReadOnly>,
+}
+
+/// The setting that makes the gateway read-only.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ReadOnly {
+    /// `--read-only`, which also drops commands.
+    Flag,
+    MarkdownSetting,
+}
+
+impl Selection {
+    pub(crate) fn new(show: &[String], hide: &[String], read_only: Option<ReadOnly>) -> anyhow::Result<Self> {
+        Ok(Self { show: checked("--show", show)?, hide: checked("--hide", hide)?, read_only })
+    }
+
+    /// Why a tool may not be called, if it may not.
+    pub(crate) fn refusal(&self, tool: &Declared) -> Option<Status> {
+        let is_in = |names: &[String]| names.iter().any(|name| name == tool.name || name == tool.group.name());
+        if is_in(&self.hide) || !(self.show.is_empty() || is_in(&self.show)) {
+            return Some(Reason::InvalidInput.status(format!("{} is turned off by --show or --hide", tool.name)));
+        }
+        let cause = match self.read_only? {
+            ReadOnly::Flag if tool.writes_workspace() || tool.effect == Effect::Runs => {
+                "Devkit was started with --read-only"
+            }
+            ReadOnly::MarkdownSetting if tool.writes_workspace() => {
+                "MARKDOWN_READ_ONLY or read_only in markdown.config.json is set"
+            }
+            _ => return None,
+        };
+        Some(Reason::ReadOnly.status(format!("the workspace is read-only: {cause}")))
+    }
+}
+
+/// A misspelt name must not leave a tool on.
+fn checked(flag: &str, names: &[String]) -> anyhow::Result<Vec<String>> {
+    let known = || tools::all().iter().map(|tool| tool.name).chain(Group::ALL.map(Group::name));
+    let names: Vec<_> = names.iter().map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()).collect();
+    if let Some(unknown) = names.iter().find(|name| !known().any(|real| real == *name)) {
+        let real = nearest(unknown, known()).unwrap_or_default();
+        bail!("{flag}: {unknown:?} is neither a tool nor a group; the nearest is {real:?}");
+    }
+    Ok(names)
+}

@@ -1,0 +1,120 @@
+//! One address of a separate service, and its health.
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use http::request::Parts;
+use http_body_util::{BodyExt, Full};
+use tonic::body::Body;
+use tonic::transport::{Channel, Endpoint};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+use tower::{BoxError, ServiceExt};
+
+const CONNECT: Duration = Duration::from_secs(2);
+const PROBE_EVERY: Duration = Duration::from_secs(1);
+const PROBE: Duration = Duration::from_secs(4);
+/// A connection that does not answer a ping within this is closed, which ends the calls that wait on it.
+const KEEPALIVE: Duration = Duration::from_secs(5);
+/// An error's details travel in its headers.
+const MAX_HEADER_BYTES: u32 = 256 << 10;
+
+pub(super) struct Replica {
+    pub(super) address: SocketAddr,
+    channel: Channel,
+    health: Mutex<Health>,
+}
+
+/// The best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Health {
+    Up,
+    /// It fails fast, so a call loses nothing by seeing whether it is back.
+    Down,
+    /// It does not answer at all, and a call would wait in vain.
+    Silent,
+}
+
+/// Why a call got no response.
+pub(super) struct Lost {
+    pub(super) cause: String,
+    /// The service may have seen it.
+    pub(super) was_sent: bool,
+}
+
+impl Replica {
+    /// Starts probing an address, for as long as the replica is kept.
+    pub(super) fn start(address: SocketAddr, origin: http::Uri) -> Result<Arc<Self>, tonic::transport::Error> {
+        let channel = Endpoint::from_shared(format!("http://{address}"))?
+            .origin(origin)
+            .connect_timeout(CONNECT)
+            .http2_keep_alive_interval(KEEPALIVE)
+            .keep_alive_timeout(KEEPALIVE)
+            .http2_max_header_list_size(MAX_HEADER_BYTES)
+            .connect_lazy();
+        let replica = Arc::new(Self { address, channel, health: Mutex::new(Health::Down) });
+        let kept = Arc::downgrade(&replica);
+        tokio::spawn(async move {
+            while let Some(replica) = kept.upgrade() {
+                replica.probe().await;
+                drop(replica);
+                tokio::time::sleep(PROBE_EVERY).await;
+            }
+        });
+        Ok(replica)
+    }
+
+    pub(super) fn health(&self) -> Health {
+        *self.health.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) async fn probe(&self) -> Health {
+        let started = Instant::now();
+        let health = match is_serving(self.channel.clone()).await {
+            true => Health::Up,
+            false if started.elapsed() < CONNECT => Health::Down,
+            false => Health::Silent,
+        };
+        self.mark(health);
+        health
+    }
+
+    /// Reads the response to its end, so that a loss in the middle of it counts like any other.
+    pub(super) async fn call(&self, head: Parts, body: Bytes) -> Result<http::Response<Body>, Lost> {
+        let request = http::Request::from_parts(head, Body::new(Full::new(body)));
+        let outcome = async {
+            let (head, body) = self.channel.clone().oneshot(request).await?.into_parts();
+            Ok::<_, BoxError>(http::Response::from_parts(head, Body::new(body.collect().await?)))
+        };
+        outcome.await.map_err(|error| {
+            self.mark(self.health().max(Health::Down));
+            let causes = || std::iter::successors(Some(&*error as &(dyn Error + 'static)), |&cause| cause.source());
+            let is_unsent = |cause: &(dyn Error + 'static)| {
+                cause.is::<tonic::ConnectError>() || cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
+            };
+            Lost {
+                cause: causes().last().map(ToString::to_string).unwrap_or_default(),
+                was_sent: !causes().any(is_unsent),
+            }
+        })
+    }
+
+    fn mark(&self, health: Health) {
+        let before = std::mem::replace(&mut *self.health.lock().unwrap_or_else(PoisonError::into_inner), health);
+        match (before == Health::Up, health == Health::Up) {
+            (false, true) => tracing::debug!(address = %self.address, "a replica is up"),
+            (true, false) => tracing::warn!(address = %self.address, "a replica is down"),
+            _ => {}
+        }
+    }
+}
+
+/// Asks gRPC's standard health service.
+pub(crate) async fn is_serving(channel: Channel) -> bool {
+    let answer = tokio::time::timeout(PROBE, HealthClient::new(channel).check(HealthCheckRequest::default())).await;
+    matches!(answer, Ok(Ok(response)) if response.get_ref().status() == ServingStatus::Serving)
+}

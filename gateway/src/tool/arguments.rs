@@ -1,0 +1,153 @@
+//! Arguments as models send them: lenient about types, strict about names.
+
+use devkit_proto::service::v1::Reason;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tonic::Status;
+
+use super::Arguments;
+use super::signature::{Kind, Signature};
+
+/// How much of a name is compared and quoted.
+const MAX_NAME_CHARS: usize = 64;
+/// Deeper objects would not survive protobuf's limit on nesting.
+const MAX_DEPTH: usize = 24;
+
+/// Gives each argument its declared type, or says what is wrong.
+pub(super) fn conform(given: Arguments, tool: &str, signature: &Signature) -> Result<Arguments, Status> {
+    let names = || signature.parameters.iter().map(|parameter| &*parameter.name);
+    let takes = || match names().collect::<Vec<_>>().join(", ") {
+        list if list.is_empty() => format!("{tool} takes no arguments"),
+        list => format!("{tool} takes {list}"),
+    };
+    let mut arguments = Arguments::new();
+    for (name, value) in given {
+        let Some(parameter) = signature.parameters.iter().find(|parameter| parameter.name == name) else {
+            let name: String = name.chars().take(MAX_NAME_CHARS).collect();
+            let hint = nearest(&name, names()).map(|real| format!("the nearest is {real:?}; ")).unwrap_or_default();
+            return Err(Reason::InvalidInput.status(format!("unknown argument {name:?}; {hint}{}", takes())));
+        };
+        if !value.is_null() {
+            let invalid = |wanted| Reason::InvalidInput.status(format!("the argument {name:?} must be {wanted}"));
+            let value = coerce(value, &parameter.kind).map_err(invalid)?;
+            arguments.insert(name, value);
+        }
+    }
+    match signature.parameters.iter().find(|it| it.required && !arguments.contains_key(&it.name)) {
+        Some(missing) => Err(Reason::InvalidInput.status(format!("{:?} is missing; {}", missing.name, takes()))),
+        None => Ok(arguments),
+    }
+}
+
+pub(super) fn into_tool<T: DeserializeOwned>(arguments: Arguments) -> Result<T, Status> {
+    serde_json::from_value(arguments.into()).map_err(|error| Reason::InvalidInput.status(error))
+}
+
+/// The one of `names` that is most like `given`.
+pub(crate) fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |name: &str| name.chars().take(MAX_NAME_CHARS).collect::<String>().to_lowercase().replace('_', "");
+    let given = fold(given);
+    let likeness = |name: &str| f64::from(given.contains(name)) + strsim::jaro_winkler(&given, name);
+    names.map(|name| (likeness(&fold(name)), name)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// Fails with what was wanted.
+fn coerce(value: Value, kind: &Kind) -> Result<Value, String> {
+    match (kind, value) {
+        (Kind::Text, text @ Value::String(_)) => Ok(text),
+        (Kind::Text, Value::Number(number)) if !number.is_f64() => Ok(number.to_string().into()),
+        (Kind::Text, Value::Number(_)) => Err("a string; quote it, since 1.10 would arrive as 1.1".to_owned()),
+        (Kind::Text, _) => Err("a string".to_owned()),
+        (Kind::Choice(choices), value) => {
+            let is_meant = |choice: &&String| value.as_str().is_some_and(|it| it.trim().eq_ignore_ascii_case(choice));
+            choices.iter().find(is_meant).map(|it| it.clone().into()).ok_or(format!("one of {}", choices.join(", ")))
+        }
+        (Kind::Integer(range), value) => match whole_number(&unquoted(value)) {
+            Some(number) if range.contains(&number) => Ok(number.into()),
+            Some(_) => Err(format!("from {} to {}", range.start(), range.end())),
+            None => Err("a whole number".to_owned()),
+        },
+        (Kind::Boolean, Value::String(text)) => coerce(parsed(&text.to_lowercase()), kind),
+        (Kind::Boolean, value) => value.as_bool().map(Value::from).ok_or_else(|| "true or false".to_owned()),
+        (Kind::Texts, value) => match unquoted(value) {
+            Value::Array(items) => items.into_iter().map(|item| coerce(item, &Kind::Text).ok()).collect(),
+            _ => None,
+        }
+        .ok_or_else(|| r#"an array of strings, such as ["a", "b"]"#.to_owned()),
+        (Kind::Object, value) => match unquoted(value) {
+            value if depth(&value) > MAX_DEPTH => Err(format!("nested {MAX_DEPTH} levels deep at most")),
+            object @ Value::Object(_) => Ok(object),
+            _ => Err(r#"an object, such as {"key": "value"}"#.to_owned()),
+        },
+    }
+}
+
+/// The value that a string holds as JSON text, or any other value itself.
+fn unquoted(value: Value) -> Value {
+    value.as_str().map(parsed).unwrap_or(value)
+}
+
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(text).ok().filter(|value: &Value| !value.is_string()).unwrap_or_default()
+}
+
+fn whole_number(value: &Value) -> Option<i64> {
+    value.as_i64().or(value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64))
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(schemars::JsonSchema)]
+    #[allow(dead_code)]
+    struct Example {
+        name: String,
+        count: Option<u32>,
+        dry_run: Option<bool>,
+        keys: Option<Vec<String>>,
+        updates: Option<Arguments>,
+    }
+
+    fn check(given: Value) -> Result<Value, String> {
+        let outcome = conform(serde_json::from_value(given).unwrap(), "example", &Signature::of::<Example>());
+        outcome.map(Value::from).map_err(|status| status.message().to_owned())
+    }
+
+    #[test]
+    fn values_sent_as_text_get_their_types() {
+        let given = json!({"name": 7, "count": " 2", "dry_run": "True", "keys": "[\"a\", 1]", "updates": "{\"k\": 1}"});
+        let wanted = json!({"name": "7", "count": 2, "dry_run": true, "keys": ["a", "1"], "updates": {"k": 1}});
+        assert_eq!(check(given), Ok(wanted));
+        assert_eq!(check(json!({"name": "x", "count": 3.0, "keys": null})), Ok(json!({"name": "x", "count": 3})));
+    }
+
+    #[test]
+    fn a_wrong_argument_is_named_with_what_would_do() {
+        let takes = "example takes name, count, dry_run, keys, updates";
+        for (given, message) in [
+            (json!({"dryRun": true}), format!(r#"unknown argument "dryRun"; the nearest is "dry_run"; {takes}"#)),
+            (json!({"name": null}), format!(r#""name" is missing; {takes}"#)),
+            (json!({"count": -1}), r#"the argument "count" must be from 0 to 4294967295"#.into()),
+            (json!({"count": 1.5}), r#"the argument "count" must be a whole number"#.into()),
+            (json!({"dry_run": "yes"}), r#"the argument "dry_run" must be true or false"#.into()),
+            (json!({"keys": "a"}), r#"the argument "keys" must be an array of strings, such as ["a", "b"]"#.into()),
+            (
+                json!({"name": 1.10}),
+                r#"the argument "name" must be a string; quote it, since 1.10 would arrive as 1.1"#.into(),
+            ),
+        ] {
+            assert_eq!(check(given), Err(message));
+        }
+    }
+}

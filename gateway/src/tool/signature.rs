@@ -1,0 +1,116 @@
+//! A tool's description and parameters, read from its struct.
+
+use std::ops::RangeInclusive;
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+pub(crate) struct Signature {
+    pub(crate) description: String,
+    /// The required ones first.
+    pub(crate) parameters: Vec<Parameter>,
+}
+
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    pub(crate) required: bool,
+    /// Unless it is what anyone would assume: false, zero or empty.
+    pub(crate) default: Option<Value>,
+    pub(crate) doc: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    Choice(Vec<String>),
+    Integer(RangeInclusive<i64>),
+    Boolean,
+    Texts,
+    Object,
+}
+
+impl Signature {
+    pub(super) fn of<T: JsonSchema>() -> Self {
+        let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+        let schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+        let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+        let properties = schema["properties"].as_object().into_iter().flatten();
+        let mut parameters: Vec<_> = properties
+            .map(|(name, property)| Parameter {
+                name: name.clone(),
+                kind: Kind::of(property),
+                required: is_required(name),
+                default: property.get("default").filter(|value| !is_obvious(value)).cloned(),
+                doc: description_of(property),
+            })
+            .collect();
+        parameters.sort_by_key(|parameter| !parameter.required);
+        Self { description: description_of(&schema), parameters }
+    }
+
+    /// The JSON schema, with only the keywords that every model provider accepts.
+    pub(crate) fn input_schema(&self) -> Map<String, Value> {
+        let properties: Map<_, _> = self.parameters.iter().map(|it| (it.name.clone(), it.schema())).collect();
+        let required: Vec<_> = self.parameters.iter().filter(|it| it.required).map(|it| &*it.name).collect();
+        let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        schema
+    }
+}
+
+impl Parameter {
+    /// The type, for a person.
+    pub(crate) fn type_name(&self) -> String {
+        match &self.kind {
+            Kind::Text => "string".to_owned(),
+            Kind::Choice(choices) => choices.join(" or "),
+            Kind::Integer(_) => "integer".to_owned(),
+            Kind::Boolean => "boolean".to_owned(),
+            Kind::Texts => "array of strings".to_owned(),
+            Kind::Object => "object".to_owned(),
+        }
+    }
+
+    fn schema(&self) -> Value {
+        let mut schema = match &self.kind {
+            Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+            Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
+            _ => json!({"type": self.type_name()}),
+        };
+        if let Some(default) = &self.default {
+            schema["default"] = default.clone();
+        }
+        schema
+    }
+}
+
+impl Kind {
+    fn of(property: &Value) -> Self {
+        // An option is a list of types or of schemas, with null last.
+        let property = property["anyOf"].get(0).unwrap_or(property);
+        match (property["type"].get(0).unwrap_or(&property["type"]).as_str(), property["enum"].as_array()) {
+            (_, Some(choices)) => Self::Choice(choices.iter().filter_map(Value::as_str).map(str::to_owned).collect()),
+            (Some("integer"), _) => {
+                let widest = if property["format"] == "uint32" { u32::MAX.into() } else { i64::MAX };
+                let bound = |name: &str, otherwise| property[name].as_i64().unwrap_or(otherwise);
+                Self::Integer(bound("minimum", i64::MIN)..=bound("maximum", widest))
+            }
+            (Some("boolean"), _) => Self::Boolean,
+            (Some("array"), _) => Self::Texts,
+            (Some("object"), _) => Self::Object,
+            _ => Self::Text,
+        }
+    }
+}
+
+fn is_obvious(default: &Value) -> bool {
+    [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})].contains(default)
+}
+
+fn description_of(schema: &Value) -> String {
+    schema["description"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+}

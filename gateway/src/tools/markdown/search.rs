@@ -1,0 +1,71 @@
+//! Finding lines.
+
+use devkit_proto::markdown::v1 as pb;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tonic::Status;
+
+use super::given;
+use crate::services::Services;
+use crate::tool::{Effect, Envelope, Group, Tool};
+
+/// Find the lines that hold a text or regex, each with its section. context_lines=0 is cheapest.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Search {
+    /// The document.
+    file: String,
+    /// What to look for.
+    query: String,
+    /// Take `query` as a regex. Lookaround and backreferences work.
+    #[serde(default)]
+    is_regex: bool,
+    /// Tell upper from lower case.
+    #[serde(default)]
+    case_sensitive: bool,
+    /// How many lines to give on each side of a match.
+    #[serde(default = "default_context")]
+    context_lines: u32,
+    /// The most lines to list, 20 by default. `total_matches` counts them all.
+    max_results: Option<u32>,
+    /// Look only in this section.
+    section: Option<String>,
+}
+
+fn default_context() -> u32 {
+    3
+}
+
+impl Tool for Search {
+    const NAME: &str = "md_search";
+    const GROUP: Group = Group::Markdown;
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Envelope;
+
+    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+        let Self { file, query, is_regex, case_sensitive, context_lines, max_results, section } = self;
+        let pattern = Some(pb::Pattern { text: query.clone(), is_regex, case_sensitive });
+        let request = pb::SearchRequest { file, pattern, context_lines, max_results, section: given(section) };
+        let found = services.markdown().search(request).await?.into_inner();
+        Ok(Envelope::default()
+            .with("query", query)
+            .with("total_matches", found.total_matches)
+            .with("results", found.results.into_iter().map(render).collect::<Vec<_>>())
+            .revision(found.revision)
+            .cut(found.truncated.then(|| "lower context_lines, or narrow the search by query or section".to_owned())))
+    }
+}
+
+fn render(result: pb::SearchResult) -> Value {
+    let mut rendered = json!({
+        "line": result.line,
+        "content": result.content,
+        "context_before": result.context_before,
+        "context_after": result.context_after,
+        "section_heading": result.section.as_ref().map_or("(no section)", |section| &section.text),
+    });
+    if let Some(section) = result.section {
+        rendered["anchor"] = section.anchor.into();
+    }
+    rendered
+}

@@ -1,0 +1,7 @@
+//! The web tools.
+
+use crate::tool::Declared;
+
+pub(super) fn tools() -> Vec<Declared> {
+    Vec::new()
+}

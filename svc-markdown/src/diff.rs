@@ -1,0 +1,132 @@
+//! The lines that some splices change, for the reply.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use devkit_proto::markdown::v1 as pb;
+use devkit_workspace::{Splice, Text};
+use similar::{Algorithm, DiffTag};
+
+use crate::budget::{Budget, cost, end_within, start_within};
+use crate::document::number;
+
+const MAX_DIFFS: usize = 11;
+/// The most of `before` or `after` that an applied write shows. A dry run shows all that fits.
+const APPLIED_BYTES: usize = 2000;
+/// The field names and numbers of one diff.
+const DIFF_BYTES: usize = 70;
+/// After this, a run of changed lines is no longer searched for unchanged ones.
+const DIFF_TIME: Duration = Duration::from_millis(500);
+const ELLIPSIS: &str = "\n…\n";
+
+/// Describes `splices`, which are in order, in the diff fields of an edit.
+pub(crate) fn report(text: &Text, splices: &[Splice], mut budget: Budget, dry_run: bool) -> pb::Edit {
+    let (mut edit, mut growth, deadline) = (pb::Edit::default(), 0, Instant::now() + DIFF_TIME);
+    let lines_of = |splice: &Splice| line_of(text, splice.range.start)..line_of(text, splice.range.end) + 1;
+    for group in splices.chunk_by(|a, b| lines_of(b).start <= lines_of(a).end) {
+        let lines = lines_of(&group[0]).start..lines_of(&group[group.len() - 1]).end;
+        let span = text.span_of(lines.clone());
+        let within = |it: &Splice| Splice::new(it.range.start - span.start..it.range.end - span.start, &*it.text);
+        let before = &text.as_str()[span.clone()];
+        let after = Splice::apply(before, &group.iter().map(within).collect::<Vec<_>>());
+        let [old, new] = [before, &after].map(|side| side.split_terminator('\n').collect::<Vec<_>>());
+
+        for (removed, added) in hunks(&old, &new, deadline) {
+            let is_first = edit.diffs.is_empty();
+            if edit.diffs.len() == MAX_DIFFS || !(budget.take(DIFF_BYTES) && budget.left() > DIFF_BYTES || is_first) {
+                edit.diffs_omitted += 1;
+                continue;
+            }
+            let (start, shown) = if removed.is_empty() {
+                (lines.start.saturating_add_signed(growth), &added)
+            } else {
+                (lines.start, &removed)
+            };
+            let [before, after] = [old[removed.clone()].join("\n"), new[added.clone()].join("\n")];
+            let mut fit = |side: &str, room: usize| {
+                let kept = shorten(side, if dry_run { usize::MAX } else { APPLIED_BYTES }, room);
+                edit.diff_truncated |= kept != side;
+                kept
+            };
+            let before = fit(&before, budget.left() - cost(&after).min(budget.left() / 2));
+            budget.take(cost(&before));
+            let after = fit(&after, budget.left());
+            budget.take(cost(&after));
+            edit.diffs.push(pb::Diff {
+                start_line: number(start + shown.start + 1),
+                end_line: number(start + shown.end),
+                before,
+                after,
+            });
+        }
+        growth += new.len() as isize - old.len() as isize;
+    }
+    edit
+}
+
+/// The line that holds an offset, where the end of a terminated text starts a line of its own.
+fn line_of(text: &Text, offset: usize) -> usize {
+    if offset == text.as_str().len() && text.as_str().ends_with('\n') {
+        text.line_count()
+    } else {
+        text.line_at(offset)
+    }
+}
+
+/// The runs of old lines and of the new ones in their place. Blank lines do not part them, or a rewritten section
+/// would come back paragraph by paragraph.
+fn hunks(old: &[&str], new: &[&str], deadline: Instant) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut hunks: Vec<(Range<usize>, Range<usize>)> = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline)) {
+        let removed = old_at..old_at + operation.old_range().len();
+        let added = new_at..new_at + operation.new_range().len();
+        (old_at, new_at) = (removed.end, added.end);
+        match hunks.last_mut() {
+            _ if operation.tag() == DiffTag::Equal => {}
+            Some(last) if old[last.0.end..removed.start].iter().all(|line| line.trim().is_empty()) => {
+                (last.0.end, last.1.end) = (removed.end, added.end);
+            }
+            _ => hunks.push((removed, added)),
+        }
+    }
+    hunks
+}
+
+/// Drops the middle of a text that is over `max_bytes`, or that costs more than `room`.
+fn shorten(text: &str, max_bytes: usize, room: usize) -> String {
+    if text.len() <= max_bytes && cost(text) <= room {
+        return text.to_owned();
+    }
+    let half = max_bytes.min(room).saturating_sub(cost(ELLIPSIS)) / 2;
+    [start_within(text, half), ELLIPSIS, end_within(text, half)].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn diffs(source: &str, splices: &[(Range<usize>, &str)]) -> Vec<(u32, u32, String, String)> {
+        let splices: Vec<_> = splices.iter().map(|(range, text)| Splice::new(range.clone(), *text)).collect();
+        let edit = report(&Text::decode(source.into()).unwrap(), &splices, Budget::for_reply(9999, ""), false);
+        edit.diffs.into_iter().map(|it| (it.start_line, it.end_line, it.before, it.after)).collect()
+    }
+
+    fn diff(start: u32, end: u32, before: &str, after: &str) -> (u32, u32, String, String) {
+        (start, end, before.into(), after.into())
+    }
+
+    #[test]
+    fn changes_are_numbered_as_in_the_old_file_and_insertions_as_in_the_new() {
+        let found = diffs("a\nb\nc\nd\ne\nf\n", &[(0..1, "x\ny"), (6..8, ""), (12..12, "z\n")]);
+        assert_eq!(found, [diff(1, 1, "a", "x\ny"), diff(4, 4, "d", ""), diff(7, 7, "", "z")]);
+    }
+
+    #[test]
+    fn unchanged_lines_are_left_out() {
+        assert_eq!(diffs("a\nb\nc\n", &[(0..6, "a\nx\nc\n")]), [diff(2, 2, "b", "x")]);
+        assert_eq!(diffs("a", &[(1..1, "\nb")]), [diff(2, 2, "", "b")]);
+        assert_eq!(diffs("a\nb\n", &[(1..2, " ")]), [diff(1, 2, "a\nb", "a b")]);
+        assert_eq!(diffs("a\n", &[(0..1, "a")]), []);
+    }
+}

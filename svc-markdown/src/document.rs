@@ -1,0 +1,66 @@
+//! A document's text, with its outline once that is needed.
+
+use std::ops::Range;
+use std::sync::{Condvar, Mutex, OnceLock, PoisonError};
+
+use devkit_outline::{Extent, Outline};
+use devkit_workspace::Text;
+
+use crate::error::Error;
+
+/// A syntax tree can take 200 times its source, so only this much source is parsed at a time.
+const PARSING_BYTES: usize = 6 << 20;
+
+static PARSING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
+
+pub(crate) struct Document {
+    pub(crate) text: Text,
+    outline: OnceLock<Outline>,
+}
+
+impl Document {
+    pub(crate) fn new(text: Text) -> Self {
+        Self { text, outline: OnceLock::new() }
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| parse(self.text.as_str(), Outline::parse))
+    }
+
+    /// The lines of the section at an address, or all lines.
+    pub(crate) fn scope(&self, section: Option<&str>) -> Result<Range<usize>, Error> {
+        match section {
+            Some(address) => Ok(self.outline().resolve(address)?.section(Extent::WithChildren)),
+            None => Ok(0..self.text.line_count()),
+        }
+    }
+
+    /// Roughly the memory that it takes, outline included.
+    pub(crate) fn weight(&self) -> u32 {
+        let marks = memchr::memchr_iter(b'#', self.text.as_str().as_bytes()).count();
+        number(1024 + 2 * self.text.as_bytes().len() + 16 * self.text.line_count() + 100 * marks)
+    }
+}
+
+/// Runs a `parser` that builds a syntax tree of `source`, once there is memory for it.
+pub(crate) fn parse<T>(source: &str, parser: impl FnOnce(&str) -> T) -> T {
+    struct Share(usize);
+    impl Drop for Share {
+        fn drop(&mut self) {
+            *PARSING.0.lock().unwrap_or_else(PoisonError::into_inner) -= self.0;
+            PARSING.1.notify_all();
+        }
+    }
+
+    let _span = tracing::info_span!("parse").entered();
+    let (bytes, in_use) = (source.len().min(PARSING_BYTES), PARSING.0.lock().unwrap_or_else(PoisonError::into_inner));
+    let has_no_room = |in_use: &mut usize| *in_use + bytes > PARSING_BYTES;
+    *PARSING.1.wait_while(in_use, has_no_room).unwrap_or_else(PoisonError::into_inner) += bytes;
+    let _share = Share(bytes);
+    parser(source)
+}
+
+/// A count or a line number, as the protos have them.
+pub(crate) fn number(count: usize) -> u32 {
+    u32::try_from(count).unwrap_or(u32::MAX)
+}

@@ -1,0 +1,76 @@
+use devkit_outline::{AddressError, Candidate};
+use devkit_proto::service::v1::{Alternative, Reason};
+use tonic::Status;
+
+/// Why a request was refused. Each message names the cause and the way out.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Workspace(#[from] devkit_workspace::Error),
+    #[error(transparent)]
+    Address(#[from] AddressError),
+    #[error("{0}")]
+    Argument(&'static str),
+
+    #[error("{path} is not a document, since its name does not end in {allowed}; use the file tools on it")]
+    Extension { path: String, allowed: String },
+    #[error(
+        "{path} {verb} {size} bytes, over MARKDOWN_MAX_FILE_SIZE_KB ({limit_kb}); raise that, or use the file tools"
+    )]
+    TooLarge { path: String, verb: &'static str, size: u64, limit_kb: u64 },
+    #[error("{asked} is not within 1 to {last}; the file has {total} lines")]
+    LineRange { asked: String, last: usize, total: usize },
+    #[error("start_line {0} is after end_line {1}")]
+    Reversed(i64, i64),
+    #[error("the file has changed: if_match is {given:?}, but its version is {actual:?}; read it again")]
+    Stale { given: String, actual: String },
+
+    #[error("the regex is not valid: {0}")]
+    BadRegex(String),
+    #[error("the regex takes too many steps; simplify its lookaround, backreferences or nested repeats")]
+    SlowRegex,
+
+    #[error(
+        "no heading is {title:?}, but {:?} (line {}) begins so; use that heading, or pass heading_level to insert a \
+         new section",
+        .near[0].text, .near[0].line
+    )]
+    NearMiss { title: String, near: Vec<Candidate> },
+    #[error(
+        "the section is too long for one reply, so you may have seen only its start; to replace all of it, pass \
+         metadata.version from a read as if_match, or else change a part of it"
+    )]
+    UnseenSection,
+    #[error("this would break {what} at line {line}; check for an unclosed code fence or HTML block")]
+    Collateral { what: String, line: usize },
+
+    #[error("the front matter is not valid {language}: {cause}; mend it with md_replace_text")]
+    BrokenFrontMatter { language: &'static str, cause: String },
+    #[error(
+        "this front matter cannot be changed without touching other keys (aliases or a flow mapping, say); use \
+         md_replace_text"
+    )]
+    EntangledFrontMatter,
+    #[error("{0:?} is both in updates and in remove_keys; name it once")]
+    SetAndRemoved(String),
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        let (reason, candidates) = match error {
+            Error::Workspace(error) => return error.into(),
+            Error::Address(AddressError::NotFound { nearest: near, .. }) | Error::NearMiss { near, .. } => {
+                (Reason::SectionNotFound, near)
+            }
+            Error::Address(AddressError::Ambiguous { matches, .. }) => (Reason::AmbiguousHeading, matches),
+            Error::LineRange { .. } | Error::Reversed(..) => (Reason::InvalidLineRange, Vec::new()),
+            Error::Stale { .. } => (Reason::Conflict, Vec::new()),
+            Error::BrokenFrontMatter { .. } => (Reason::ParseError, Vec::new()),
+            _ => (Reason::InvalidInput, Vec::new()),
+        };
+        let alternatives =
+            candidates.into_iter().map(|Candidate { text, anchor, line }| Alternative { text, anchor, line });
+        reason.status_with(message, alternatives)
+    }
+}

@@ -1,0 +1,97 @@
+//! Which documents there are, and how large.
+
+use std::ops::ControlFlow;
+
+use devkit_outline::Heading;
+use devkit_proto::markdown::v1 as pb;
+use devkit_workspace::{Kind, Scope, VisiblePath, in_order};
+
+use crate::budget::{Budget, cost};
+use crate::document::number;
+use crate::error::Error;
+use crate::front_matter::Block;
+use crate::library::{Call, Opened};
+
+/// The field names and numbers of a listed file, and of its measures.
+const FILE_BYTES: usize = 34;
+const INFO_BYTES: usize = 270;
+
+impl Call<'_> {
+    pub(crate) fn get_file_info(self, request: pb::GetFileInfoRequest) -> Result<pb::GetFileInfoResponse, Error> {
+        let document = self.open(&request.file)?;
+        let info = measure(&document, self.budget(&request.file));
+        Ok(pb::GetFileInfoResponse { revision: Some(document.revision()), info: Some(info) })
+    }
+
+    pub(crate) fn list_files(self, request: pb::ListFilesRequest) -> Result<pb::ListFilesResponse, Error> {
+        let directory = self.workspace.resolve(&request.directory)?;
+        directory.expect(Kind::Directory)?;
+        let glob = match request.pattern.as_deref().unwrap_or("*") {
+            name if request.recursive && !name.contains('/') => format!("**/{name}"),
+            path => path.to_owned(),
+        };
+        let mut walk = self.workspace.walk(Scope::matching(directory, &glob)?, false);
+        let mut total = 0;
+        let documents = walk.by_ref().filter(|path| path.kind() == Some(Kind::File) && self.is_document(path));
+        let mut documents = documents.inspect(|_| total += 1).skip(request.offset as usize);
+
+        // The reply names the directory twice.
+        let whole = self.budget(&request.directory.repeat(2));
+        let (mut budget, mut files) = (whole, Vec::new());
+        let list = |path| self.list(&path, request.include_info, whole);
+        let cut = in_order(&mut documents, list, |file| {
+            // The first is always given, or the list could never be continued.
+            if !budget.take(size_of(&file)) && !files.is_empty() {
+                return ControlFlow::Break(());
+            }
+            files.push(file);
+            ControlFlow::Continue(())
+        });
+        documents.for_each(drop);
+        self.workspace.check_cancelled()?;
+        Ok(pb::ListFilesResponse {
+            total_files: number(total),
+            next_offset: cut.is_break().then(|| request.offset + number(files.len())),
+            files,
+            skipped_ignored: walk.skipped_ignored(),
+        })
+    }
+
+    fn list(self, path: &VisiblePath, include_info: bool, budget: Budget) -> pb::ListedFile {
+        let (info, error) = match include_info.then(|| self.read(path)) {
+            Some(Ok(document)) => (Some(measure(&document, budget)), None),
+            Some(Err(error)) => (None, Some(error.to_string())),
+            None => (None, None),
+        };
+        pb::ListedFile { path: path.to_string(), info, error }
+    }
+}
+
+fn measure(document: &Opened, mut budget: Budget) -> pb::FileInfo {
+    let (text, outline) = (document.text.as_str(), document.outline());
+    let values = Block::read(text).ok().flatten().map(|block| block.values).unwrap_or_default();
+    let (front_matter_keys, keys_omitted) = budget.texts(values.keys().map(String::as_str));
+    let top_level = outline.headings().iter().filter(|heading| heading.level() <= 2);
+    let (top_level_sections, sections_omitted) = budget.texts(top_level.map(Heading::text));
+    pb::FileInfo {
+        total_lines: number(document.text.line_count()),
+        word_count: number(text.split_whitespace().count()),
+        char_count: number(text.chars().count()),
+        section_count: number(outline.headings().len()),
+        max_heading_depth: outline.headings().iter().map(Heading::level).max().unwrap_or(0).into(),
+        has_front_matter: outline.front_matter().is_some(),
+        front_matter_keys,
+        last_modified: Some(document.origin.metadata().modified.into()),
+        size_bytes: document.text.as_bytes().len() as u64,
+        top_level_sections,
+        truncated: keys_omitted + sections_omitted > 0,
+    }
+}
+
+fn size_of(file: &pb::ListedFile) -> usize {
+    let info = file.info.as_ref().map_or(0, |info| {
+        let texts = info.front_matter_keys.iter().chain(&info.top_level_sections);
+        INFO_BYTES + texts.map(|text| cost(text) + 3).sum::<usize>()
+    });
+    FILE_BYTES + 2 * cost(&file.path) + info + file.error.as_deref().map_or(0, |error| cost(error) + 12)
+}

@@ -1,0 +1,33 @@
+//! The Markdown service as a program of its own.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use devkit_service::{Address, ProgramArgs};
+use devkit_workspace::{Root, Settings};
+
+/// Devkit's Markdown service: sections, front matter, search and links, by gRPC.
+#[derive(Parser)]
+#[command(name = "devkit-markdown", version)]
+struct Cli {
+    /// The folder that the service is confined to [default: the working directory]
+    root: Option<PathBuf>,
+
+    /// Where to listen
+    #[arg(long, env = "DEVKIT_ADDRESS", value_name = "HOST:PORT", default_value = "localhost:50051")]
+    address: Address,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+fn main() -> ExitCode {
+    let cli: Cli = devkit_service::parse();
+    devkit_service::serve("devkit-markdown", cli.address, &cli.program, |_| {
+        devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.settings)?)
+    })
+}

@@ -1,0 +1,83 @@
+//! Literal text and regexes, matched within bounds on size, steps and time.
+
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
+
+use devkit_proto::markdown::v1 as pb;
+use devkit_workspace::Text;
+use fancy_regex::{Captures, Regex, RegexBuilder};
+
+use crate::error::Error;
+
+const MAX_REGEX_BYTES: usize = 16 << 10;
+const MAX_LITERAL_BYTES: usize = 64 << 10;
+const MAX_COMPILED_BYTES: usize = 32 << 20;
+/// The step limit holds for one line, so a document needs this one as well.
+const MAX_TIME: Duration = Duration::from_secs(10);
+
+pub(crate) struct Pattern {
+    pub(crate) regex: Regex,
+    pub(crate) is_regex: bool,
+    /// A match may span lines. A literal cannot do so by accident, so it is always matched this faster way.
+    whole: bool,
+}
+
+/// One match, whose offsets count from `base`.
+pub(crate) struct Match<'a> {
+    pub(crate) groups: Captures<'a, str>,
+    base: usize,
+}
+
+impl Pattern {
+    pub(crate) fn new(pattern: &pb::Pattern) -> Result<Self, Error> {
+        let text = Text::normalize(&pattern.text);
+        let source = match (pattern.is_regex, text.len()) {
+            (_, 0) => return Err(Error::Argument("the text to look for is empty")),
+            (true, ..=MAX_REGEX_BYTES) => text.clone(),
+            (false, ..=MAX_LITERAL_BYTES) => fancy_regex::escape(&text),
+            (true, _) => return Err(Error::Argument("a regex may have 16 KiB at most")),
+            (false, _) => {
+                return Err(Error::Argument("the text to look for may have 64 KiB at most; use a part of it"));
+            }
+        };
+        let mut builder = RegexBuilder::new(&source);
+        builder.case_insensitive(!pattern.case_sensitive).multi_line(true).delegate_size_limit(MAX_COMPILED_BYTES);
+        let regex = builder.build().map_err(|error| Error::BadRegex(error.to_string()))?;
+        let whole = !pattern.is_regex || text.contains('\n') || text.replace(r"\\", "").contains(r"\n");
+        Ok(Self { regex, is_regex: pattern.is_regex, whole })
+    }
+
+    /// Hands `take` each match within some lines, until it breaks.
+    pub(crate) fn each_match(
+        &self,
+        text: &Text,
+        lines: Range<usize>,
+        mut take: impl FnMut(Match<'_>) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let deadline = Instant::now() + MAX_TIME;
+        let check_time = || if Instant::now() < deadline { Ok(()) } else { Err(Error::SlowRegex) };
+        let step = if self.whole { lines.len().max(1) } else { 1 };
+        for first in lines.clone().step_by(step) {
+            let part = if self.whole { &text.as_str()[text.span_of(lines.clone())] } else { text.line(first) };
+            check_time()?;
+            for groups in self.regex.captures_iter(part) {
+                let found = Match { groups: groups.map_err(|_| Error::SlowRegex)?, base: text.offset_of(first) };
+                // What follows the last line's terminator is no line.
+                let is_past_the_end = part.ends_with('\n') && found.range().start == found.base + part.len();
+                if is_past_the_end || take(found)?.is_break() {
+                    return Ok(());
+                }
+                check_time()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Match<'_> {
+    /// Its offsets in the document.
+    pub(crate) fn range(&self) -> Range<usize> {
+        let range = self.groups.get(0).map(|whole| whole.range()).unwrap_or_default();
+        self.base + range.start..self.base + range.end
+    }
+}
