@@ -132,8 +132,8 @@ impl Workspace {
         }
     }
 
-    /// Opens a file with a shared lock, which keeps out writers that work in place. Closing the file ends it: unlike
-    /// a writer's lock it is no evidence of anything, so a copy in a starting process can only make a writer poll again.
+    /// Opens a file with a shared lock, which keeps out writers that work in place. Closing the file ends it. It is
+    /// no evidence of anything, so a copy in a starting process can only make a writer poll again.
     fn open(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
         self.check_cancelled()?;
         path.expect(Kind::File)?;

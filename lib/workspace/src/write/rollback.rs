@@ -159,7 +159,8 @@ impl<'a> Rollback<'a> {
         }
         slot.keep()?;
         for &(index, path) in &self.conflicts {
-            tracing::warn!(%path, kept = %slot.removed(index), "changed during an interrupted write; its earlier version is kept");
+            let kept = slot.removed(index);
+            tracing::warn!(%path, %kept, "changed during an interrupted write; its earlier version is kept");
         }
         Ok(self.conflicts.into_iter().map(|(_, path)| path).collect())
     }
