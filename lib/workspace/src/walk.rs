@@ -5,6 +5,8 @@ mod scope;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
@@ -126,7 +128,7 @@ impl Walk<'_> {
 
     fn is_ignored(&self, path: &RelPath, kind: Kind) -> bool {
         let verdicts = self.open.iter().rev().filter_map(|folder| {
-            Some(folder.rules.as_ref()?.matched(path.below(&folder.path)?, kind == Kind::Directory))
+            Some(folder.rules.as_ref()?.matched(within(&folder.path, path)?, kind == Kind::Directory))
         });
         !self.include_ignored && verdicts.into_iter().find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
     }
@@ -183,4 +185,10 @@ impl Iterator for Walk<'_> {
             }
         }
     }
+}
+
+/// The rest of a path that the walk has found below a folder. It runs for every entry, so it does not compare names.
+fn within<'a>(folder: &RelPath, path: &'a RelPath) -> Option<&'a Path> {
+    let start = if folder.is_root() { 0 } else { folder.as_bytes().len() + 1 };
+    Some(OsStr::from_bytes(path.as_bytes().get(start..)?).as_ref())
 }

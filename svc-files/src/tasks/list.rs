@@ -98,3 +98,20 @@ impl Progress {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_sort_by_number_and_after_their_parent() {
+        let ids = ["1", "1.2", "1.2.1", "1.10", "2.", " 10 "].map(|id| Id::parse(id).unwrap());
+        assert!(ids.is_sorted());
+        assert_eq!(["", ".", "1..2", "+1", "-1", "1a", "99999999999999999999"].map(Id::parse), [const { None }; 7]);
+    }
+
+    #[test]
+    fn the_highest_number_has_no_successor() {
+        assert_eq!(next_id(&parse("18446744073709551615. [ ] last"), &Id::default()), None);
+    }
+}

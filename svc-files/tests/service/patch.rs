@@ -1,6 +1,12 @@
 //! Hunks, as tools and models write them.
 
-use crate::fixture::{Fixture, SAVERS, assert_says};
+use devkit_proto::files::v1::PatchRequest;
+use proptest::collection::vec;
+use proptest::prelude::{prop_assert_ne, proptest};
+use proptest::sample::select;
+use tonic::Code;
+
+use crate::fixture::{Fixture, RUNTIME, SAVERS, assert_says, cases};
 
 const NAMES: &str = "--- f\n+++ f\n";
 const NO_NEWLINE: &str = "\\ No newline at end of file\n";
@@ -73,6 +79,7 @@ fn only_a_marker_changes_the_final_newline() {
     check("a\r\nb", "@@\n a\n-b\n", "a");
     check("a", &format!("@@\n-a\n{NO_NEWLINE}+a\n"), "a\n");
     check("a\na\n", &format!("@@\n-a\n+b\n{NO_NEWLINE}"), "a\nb");
+    check("a\nb\n", &format!("@@\n-a\n+A\n b\n{NO_NEWLINE}"), "A\nb\n");
 }
 
 #[test]
@@ -80,6 +87,8 @@ fn an_exact_hunk_is_taken_at_its_word_and_a_loose_one_follows_the_file() {
     check("a\r\nb\r\n", "@@\n-a\r\n+a\n b\r\n", "a\nb\r\n");
     check("\u{feff}a\n", "@@\n-\u{feff}a\n+a\n", "a\n");
     check("\u{feff}a\n", "@@\n+0\n a\n", "\u{feff}0\na\n");
+    check("\u{feff}a\r\n", "@@\n-\u{feff}a\n+\u{feff}b\n", "\u{feff}b\r\n");
+    check("\u{feff}\u{feff}a\nb\n", "@@\n-b\n+c\n", "\u{feff}\u{feff}a\nc\n");
     check("a\r\nb\nc\r\n", "@@\n-a\n-b\n+A\n+B\n c\n+d\n", "A\r\nB\nc\r\nd\r\n");
     check("a\r\nb\r\n", "@@ -1,0 +2 @@\n+x\n", "a\r\nx\r\nb\r\n");
 }
@@ -98,4 +107,48 @@ fn bytes_that_are_not_utf8_survive_beside_a_hunk() {
     root.write("f", b"Gr\xfc\xdfe\r\nalt\r\n");
     root.patch("--- f\n+++ f\n@@\n Grüße\n-alt\n+schön\n");
     assert_eq!(root.bytes("f"), b"Gr\xfc\xdfe\r\nsch\xf6n\r\n");
+}
+
+const FRAGMENTS: &[&str] = &[
+    "@@\n",
+    "@@ -1 +1 @@\n",
+    "@@ -0,0 +1,2 @@\r\n",
+    "@@ -2,0 +9 @@\n",
+    " a\n",
+    "-a\n",
+    "-é\r\n",
+    "+b\n",
+    "+\u{feff}\n",
+    "\n",
+    "\r\n",
+    "-- \n",
+    NO_NEWLINE,
+    NAMES,
+    "--- /dev/null\n+++ g\n",
+    "--- \"\\303\n+++ é\n",
+    "diff --git a/f b/g\n",
+    "diff --git é é\n",
+    "rename from f\n",
+    "rename to g\n",
+    "copy to f\n",
+    "deleted file mode 100644\n",
+    "new mode 100755\n",
+    "```\n",
+    "é",
+];
+
+proptest! {
+    #![proptest_config(cases(300))]
+
+    #[test]
+    fn any_jumble_of_patch_lines_is_applied_or_explained(
+        content in "\u{feff}?(a\n|é\r\n|\n|a|\r){0,4}", fragments in vec(select(FRAGMENTS), 0..8),
+    ) {
+        let root = Fixture::new(&[("f", &content)]);
+        for start in ["", "--- f\n+++ f\n@@\n"] {
+            let request = PatchRequest { patch: format!("{start}{}", fragments.concat()), dry_run: true };
+            let code = RUNTIME.block_on(root.files().patch(request)).err().map(|status| status.code());
+            prop_assert_ne!(code, Some(Code::Internal));
+        }
+    }
 }

@@ -54,8 +54,9 @@ impl Tool for Find {
 
     async fn run(self, services: &Services) -> Result<Reply, Status> {
         let Self { pattern, include_ignored, offset } = self;
-        let found = services.files().find(pb::FindRequest { pattern, include_ignored, offset }).await?.into_inner();
-        Ok(Reply::new(listing(&found.entries)).next_offset(found.next_offset).omissions(found.omissions))
+        let request = pb::FindRequest { pattern: pattern.clone(), include_ignored, offset };
+        let found = services.files().find(request).await?.into_inner();
+        Ok(Reply::new(listing(&found.entries)).next_offset(found.next_offset).omissions(found.omissions, &pattern))
     }
 }
 

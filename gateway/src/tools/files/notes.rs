@@ -36,11 +36,15 @@ impl Reply {
         self.note(offset.map(|offset| format!("more follow; continue with offset={offset}")))
     }
 
-    /// What a walk left out. Ignored paths are worth a word only if nothing was found.
-    pub(super) fn omissions(self, omissions: Option<pb::Omissions>) -> Self {
+    /// What a walk of `glob` left out. What it rightly skipped is worth a word only if nothing was found.
+    pub(super) fn omissions(self, omissions: Option<pb::Omissions>, glob: &str) -> Self {
         let pb::Omissions { ignored, missing_start, unreadable } = omissions.unwrap_or_default();
         let is_empty = self.result.is_empty();
+        let is_shallow = glob.contains('*') && !glob.contains('/') && !glob.contains("**");
         self.note((ignored && is_empty).then(|| "ignored paths were skipped; include_ignored adds them".to_owned()))
+            .note(
+                (is_shallow && is_empty).then(|| format!("{glob:.100} looks only in the root; **/ matches any depth")),
+            )
             .note(missing_start.then(|| "no such path; globs start at the root, and **/ matches any depth".to_owned()))
             .note(
                 (!unreadable.is_empty())

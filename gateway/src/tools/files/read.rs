@@ -83,6 +83,7 @@ impl Tool for Grep {
 
     async fn run(self, services: &Services) -> Result<Reply, Status> {
         let Self { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset } = self;
+        let glob = pathspec.clone();
         let request =
             pb::GrepRequest { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset };
         let found = services.files().grep(request).await?.into_inner();
@@ -99,7 +100,7 @@ impl Tool for Grep {
         }
         text.pop();
         let encodings = found.files.into_iter().filter_map(|file| file.guessed_encoding);
-        Ok(Reply::new(text).next_offset(found.next_offset).omissions(found.omissions).guessed(encodings))
+        Ok(Reply::new(text).next_offset(found.next_offset).omissions(found.omissions, &glob).guessed(encodings))
     }
 }
 

@@ -70,7 +70,8 @@ impl Tool for Sed {
 
     async fn run(self, services: &Services) -> Result<Reply, Status> {
         let Self { pattern, replacement, pathspec, dry_run, include_ignored } = self;
-        let request = pb::SubstituteRequest { pattern, replacement, pathspec, include_ignored, dry_run };
+        let request =
+            pb::SubstituteRequest { pattern, replacement, pathspec: pathspec.clone(), include_ignored, dry_run };
         let done = services.files().substitute(request).await?.into_inner();
         let (changed, protected) = (done.changed.unwrap_or_default(), done.protected_files);
         Ok(Reply::written(&changed.paths.join("\n"), done.change, done.preview)
@@ -79,7 +80,7 @@ impl Tool for Sed {
                 (protected > 0)
                     .then(|| format!("protected files that match were skipped: {protected}; see --allow-write")),
             )
-            .omissions(done.omissions)
+            .omissions(done.omissions, &pathspec)
             .guessed(done.guessed_encodings))
     }
 }

@@ -22,6 +22,7 @@ pub struct TextReader {
 
 struct Source {
     file: File,
+    buffer: Vec<u8>,
     decoder: Decoder,
     ends_at_cr: bool,
     /// The last chunk ended in a CR, which may be half of a CRLF.
@@ -50,8 +51,8 @@ impl TextReader {
         let start = encoding.decode(&head[bom_len..]);
         let ends_at_cr = !start.contains('\n') && start.trim_end_matches('\r').contains('\r');
         file.seek(io::SeekFrom::Start(bom_len as u64))?;
-        let source =
-            Source { file, decoder: encoding.0.new_decoder_without_bom_handling(), ends_at_cr, held_cr: false };
+        let decoder = encoding.0.new_decoder_without_bom_handling();
+        let source = Source { file, buffer: vec![0; CHUNK_BYTES as usize], decoder, ends_at_cr, held_cr: false };
         Ok(Some(Self { text: String::new(), consumed: 0, encoding, source: Some(source) }))
     }
 
@@ -64,12 +65,12 @@ impl TextReader {
 impl Source {
     /// Decodes the next chunk into `text`, and says whether it was the last.
     fn refill(&mut self, text: &mut String) -> io::Result<bool> {
-        let bytes = read_up_to(&self.file, CHUNK_BYTES, CHUNK_BYTES)?;
-        let last = bytes.is_empty();
+        let len = self.file.read(&mut self.buffer)?;
+        let (bytes, last) = (&self.buffer[..len], len == 0);
         text.clear();
         text.extend(self.held_cr.then_some('\r'));
         text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let _ = self.decoder.decode_to_string(&bytes, text, last);
+        let _ = self.decoder.decode_to_string(bytes, text, last);
         self.held_cr = !last && text.ends_with('\r') && text.pop().is_some();
         if memchr::memchr2(0, b'\r', text.as_bytes()).is_some() {
             if text.contains('\0') {

@@ -106,6 +106,8 @@ impl Scope {
     pub(super) fn selects(&self, path: &RelPath, kind: Kind) -> bool {
         let Shape::Below { folder, glob, only_folders, .. } = &self.0 else { return false };
         (kind == Kind::Directory || !only_folders)
-            && glob.as_ref().is_none_or(|glob| path.below(&folder.path).is_some_and(|rest| glob.is_match(rest)))
+            && glob
+                .as_ref()
+                .is_none_or(|glob| super::within(&folder.path, path).is_some_and(|rest| glob.is_match(rest)))
     }
 }

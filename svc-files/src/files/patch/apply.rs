@@ -10,6 +10,7 @@ pub(super) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<String, Misfit> 
     // Unless a hunk matches the first line with its BOM, that belongs to the start of the file and not to the line.
     let moves_bom = source.starts_with(BOM) && !placed.iter().any(|hunk| hunk.is_exact && hunk.range.contains(&0));
     let mut output = Output { lines: &lines, moves_bom, text: String::with_capacity(source.len()), owed: "" };
+    output.text.extend(moves_bom.then_some(BOM));
     let mut done = 0;
     for hunk in &placed {
         (done..hunk.range.start).for_each(|line| output.keep(line));
@@ -18,16 +19,14 @@ pub(super) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<String, Misfit> 
     }
     (done..lines.len()).for_each(|line| output.keep(line));
 
-    // Only a marker changes whether the file ends in a terminator.
+    // Only a marker on one side changes whether the file ends in a terminator.
     let Output { mut text, owed, .. } = output;
-    let is_terminated = match placed.iter().rfind(|hunk| hunk.lines.iter().any(|line| line.is_marked)) {
-        Some(hunk) => !hunk.lines.iter().any(|line| line.is_marked && line.role != Role::Removed),
-        None => source.is_empty() || source.ends_with('\n'),
+    let marks = |role| placed.iter().flat_map(|hunk| hunk.lines).any(|line| line.is_marked && line.role == role);
+    let is_terminated = match (marks(Role::Removed), marks(Role::Added)) {
+        (old, new) if old != new => old,
+        _ => source.is_empty() || source.ends_with('\n'),
     };
     text.extend(is_terminated.then_some(owed));
-    if moves_bom && !text.starts_with(BOM) {
-        text.insert(0, BOM);
-    }
     Ok(text)
 }
 
@@ -43,6 +42,8 @@ impl Output<'_> {
     fn change(&mut self, hunk: &Placed<'_>) {
         let (mut next, mut replaced) = (hunk.range.start, hunk.range.start..hunk.range.start);
         for line in hunk.lines {
+            let has_spare_bom = self.moves_bom && self.owed.is_empty();
+            let text = line.text.strip_prefix(BOM).filter(|_| has_spare_bom).unwrap_or(line.text);
             match line.role {
                 Role::Context => {
                     self.keep(next);
@@ -53,9 +54,9 @@ impl Output<'_> {
                     next += 1;
                     replaced.end = next;
                 }
-                Role::Added if line.is_marked => self.push(line.text, "\n"),
+                Role::Added if line.is_marked => self.push(text, "\n"),
                 Role::Added => {
-                    let (text, ending) = line.text.strip_suffix('\r').map_or((line.text, "\n"), |text| (text, "\r\n"));
+                    let (text, ending) = text.strip_suffix('\r').map_or((text, "\n"), |text| (text, "\r\n"));
                     let model = replaced.next().unwrap_or(next.saturating_sub(1));
                     self.push(text, if hunk.is_exact { ending } else { self.ending_of(model) });
                 }

@@ -1,7 +1,7 @@
 //! Finding each hunk's place: where it says it is, or else the only place where it can be.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use memchr::memchr_iter;
@@ -11,6 +11,8 @@ use super::hunk::{Hunk, Line, Role};
 
 pub(super) const BOM: char = '\u{feff}';
 const QUOTED_BYTES: usize = 200;
+/// Each hunk that is not where it says costs a pass over the file. This bounds the sum to some seconds.
+const MAX_SEARCHED_BYTES: u64 = 4 << 30;
 
 /// A hunk at its place.
 pub(super) struct Placed<'h> {
@@ -42,11 +44,13 @@ enum Cause {
     Unanchored,
     #[error("overlaps an earlier hunk; join the two")]
     Overlap,
+    #[error("is one of too many without the right line number for so large a file; give the numbers, or fewer hunks")]
+    TooManySearches,
 }
 
 /// Places the hunks among a file's lines, which have their terminators. The result is in the file's order.
 pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Placed<'h>>, Misfit> {
-    let file = File { lines, joined: OnceCell::new() };
+    let file = File { lines, joined: OnceCell::new(), searched: Cell::new(0) };
     let (mut placed, mut from) = (BTreeMap::<_, Placed<'_>>::new(), 0);
     for (index, hunk) in hunks.iter().enumerate() {
         let misfit = |cause| Misfit { number: index + 1, cause };
@@ -71,6 +75,7 @@ struct File<'a> {
     lines: &'a [&'a str],
     /// The lines as `join` gives them, so that a search takes linear time however much they repeat.
     joined: OnceCell<String>,
+    searched: Cell<u64>,
 }
 
 impl File<'_> {
@@ -103,6 +108,10 @@ impl File<'_> {
     fn search(&self, old: &[&Line<'_>], from: usize) -> Result<usize, Cause> {
         let (text, needle) = (self.joined().as_bytes(), join(old.iter().map(|line| line.text)));
         let finder = Finder::new(&needle);
+        self.searched.update(|bytes| bytes + text.len() as u64);
+        if self.searched.get() > MAX_SEARCHED_BYTES {
+            return Err(Cause::TooManySearches);
+        }
         let find = |offset: usize| finder.find(&text[offset..]).map(|at| offset + at);
         let line_at = |offset: usize| memchr_iter(b'\n', &text[..offset]).count();
         let first = memchr_iter(b'\n', text).nth(from).and_then(find);
@@ -112,7 +121,7 @@ impl File<'_> {
     }
 
     fn missing_line(&self, old: &[&Line<'_>]) -> Option<Cause> {
-        let present: std::collections::HashSet<_> = self.lines.iter().map(|line| loose(line)).collect();
+        let present: HashSet<_> = self.lines.iter().map(|line| loose(line)).collect();
         let line = old.iter().map(|line| loose(line.text)).find(|line| !present.contains(line))?;
         Some(Cause::MissingLine(line[..line.floor_char_boundary(QUOTED_BYTES)].to_owned()))
     }
