@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "the helpers of tests fail as tests do")]
 
 mod commands;
+mod documents;
 mod files;
 mod harness;
 mod markdown;

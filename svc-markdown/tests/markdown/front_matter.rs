@@ -1,0 +1,144 @@
+//! Front matter as people and tools write it.
+
+use devkit_proto::markdown::v1 as pb;
+use proptest::prelude::{Just, Strategy, any, prop, prop_oneof, proptest};
+use serde_json::{Map, Value, json};
+
+use crate::harness::{Library, edited, seeded, target};
+
+fn request(target: Option<pb::Target>, updates: &Value, remove: &[&str]) -> pb::SetFrontMatterRequest {
+    let (updates, remove_keys) = (updates.as_object().cloned().map(Into::into), remove.iter().map(|&it| it.into()).collect());
+    pb::SetFrontMatterRequest { target, updates, remove_keys }
+}
+
+fn set(fence: &str, block: &str, updates: Value, remove: &[&str]) -> Result<String, String> {
+    let source = format!("{fence}\n{block}{fence}\nbody\n");
+    let result = edited(&source, async |client, target| client.set_front_matter(request(target, &updates, remove)).await)?;
+    Ok(result.strip_suffix("body\n").unwrap().replace(&format!("{fence}\n"), ""))
+}
+
+fn parsed(library: &Library) -> Result<Value, String> {
+    let request = pb::GetFrontMatterRequest { file: "f.md".into(), ..Default::default() };
+    let found = library.rpc(async |client| client.get_front_matter(request).await).map_err(|it| it.message().to_owned())?;
+    Ok(Map::from(found.parsed.unwrap_or_default()).into())
+}
+
+fn read(source: &str) -> Result<Value, String> {
+    let library = Library::new();
+    library.write("f.md", source);
+    parsed(&library)
+}
+
+#[test]
+fn a_yaml_value_keeps_its_style_and_its_comment() {
+    for (before, value, after) in [
+        ("k:   old   # why\n", json!("new"), "k:   new   # why\n"),
+        ("k: 'a # b' # why\n", json!("it's"), "k: 'it''s' # why\n"),
+        ("k: it's # it's\n", json!("no"), "k: \"no\" # it's\n"),
+        ("\"k\" : \"old\"\n", json!("new"), "\"k\" : \"new\"\n"),
+        ("k: 2020-01-01\n", json!("2024-02-03"), "k: 2024-02-03\n"),
+        ("k: soon\n", json!("2024-02-03"), "k: \"2024-02-03\"\n"),
+        ("k: # none\n", json!(1), "k: 1 # none\n"),
+        ("k: [a] # why\n", json!(["a", "b, c"]), "k: [a, \"b, c\"] # why\n"),
+        ("k: 1 # why\n", json!(["a"]), "k: # why\n  - a\n"),
+        ("k:\n- 'a' # why\n- b\n", json!(["a", "c"]), "k:\n- 'a' # why\n- c\n"),
+        ("k:\n    # why\n    a: 1.10\n    b: 2\n", json!({"a": 1.1, "b": 3}), "k:\n    # why\n    a: 1.10\n    b: 3\n"),
+        ("k: |\n  text\n  # text\n", json!("x"), "k: x\n"),
+        ("k: \"one\nz: two\"\n", json!("x"), "k: \"x\"\n"),
+    ] {
+        let around = |entry: &str| format!("a: 1\n{entry}\n# about b\nb: 2\n");
+        assert_eq!(set("---", &around(before), json!({"k": value}), &[]), Ok(around(after)));
+    }
+}
+
+#[test]
+fn yaml_keys_are_added_last_and_removed_without_their_neighbours_comments() {
+    assert_eq!(set("---", "  a: 1\n", json!({"b": [{"x": 1, "z": 2}]}), &[]).unwrap(), "  a: 1\n  b:\n    - x: 1\n      z: 2\n");
+    assert_eq!(set("---", "{}\n", json!({"a": 1}), &[]).unwrap(), "a: 1\n");
+    assert_eq!(set("---", "a:\n- x\n# about b\nb: 2\n", json!({}), &["a", "none"]).unwrap(), "# about b\nb: 2\n");
+    assert_eq!(edited("---\na: 1\n...\nbody", async |it, file| it.set_front_matter(request(file, &json!({}), &["a"])).await).unwrap(), "body");
+}
+
+#[test]
+fn an_edit_that_would_change_another_key_is_refused() {
+    for block in ["a: &x 1\nb: *x\n", "{a: 1, b: 2}\n"] {
+        assert!(set("---", block, json!({"a": 2}), &[]).unwrap_err().contains("without touching other keys"));
+    }
+}
+
+#[test]
+fn toml_values_tables_and_dotted_keys_are_changed_in_place() {
+    let source = "d = 2020-01-01 # day\ns = 'x'\np.q = 1\n\n# about t\n[t]\nx = 1\n\n[[u]]\ny = [\n  1,\n]\n";
+    for (updates, remove, old, new) in [
+        (json!({"d": "2024-02-03", "s": "y"}), &[][..], "2020-01-01 # day\ns = 'x'", "2024-02-03 # day\ns = 'y'"),
+        (json!({"n": {"a": [1]}}), &[], "p.q = 1\n", "p.q = 1\nn = { a = [1] }\n"),
+        (json!({"t": {"z": true}}), &[], "x = 1\n", "z = true\n"),
+        (json!({"p": 2}), &[], "p.q = 1\n", "p = 2\n"),
+        (json!({}), &["u"], "[[u]]\ny = [\n  1,\n]\n", ""),
+    ] {
+        assert_eq!(set("+++", source, updates, remove), Ok(source.replace(old, new)));
+    }
+    assert!(set("+++", source, json!({"s": null}), &[]).unwrap_err().contains("remove_keys"));
+}
+
+#[test]
+fn values_that_json_lacks_are_read_as_strings() {
+    let yaml = "---\n1.10: .inf\nbig: 18446744073709551615\ntagged: !x [1]\nat: 2024-01-02 03:04\n---\n";
+    let wanted = json!({"1.10": "inf", "big": "18446744073709551615", "tagged": [1], "at": "2024-01-02 03:04"});
+    assert_eq!(read(yaml), Ok(wanted));
+    assert_eq!(read("---\n# nothing\n---\n"), Ok(json!({})));
+}
+
+#[test]
+fn broken_or_explosive_front_matter_is_refused_by_its_cause() {
+    let aliases: String = (0..30).map(|n| format!("a{}: &a{} [*a{n}, *a{n}]\n", n + 1, n + 1)).collect();
+    let wide = format!("a: &a {}\nb: [{}]\n", "x".repeat(100_000), "*a,".repeat(1000));
+    for (block, cause) in [
+        ("a: 1\nb: c: d\n".to_owned(), "line 3"),
+        ("a: 1\na: 2\n".to_owned(), "given twice"),
+        ("just text\n".to_owned(), "keys with values"),
+        (format!("a0: &a0 x\n{aliases}"), "repetition limit"),
+        (wide, "expand to over 16 MiB"),
+        (format!("a: {}{}\n", "[".repeat(30), "]".repeat(30)), "30 levels"),
+        (format!("a: {}\n", "[".repeat(100_000)), "brackets"),
+        (format!("a: {}\n", "x".repeat(600_000)), "512 KiB"),
+    ] {
+        let message = read(&format!("---\n{block}---\n")).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(read("+++\na = 1\nb = \n+++\n").unwrap_err().contains("line 3"));
+    assert!(read(&format!("---\na: {}1{}\n---\n", "{a: ".repeat(29), "}".repeat(29))).is_ok());
+}
+
+fn values() -> impl Strategy<Value = Value> {
+    let text = prop_oneof!["[-a-c0-9:#'\"\\[\\]{},&*!|>%@`?~. \n\t\\\\]{0,6}", "\\PC{0,5}", any::<char>().prop_map(String::from)];
+    let leaf = prop_oneof![
+        text.clone().prop_map(Value::from),
+        prop::sample::select(vec!["no", "Null", "1e3", "0x1F", "2024-01-01", "---", "+++", "<<"]).prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        any::<bool>().prop_map(Value::from),
+        Just(json!(0.25)),
+    ];
+    leaf.prop_recursive(3, 12, 3, move |inner| {
+        let entries = prop::collection::vec((text.clone(), inner.clone()), 0..3).prop_map(Value::from_iter);
+        prop_oneof![prop::collection::vec(inner, 0..3).prop_map(Value::from), entries]
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_value_can_replace_any_other(values in prop::collection::vec(values(), 3)) {
+        let library = Library::new();
+        for source in ["---\nz: 1.10 # stays\n---\nbody", "+++\nz = 1.10 # stays\n+++\nbody"] {
+            library.write("f.md", source);
+            for value in &values {
+                library.rpc(async |it| it.set_front_matter(request(target("f.md"), &json!({"k": value}), &[])).await).unwrap();
+                assert_eq!(parsed(&library), Ok(json!({"z": 1.1, "k": value})));
+            }
+            library.rpc(async |it| it.set_front_matter(request(target("f.md"), &json!({}), &["k"])).await).unwrap();
+            assert_eq!(library.read("f.md"), source);
+        }
+    }
+}

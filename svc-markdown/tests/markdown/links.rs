@@ -1,0 +1,1 @@
+//! Links, and the writes that repair them.

@@ -1,0 +1,106 @@
+//! The layout that section writes give, beyond the everyday cases that run through the gateway.
+
+use devkit_proto::markdown::v1 as pb;
+
+use crate::harness::edited;
+
+fn upsert_with(source: &str, request: pb::UpsertSectionRequest) -> Result<String, String> {
+    edited(source, async |client, target| client.upsert_section(pb::UpsertSectionRequest { target, ..request }).await)
+}
+
+fn section(heading: &str, content: &str) -> pb::UpsertSectionRequest {
+    pb::UpsertSectionRequest { heading: heading.into(), content: content.into(), ..Default::default() }
+}
+
+#[track_caller]
+fn check_upsert(source: &str, heading: &str, content: &str, wanted: &str) {
+    assert_eq!(upsert_with(source, section(heading, content)).as_deref(), Ok(wanted));
+}
+
+#[track_caller]
+fn check_append(source: &str, content: &str, wanted: &str) {
+    let request = pb::AppendToSectionRequest { heading: "A".into(), content: content.into(), ..Default::default() };
+    let append = async |client: &mut crate::harness::Client, target| {
+        client.append_to_section(pb::AppendToSectionRequest { target, ..request }).await
+    };
+    assert_eq!(edited(source, append).as_deref(), Ok(wanted));
+}
+
+#[track_caller]
+fn check_delete(source: &str, wanted: &str) {
+    let request = |target| pb::DeleteSectionRequest { target, heading: "A".into(), without_children: false };
+    assert_eq!(edited(source, async |client, target| client.delete_section(request(target)).await).as_deref(), Ok(wanted));
+}
+
+#[test]
+fn the_blank_lines_around_a_body_stay() {
+    check_upsert("# A\nold\n\n\n# B\n", "A", "\n\nnew\n", "# A\nnew\n\n\n# B\n");
+    check_upsert("# A\n\n\nold", "A", "new\n", "# A\n\n\nnew");
+}
+
+#[test]
+fn an_empty_section_is_filled_and_emptied_again() {
+    for (empty, full) in [("# A\n\n# B\n", "# A\n\nnew\n\n# B\n"), ("# A\n", "# A\n\nnew\n"), ("# A", "# A\n\nnew")] {
+        check_upsert(empty, "A", "new", full);
+        check_upsert(full, "A", "", empty);
+    }
+}
+
+#[test]
+fn a_repeated_heading_is_dropped_but_a_namesake_child_is_not() {
+    check_upsert("# *A*\n\nold\n", "A", "a\n===\nnew", "# *A*\n\nnew\n");
+    check_upsert("# A\n\n## A\n\nold\n", "#a", "## A\n\nnew", "# A\n\n## A\n\nnew\n");
+    check_upsert("# A\n\nold\n", "A", "## About\n\nnew", "# A\n\n## About\n\nnew\n");
+}
+
+#[test]
+fn an_inserted_section_is_set_off_by_single_blank_lines() {
+    check_upsert("", "N", "n", "## N\n\nn\n");
+    check_upsert("text\n\n", "### N", "", "text\n\n### N\n");
+    check_upsert("[x]\n\n[x]: u\n", "N", "n", "[x]\n\n## N\n\nn\n\n[x]: u\n");
+    check_upsert("# A\na\n# B\n", "A > N", "n", "# A\na\n\n## N\n\nn\n\n# B\n");
+}
+
+#[test]
+fn a_path_and_a_position_place_a_child() {
+    let first = pb::UpsertSectionRequest { insert_position: pb::Position::Start.into(), ..section("A > N", "n") };
+    assert_eq!(upsert_with("# A\n\n## B\n", first).unwrap(), "# A\n\n## N\n\nn\n\n## B\n");
+    let elsewhere = pb::UpsertSectionRequest { insert_after: Some("C".into()), ..section("A > N", "n") };
+    assert!(upsert_with("# A\n# C\n", elsewhere).unwrap_err().contains("not under the parent"));
+}
+
+#[test]
+fn what_would_damage_the_rest_is_refused() {
+    for (source, heading, content, cause) in [
+        ("# A\n\n# B\n", "A", "<!-- open", r#"the heading "B" at line 3"#),
+        ("# A\n\nx\n\n[r]: u\n", "A", "```", "the link definitions at line 5"),
+        ("```\nopen\n", "N", "n", "the new heading"),
+        ("###### A\n", "A > N", "n", "level 6"),
+        ("# A\n", "N\nmore", "n", "one line"),
+    ] {
+        let message = upsert_with(source, section(heading, content)).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn text_never_runs_into_an_underlined_heading_or_a_definition() {
+    check_upsert("# A\n```\n```\nB\n===\n", "A", "new", "# A\nnew\n\nB\n===\n");
+    check_append("# A\n[r]: u\n", "new", "# A\n\nnew\n\n[r]: u\n");
+    check_delete("text\n# A\n\n[r]: u\n", "text\n\n[r]: u\n");
+}
+
+#[test]
+fn only_an_item_joins_a_list_and_only_a_row_a_table() {
+    check_append("# A\n1. a\n   more\n\n", "2. b", "# A\n1. a\n   more\n2. b\n\n");
+    check_append("# A\n- a\n", "    - nested", "# A\n- a\n    - nested\n");
+    check_append("# A\n- a\n", "---", "# A\n- a\n\n---\n");
+    check_append("# A\n```\n- a\n```\n", "- b", "# A\n```\n- a\n```\n\n- b\n");
+    check_append("# A\n|k|\n|-|\n", "|n|\n|-|", "# A\n|k|\n|-|\n\n|n|\n|-|\n");
+}
+
+#[test]
+fn deleting_keeps_the_final_newline_or_its_absence() {
+    check_delete("# Z\nz\n# A\na", "# Z\nz");
+    check_delete("# A\na\n", "");
+}
