@@ -1,0 +1,1 @@
+"""The checks behind `check-compose` and `check-kubernetes`."""

@@ -1,0 +1,1 @@
+"""Builds the images and uses the Compose deployment."""

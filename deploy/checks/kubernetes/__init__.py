@@ -1,0 +1,1 @@
+"""Applies the Kubernetes manifests and runs what they describe."""

@@ -1,0 +1,37 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: devkit
+
+resources:
+  - namespace.yaml
+  - tokens.yaml
+  - gateway.yaml
+  - workspace.yaml
+  - web.yaml
+  - jaeger.yaml
+  - network-policies.yaml
+
+labels:
+  - pairs: {app.kubernetes.io/part-of: devkit}
+    includeTemplates: true
+
+images:
+  - {name: devkit-gateway, newTag: 0.1.0}
+  - {name: devkit-markdown, newTag: 0.1.0}
+  - {name: devkit-files, newTag: 0.1.0}
+  - {name: devkit-web, newTag: 0.1.0}
+  - {name: devkit-tokens, newTag: 0.1.0}
+
+# The programs' variables. A change gives the map a new name, which restarts the pods that read it.
+configMapGenerator:
+  - name: telemetry
+    literals:
+      - OTEL_EXPORTER_OTLP_ENDPOINT=http://jaeger:4317
+      # Jaeger takes only traces.
+      - OTEL_METRICS_EXPORTER=none
+      - DEVKIT_LOG_FORMAT=json
+  - name: gateway
+    literals:
+      - DEVKIT_ALLOWED_HOSTS=gateway,gateway.devkit,gateway.devkit.svc,gateway.devkit.svc.cluster.local
+  - name: workspace
+  - name: web

@@ -1,0 +1,98 @@
+# Only name lookups, unless a policy below allows more. Where the name server runs differs between clusters.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: default
+spec:
+  podSelector: {}
+  policyTypes: [Ingress, Egress]
+  egress:
+    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: gateway
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: gateway}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - namespaceSelector: {matchLabels: {devkit-client: "true"}}
+      ports: [{port: 8080}]
+  egress:
+    - to:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: workspace}}
+      ports: [{port: 50051}, {port: 50052}]
+    - to:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: web}}
+      ports: [{port: 50053}]
+    - to:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: jaeger}}
+      ports: [{port: 4317}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: workspace
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: workspace}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: gateway}}
+      ports: [{port: 50051}, {port: 50052}]
+  egress:
+    - to:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: jaeger}}
+      ports: [{port: 4317}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: web
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: web}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: gateway}}
+      ports: [{port: 50053}]
+  egress:
+    - to:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: jaeger}}
+      ports: [{port: 4317}]
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+        - ipBlock: {cidr: "2000::/3"}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: jaeger
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: jaeger}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: gateway}}
+        - podSelector: {matchLabels: {app.kubernetes.io/name: workspace}}
+        - podSelector: {matchLabels: {app.kubernetes.io/name: web}}
+      ports: [{port: 4317}]
+---
+# The API server's address and port differ between clusters.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: tokens
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: tokens}
+  policyTypes: [Egress]
+  egress: [{}]

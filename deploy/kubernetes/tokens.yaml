@@ -1,0 +1,52 @@
+# Makes the Secret `tokens` unless it exists. The other pods wait for it.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: tokens
+spec:
+  # A Job cannot be changed, so it must be gone before a later version is applied.
+  ttlSecondsAfterFinished: 60
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: tokens}
+    spec:
+      serviceAccountName: tokens
+      restartPolicy: OnFailure
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: tokens
+          image: devkit-tokens
+          command: [make-tokens]
+          args: [--secret, tokens]
+          resources:
+            requests: {cpu: 10m, memory: 16Mi}
+            limits: {memory: 64Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: tokens
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: tokens
+rules:
+  - {apiGroups: [""], resources: [secrets], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: tokens
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tokens}
+subjects:
+  - {kind: ServiceAccount, name: tokens}

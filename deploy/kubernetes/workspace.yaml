@@ -1,0 +1,106 @@
+# The markdown and files services take turns by flock, which holds only within one kernel. As two containers of one
+# pod they always share a node. There is no disruption budget: for a single pod it could only block a node's drain.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: workspace
+spec:
+  replicas: 1
+  # A new pod on another node could not attach the volume while the old one has it.
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {app.kubernetes.io/name: workspace}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: workspace}
+    spec:
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 30
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        # The default would change the mode of every file at each start.
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: markdown
+          image: devkit-markdown
+          command: [devkit-markdown]
+          args: [--address, "0.0.0.0:50051", --token-file, /run/tokens/markdown, /workspace]
+          envFrom:
+            - configMapRef: {name: telemetry}
+            - configMapRef: {name: workspace}
+          ports:
+            - {name: markdown, containerPort: 50051}
+          readinessProbe: {grpc: {port: 50051}, periodSeconds: 5, timeoutSeconds: 3}
+          livenessProbe: {grpc: {port: 50051}, timeoutSeconds: 5, failureThreshold: 6}
+          resources:
+            requests: {cpu: 100m, memory: 128Mi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: markdown-token, mountPath: /run/tokens, readOnly: true}
+            # A folder of the volume, which keeps lost+found out of the workspace.
+            - {name: workspace, mountPath: /workspace, subPath: workspace}
+        - name: files
+          image: devkit-files
+          command: [tini, --, devkit-files]
+          args: [--address, "0.0.0.0:50052", --token-file, /run/tokens/files, /workspace]
+          envFrom:
+            - configMapRef: {name: telemetry}
+            - configMapRef: {name: workspace}
+          ports:
+            - {name: files, containerPort: 50052}
+          readinessProbe: {grpc: {port: 50052}, periodSeconds: 5, timeoutSeconds: 3}
+          livenessProbe: {grpc: {port: 50052}, timeoutSeconds: 5, failureThreshold: 6}
+          resources:
+            requests: {cpu: 100m, memory: 128Mi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: files-token, mountPath: /run/tokens, readOnly: true}
+            - {name: workspace, mountPath: /workspace, subPath: workspace}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: workspace
+          persistentVolumeClaim: {claimName: workspace}
+        - name: tmp
+          emptyDir: {sizeLimit: 1Gi}
+        - name: markdown-token
+          secret:
+            secretName: tokens
+            items: [{key: markdown, path: markdown}]
+        - name: files-token
+          secret:
+            secretName: tokens
+            items: [{key: files, path: files}]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: workspace
+spec:
+  # One failing container makes the whole pod unready, and must not take the other service away with it.
+  publishNotReadyAddresses: true
+  selector: {app.kubernetes.io/name: workspace}
+  ports:
+    - {name: markdown, port: 50051, targetPort: markdown}
+    - {name: files, port: 50052, targetPort: files}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: workspace
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 5Gi}
