@@ -9,10 +9,6 @@ const CONFIG: &str = ".nixdevkit/config.ini";
 /// The shell becomes the sleeper, so that Devkit reaps it and no zombie is left to be mistaken for it.
 const SLEEPER: &str = "echo $$ >pid; exec sleep 300";
 
-fn script(body: &str) -> Setup {
-    Setup::default().file(CONFIG, "[commands]\nlist=go\ngo_cmdline=sh go.sh\n").file("go.sh", body)
-}
-
 /// Starts the sleeper, and gives the call's ID and the process's.
 fn start(devkit: &mut Devkit) -> (u64, Pid) {
     let call = devkit.send("exec_command", json!({"name": "go", "timeout": 600}));
@@ -39,7 +35,7 @@ fn a_command_is_there_as_soon_as_it_is_configured() {
 
 #[test]
 fn long_output_loses_its_middle_and_a_failure_is_noted() {
-    script("yes 123456789 | head -n 1000; exit 3").env("DEVKIT_MAX_OUTPUT_KB", "1").each(|devkit| {
+    Setup::default().script("yes 123456789 | head -n 1000; exit 3").env("DEVKIT_MAX_OUTPUT_KB", "1").each(|devkit| {
         let (reply, half) = (devkit.call("exec_command", json!({"name": "go"})), "123456789\n".repeat(46));
         assert_eq!(reply.text, format!("{half}[… 9080 bytes omitted …]\n{half}"));
         assert_eq!(reply.note, "exit status 3\nthe output was too long, so 9080 bytes of its middle are omitted");
@@ -48,7 +44,7 @@ fn long_output_loses_its_middle_and_a_failure_is_noted() {
 
 #[test]
 fn a_timeout_is_announced_before_the_output() {
-    script("exec sleep 300").each(|devkit| {
+    Setup::default().script("exec sleep 300").each(|devkit| {
         let reply = devkit.call("exec_command", json!({"name": "go", "timeout": 1}));
         assert_eq!(reply.text, "Command timed out. Partial output.\n");
     });
@@ -56,14 +52,14 @@ fn a_timeout_is_announced_before_the_output() {
 
 #[test]
 fn a_command_gets_the_environment_without_the_secrets() {
-    let setup = script("echo \"$DEVKIT_TOKEN$OTEL_EXPORTER_OTLP_HEADERS$MINE\"").env("MINE", "kept");
+    let setup = Setup::default().script("echo \"$DEVKIT_TOKEN$OTEL_EXPORTER_OTLP_HEADERS$MINE\"").env("MINE", "kept");
     let mut devkit = setup.env("DEVKIT_TOKEN", "secret").env("OTEL_EXPORTER_OTLP_HEADERS", "key=secret").embedded();
     assert_eq!(devkit.call("exec_command", json!({"name": "go"})).text, "kept\n");
 }
 
 #[test]
 fn cancelling_the_call_ends_the_process() {
-    script(SLEEPER).each(|devkit| {
+    Setup::default().script(SLEEPER).each(|devkit| {
         let (call, process) = start(devkit);
         devkit.notify("notifications/cancelled", json!({"requestId": call}));
         eventually("the process ends", || test_kill_process(process).is_err());
@@ -72,7 +68,7 @@ fn cancelling_the_call_ends_the_process() {
 
 #[test]
 fn losing_the_gateway_ends_the_process() {
-    let mut devkit = script(SLEEPER).split();
+    let mut devkit = Setup::default().script(SLEEPER).split();
     let (_, process) = start(&mut devkit);
     devkit.program.kill();
     eventually("the process ends", || test_kill_process(process).is_err());
@@ -80,7 +76,7 @@ fn losing_the_gateway_ends_the_process() {
 
 #[test]
 fn a_service_that_shuts_down_answers_and_leaves_no_process() {
-    let mut devkit = script(SLEEPER).split();
+    let mut devkit = Setup::default().script(SLEEPER).split();
     let (call, process) = start(&mut devkit);
     devkit.services[1].signal(Signal::TERM);
     assert_eq!(devkit.reply(call).note, "stopped early, since Devkit is shutting down");

@@ -1,6 +1,8 @@
 //! Runs each case twice: with the services embedded, and with each in a process of its own.
 
 mod client;
+mod collector;
+mod http;
 mod program;
 mod tree;
 
@@ -9,6 +11,8 @@ use std::ops::{Deref, DerefMut};
 use serde_json::Value;
 
 pub(crate) use self::client::{Client, Reply, initialize};
+pub(crate) use self::collector::{Collector, Received, attribute};
+pub(crate) use self::http::{Response, call_message, message};
 pub(crate) use self::program::{Program, command, eventually};
 pub(crate) use self::tree::Tree;
 
@@ -46,6 +50,11 @@ impl Setup {
         self
     }
 
+    /// Configures a shell script as the command `go`.
+    pub(crate) fn script(self, body: &str) -> Self {
+        self.file(".nixdevkit/config.ini", "[commands]\nlist=go\ngo_cmdline=sh go.sh\n").file("go.sh", body)
+    }
+
     /// Runs a case embedded and then split, each time on a new root.
     pub(crate) fn each(&self, case: impl Fn(&mut Devkit)) {
         case(&mut self.embedded());
@@ -70,7 +79,13 @@ impl Setup {
         Devkit { client: Client::start(gateway.args(&self.flags)), services: services.into(), root }
     }
 
-    fn tree(&self) -> Tree {
+    /// A gateway on HTTP, with its services embedded.
+    pub(crate) fn http(&self) -> (Program, Tree) {
+        let (root, mut gateway) = (self.tree(), command("devkit"));
+        (Program::listen(gateway.arg("--http").args(&self.flags).arg(root.path()).envs(self.variables.clone())), root)
+    }
+
+    pub(crate) fn tree(&self) -> Tree {
         let tree = Tree::new();
         self.files.iter().for_each(|(path, content)| tree.write(path, content));
         tree

@@ -3,10 +3,19 @@
 //! The services' programs are found beside the gateway's, so run these with `cargo test --workspace`.
 #![allow(clippy::unwrap_used, reason = "the helpers of tests fail as tests do")]
 
+mod cli;
 mod commands;
+mod confinement;
 mod documents;
+mod faults;
 mod files;
 mod harness;
+mod http;
+mod listing;
+mod manual;
 mod markdown;
+mod stdio;
+mod surface;
 mod tasks;
+mod telemetry;
 mod web;

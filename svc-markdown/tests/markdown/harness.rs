@@ -20,7 +20,8 @@ pub(crate) struct Library {
 impl Library {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let service = devkit_markdown::service(&Root::open(Some(folder.path()), &Settings::default()).unwrap()).unwrap();
+        let service =
+            devkit_markdown::service(&Root::open(Some(folder.path()), &Settings::default()).unwrap()).unwrap();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         Self { folder, client: Client::new(service.embed()), runtime }
     }
@@ -38,7 +39,10 @@ impl Library {
         std::fs::read_to_string(self.path(file)).unwrap()
     }
 
-    pub(crate) fn rpc<T>(&self, call: impl AsyncFnOnce(&mut Client) -> Result<Response<T>, Status>) -> Result<T, Status> {
+    pub(crate) fn rpc<T>(
+        &self,
+        call: impl AsyncFnOnce(&mut Client) -> Result<Response<T>, Status>,
+    ) -> Result<T, Status> {
         self.runtime.block_on(call(&mut self.client.clone())).map(Response::into_inner)
     }
 }

@@ -71,17 +71,21 @@ fn documents() -> impl Strategy<Value = Saved> {
     let endings = prop::sample::select(vec![&["\n"][..], &["\r\n"], &["\r"], &["\n", "\r\n", "\r\n"]]);
     let encodings = prop::sample::select(vec!["utf-8", "utf-8 with BOM", "utf-16le", "utf-16be", "latin-1"]);
     let blocks = prop::collection::vec((prop::sample::select(BLOCKS.to_vec()), 2..4_usize), 0..10);
-    (endings, encodings, any::<(bool, bool)>(), blocks).prop_map(|(endings, encoding, (final_newline, has_front), blocks)| {
-        let front = if has_front { "---\ntitle: x # why\nn: 1\n---\n" } else { "" };
-        let body: String = blocks.iter().map(|(block, breaks)| format!("{}{block}", "\n".repeat(*breaks))).collect();
-        let text = format!("{front}# First{body}");
-        let mut lines: Vec<_> = text.split('\n').zip(endings.iter().cycle()).map(|(line, end)| format!("{line}{end}")).collect();
-        if !final_newline {
-            let last = lines.last_mut().unwrap();
-            last.truncate(last.trim_end_matches(['\r', '\n']).len());
-        }
-        Saved { form: Form { endings, encoding, final_newline }, lines }
-    })
+    (endings, encodings, any::<(bool, bool)>(), blocks).prop_map(
+        |(endings, encoding, (final_newline, has_front), blocks)| {
+            let front = if has_front { "---\ntitle: x # why\nn: 1\n---\n" } else { "" };
+            let body: String =
+                blocks.iter().map(|(block, breaks)| format!("{}{block}", "\n".repeat(*breaks))).collect();
+            let text = format!("{front}# First{body}");
+            let mut lines: Vec<_> =
+                text.split('\n').zip(endings.iter().cycle()).map(|(line, end)| format!("{line}{end}")).collect();
+            if !final_newline {
+                let last = lines.last_mut().unwrap();
+                last.truncate(last.trim_end_matches(['\r', '\n']).len());
+            }
+            Saved { form: Form { endings, encoding, final_newline }, lines }
+        },
+    )
 }
 
 /// Saves a document, and picks one of its headings.

@@ -29,7 +29,10 @@ fn check_append(source: &str, content: &str, wanted: &str) {
 #[track_caller]
 fn check_delete(source: &str, wanted: &str) {
     let request = |target| pb::DeleteSectionRequest { target, heading: "A".into(), without_children: false };
-    assert_eq!(edited(source, async |client, target| client.delete_section(request(target)).await).as_deref(), Ok(wanted));
+    assert_eq!(
+        edited(source, async |client, target| client.delete_section(request(target)).await).as_deref(),
+        Ok(wanted)
+    );
 }
 
 #[test]

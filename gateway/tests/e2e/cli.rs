@@ -1,0 +1,101 @@
+//! The command line, and the settings that stop start-up.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use crate::harness::{Program, Setup, Tree, command};
+
+/// The exit code, stdout and stderr.
+fn run(command: &mut Command, stdin: &str) -> (i32, String, String) {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn devkit(root: &Tree, words: &str) -> Command {
+    let mut devkit = command("devkit");
+    devkit.current_dir(root.path()).args(words.split_whitespace());
+    devkit
+}
+
+fn outcome(code: i32, stdout: &str, stderr: &str) -> (i32, String, String) {
+    (code, stdout.to_owned(), stderr.to_owned())
+}
+
+#[test]
+fn call_takes_values_from_words_files_and_stdin() {
+    let root = Tree::new();
+    assert_eq!(run(&mut devkit(&root, "call create path=a content=@-"), "x=1\r\n"), outcome(0, "ok\n", "change 1\n"));
+    run(&mut devkit(&root, "call create path=@@b content=@a"), "");
+    assert_eq!(root.read("@b"), "x=1\r\n");
+    assert_eq!(run(&mut devkit(&root, "call grep pattern=x=1 pathspec=a"), ""), outcome(0, "a:1:x=1\n", ""));
+    for (words, cause) in
+        [("call read path=none", "does not exist"), ("call reed", "\"read\""), ("call read a", "KEY=VALUE")]
+    {
+        let (code, stdout, stderr) = run(&mut devkit(&root, words), "");
+        assert!(code == 1 && stdout.is_empty() && stderr.contains(cause), "{stderr}");
+    }
+}
+
+#[test]
+fn call_and_health_reach_a_running_gateway() {
+    let (mut gateway, root) = Setup::default().file("f", "text").env("DEVKIT_TOKEN", "secret").http();
+    let (call, health) = (format!("call read path=f --url {}/mcp", gateway.url()), format!("health {}", gateway.url()));
+    assert_eq!(run(devkit(&root, &call).env("DEVKIT_TOKEN", "secret"), ""), outcome(0, "text\n", ""));
+    assert!(run(&mut devkit(&root, &call), "").2.contains("DEVKIT_TOKEN"));
+    assert!(run(devkit(&root, &call).arg("--read-only"), "").2.contains("--read-only would not be enforced"));
+    assert_eq!(run(&mut devkit(&root, &health), "").0, 0);
+    gateway.kill();
+    assert_eq!(run(&mut devkit(&root, &health), "").0, 1);
+
+    let service = Program::listen(command("devkit-web").env("DEVKIT_TOKEN", "secret"));
+    assert_eq!(run(devkit(&root, "health").arg(service.url()), ""), outcome(0, "serving\n", ""));
+}
+
+#[test]
+fn config_changes_one_line_and_get_fails_for_an_unset_key() {
+    let root = Setup::default().file("sub/.nixdevkit/config.ini", "; mine\n[core]\nreadonly=yes\n").tree();
+    assert_eq!(run(&mut devkit(&root, "config sub set core.readonly -no"), ""), outcome(0, "", ""));
+    assert_eq!(root.read("sub/.nixdevkit/config.ini"), "; mine\n[core]\nreadonly=-no\n");
+    assert_eq!(run(&mut devkit(&root, "config sub get core.readonly"), ""), outcome(0, "-no\n", ""));
+    assert_eq!(
+        run(&mut devkit(&root, "config get core.readonly"), ""),
+        outcome(1, "", "devkit: core.readonly is not set\n")
+    );
+}
+
+#[test]
+fn a_bad_or_unenforceable_setting_stops_start_up_by_name() {
+    let root = Tree::new();
+    for (words, variable, named) in [
+        ("--ignore x --files-url http://127.0.0.1:1", ("", ""), "--ignore would not be enforced"),
+        ("--web-url http://127.0.0.1:1", ("DEVKIT_ALLOW_NET", "127.0.0.1"), "DEVKIT_ALLOW_NET"),
+        ("--markdown-url http://127.0.0.1:1", ("MARKDOWN_MAX_FILE_SIZE_KB", "1"), "MARKDOWN_MAX_FILE_SIZE_KB"),
+        ("--web-url https://127.0.0.1:1", ("", ""), "--web-url"),
+        ("--web-token-file f", ("", ""), "--web-url"),
+        ("--hide rmm", ("", ""), "--hide"),
+        ("--ignore (", ("", ""), "--ignore"),
+        ("--http --address 0.0.0.0:0", ("", ""), "--allow-unauthenticated"),
+        ("--http --token-file none", ("", ""), "--token-file"),
+        ("--http --allowed-hosts *", ("", ""), "--allowed-hosts"),
+        ("", ("MARKDOWN_TRANSPORT", "pigeon"), "MARKDOWN_TRANSPORT"),
+        ("", ("HOME", root.path().to_str().unwrap()), "no root was given"),
+        ("missing", ("", ""), "the root"),
+    ] {
+        let (code, _, stderr) = run(devkit(&root, words).envs((!variable.0.is_empty()).then_some(variable)), "");
+        assert!(code != 0 && stderr.contains(named), "{words}: {stderr}");
+    }
+    assert_eq!(run(devkit(&root, "--web-url http://127.0.0.1:1").env("DEVKIT_ALLOW_NET", ""), ""), outcome(0, "", ""));
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(run(command("devkit").args(["completions", shell]), "").1.contains("max-output-kb"));
+    }
+}
