@@ -1,6 +1,7 @@
 //! An MCP client on a server's stdin and stdout.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, ensure};
@@ -25,6 +26,26 @@ pub(crate) fn program(name: &str) -> anyhow::Result<Command> {
     Ok(Command::new(path))
 }
 
+/// The gateway on a root, with none of the user's settings.
+pub(crate) fn devkit(root: &Path) -> anyhow::Result<Command> {
+    let mut command = program("devkit")?;
+    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).arg(root);
+    Ok(command)
+}
+
+impl Reply {
+    /// Reads the result of `tools/call`.
+    pub(crate) fn of(result: &Value) -> Self {
+        let text = |index: usize| result["content"][index]["text"].as_str().unwrap_or_default().to_owned();
+        Self { text: text(0), note: text(1), failed: result["isError"] == true }
+    }
+
+    /// A Markdown tool's envelope.
+    pub(crate) fn json(&self) -> anyhow::Result<Value> {
+        Ok(serde_json::from_str(&self.text)?)
+    }
+}
+
 impl Client {
     /// Returns once the server has answered `initialize`.
     pub(crate) fn start(command: &mut Command) -> anyhow::Result<Self> {
@@ -46,9 +67,11 @@ impl Client {
     }
 
     pub(crate) fn attempt(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Reply> {
-        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
-        let text = |index: usize| result["content"][index]["text"].as_str().unwrap_or_default().to_owned();
-        Ok(Reply { text: text(0), note: text(1), failed: result["isError"] == true })
+        Ok(Reply::of(&self.request("tools/call", json!({"name": tool, "arguments": arguments}))?))
+    }
+
+    pub(crate) fn process_id(&self) -> u32 {
+        self.child.id()
     }
 
     fn request(&mut self, method: &str, params: Value) -> anyhow::Result<Value> {

@@ -1,6 +1,6 @@
 //! How well the main content of a page is found.
 
-mod pages;
+pub(crate) mod pages;
 mod score;
 
 use std::io::Write;

@@ -1,19 +1,39 @@
 //! Devkit's benchmarks. They drive the built programs over their real transports.
 
 mod client;
+mod collector;
+mod corpus;
 mod extraction;
+mod growth;
+mod measure;
+mod memory;
+mod server;
+mod speed;
+mod tokens;
 
 use clap::Parser;
 
 #[derive(Parser)]
 #[command(name = "devkit-bench")]
 enum Command {
+    /// Time Devkit and a specialist in turn, on the same work
+    Speed(speed::Args),
+    /// Compare the time and memory of some work with those of ten times as much
+    Growth(growth::Args),
+    /// Measure the peak memory on huge input, and under many clients
+    Memory(memory::Args),
+    /// Count the bytes of everyday jobs, beside reading and writing whole files
+    Tokens(tokens::Args),
     /// Score the extraction of main content on a folder laid out like Mozilla's Readability test pages
     Extraction(extraction::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
+        Command::Speed(args) => args.run(),
+        Command::Growth(args) => args.run(),
+        Command::Memory(args) => args.run(),
+        Command::Tokens(args) => args.run(),
         Command::Extraction(args) => args.run(),
     }
 }

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use flate2::read::GzDecoder;
 
-pub(super) struct Page {
-    pub(super) name: String,
-    pub(super) source: Vec<u8>,
+pub(crate) struct Page {
+    pub(crate) name: String,
+    pub(crate) source: Vec<u8>,
     /// The main content, as HTML.
-    pub(super) expected: Option<Vec<u8>>,
+    pub(crate) expected: Option<Vec<u8>>,
 }
 
 /// Finds `NAME/source.html`, `NAME.source.html` and `NAME.html`, gzipped or not. The first two come with an
 /// `expected.html` that is named likewise.
-pub(super) fn load(folder: &Path) -> anyhow::Result<Vec<Page>> {
+pub(crate) fn load(folder: &Path) -> anyhow::Result<Vec<Page>> {
     let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;
     let mut pages = Vec::new();
     for entry in entries {
@@ -48,7 +48,7 @@ fn read(path: PathBuf) -> anyhow::Result<Vec<u8>> {
 }
 
 /// Serves each page's source on loopback, at `/INDEX`, until the program ends.
-pub(super) fn serve(pages: &[Page]) -> anyhow::Result<SocketAddr> {
+pub(crate) fn serve(pages: &[Page]) -> anyhow::Result<SocketAddr> {
     let sources: Vec<_> = pages.iter().map(|page| page.source.clone()).collect();
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr()?;

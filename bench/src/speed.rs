@@ -1,0 +1,67 @@
+//! Devkit beside a specialist, on the same work in the same run. Each comparison checks that the answers agree.
+
+mod documents;
+mod files;
+mod overhead;
+mod web;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+
+use crate::measure::{self, Comparison, Size};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A Markdown file for the outline, section and upsert rows [default: 262 KB, generated]
+    #[arg(long, value_name = "FILE")]
+    document: Option<PathBuf>,
+
+    /// A folder with 10,000 .rs files for grep, find and sed, such as ~/.cargo/registry/src
+    #[arg(long, value_name = "FOLDER")]
+    sources: PathBuf,
+
+    /// A folder with 20 saved pages for the fetches, as `extraction` takes it [default: generated]
+    #[arg(long, value_name = "FOLDER")]
+    pages: Option<PathBuf>,
+
+    /// Run only these groups
+    #[arg(long, value_delimiter = ',', value_parser = GROUPS.map(|(name, _)| name))]
+    only: Vec<String>,
+
+    #[command(flatten)]
+    size: Size,
+}
+
+type Group = fn(&Args) -> anyhow::Result<()>;
+
+const GROUPS: [(&str, Group); 10] = [
+    ("start", overhead::start),
+    ("read", overhead::read),
+    ("walk", files::walk),
+    ("document", documents::one),
+    ("md_find", documents::find),
+    ("sed", files::sed),
+    ("fetch", web::fetch),
+    ("split", overhead::split),
+    ("traces", overhead::traces),
+    ("load", web::reads_under_load),
+];
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        measure::heading(Comparison::COLUMNS)?;
+        let mut wanted =
+            GROUPS.iter().filter(|(name, _)| self.only.is_empty() || self.only.iter().any(|it| it == name));
+        wanted.try_for_each(|(name, group)| group(&self).context(*name))
+    }
+}
+
+/// What a peer prints.
+fn output(command: &mut Command) -> anyhow::Result<String> {
+    let output =
+        command.output().with_context(|| format!("{} must be on the PATH", command.get_program().display()))?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

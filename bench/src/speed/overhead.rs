@@ -1,0 +1,107 @@
+//! What Devkit costs when there is next to nothing to do.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::Args;
+use crate::client::{self, Client};
+use crate::collector::Collector;
+use crate::corpus::Writer;
+use crate::measure::{Comparison, Samples, megabytes, resident, seconds, timed};
+use crate::server::Server;
+
+const PEER: &str = "rust-mcp-filesystem";
+/// A sample is the mean of this many calls, so that work in the background counts too.
+const CALLS: usize = 200;
+
+/// A root with one file of a kilobyte.
+pub(super) struct SmallFile {
+    pub(super) root: TempDir,
+    text: String,
+}
+
+impl SmallFile {
+    pub(super) const NAME: &str = "small.txt";
+
+    pub(super) fn new() -> anyhow::Result<Self> {
+        let (root, text) = (tempfile::tempdir()?, Writer::new(0).document(1000, 1000));
+        std::fs::write(root.path().join(Self::NAME), &text)?;
+        Ok(Self { root, text })
+    }
+
+    /// Compares reading it through `devkit` with reading it through another server's tool.
+    fn compare(
+        &self,
+        args: &Args,
+        row: Comparison<'_>,
+        devkit: &mut Command,
+        other: (&mut Command, &str),
+    ) -> anyhow::Result<()> {
+        let (mut ours, mut theirs) = (Client::start(devkit)?, Client::start(other.0)?);
+        let (arguments, calls) = (json!({"path": self.root.path().join(Self::NAME)}), args.size.pick(CALLS, 3));
+        let read = |client: &mut Client, tool: &str| {
+            let check = |_| Ok(ensure!(client.call(tool, arguments.clone())?.text == self.text, "the texts differ"));
+            Ok(timed(|| (0..calls).try_for_each(check))?.0 / calls as f64)
+        };
+        let [ours, theirs] =
+            args.size.alternate(61, [&mut || read(&mut ours, "read"), &mut || read(&mut theirs, other.1)])?;
+        row.print(seconds, [&ours, &theirs])
+    }
+
+    fn devkit(&self) -> anyhow::Result<Command> {
+        client::devkit(self.root.path())
+    }
+}
+
+fn peer(root: &Path) -> Command {
+    let mut command = Command::new(PEER);
+    command.arg(root);
+    command
+}
+
+pub(super) fn start(args: &Args) -> anyhow::Result<()> {
+    let (root, mut memory) = (tempfile::tempdir()?, [Vec::new(), Vec::new()]);
+    let start = |mut command: Command, memory: &mut Vec<f64>| {
+        let (time, client) = timed(|| Client::start(&mut command)).with_context(|| format!("{command:?}"))?;
+        std::thread::sleep(Duration::from_millis(30));
+        memory.push(resident(client.process_id())?);
+        Ok(time)
+    };
+    let [our_memory, their_memory] = &mut memory;
+    let (mut ours, mut theirs) =
+        (|| start(client::devkit(root.path())?, our_memory), || start(peer(root.path()), their_memory));
+    let [ours, theirs] = args.size.alternate(51, [&mut ours, &mut theirs])?;
+    Comparison { work: "Start to the `initialize` reply", beside: PEER, target: 2.0 }
+        .print(seconds, [&ours, &theirs])?;
+    Comparison { work: "Idle memory", beside: PEER, target: 2.0 }
+        .print(megabytes, memory.map(Samples::from_iter).each_ref())
+}
+
+pub(super) fn read(args: &Args) -> anyhow::Result<()> {
+    let (file, row) = (SmallFile::new()?, Comparison { work: "`read` of 1 KB over stdio", beside: PEER, target: 1.0 });
+    file.compare(args, row, &mut file.devkit()?, (&mut peer(file.root.path()), "read_text_file"))
+}
+
+pub(super) fn split(args: &Args) -> anyhow::Result<()> {
+    let file = SmallFile::new()?;
+    let service = Server::start(client::program("devkit-files")?.env_clear().arg(file.root.path()))?;
+    let row = Comparison { work: "The same `read`, split over loopback", beside: "Embedded", target: 2.0 };
+    let url = format!("http://{}", service.address);
+    file.compare(args, row, file.devkit()?.args(["--files-url", &url]), (&mut file.devkit()?, "read"))
+}
+
+pub(super) fn traces(args: &Args) -> anyhow::Result<()> {
+    let (file, collector) = (SmallFile::new()?, Collector::start()?);
+    let row = Comparison { work: "The same `read`, with traces exported", beside: "Without", target: 1.2 };
+    let mut traced = file.devkit()?;
+    traced.env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url);
+    file.compare(args, row, &mut traced, (&mut file.devkit()?, "read"))?;
+    // Each call has three spans, and the last batch is lost with the process.
+    ensure!(collector.spans() >= args.size.pick(3 * CALLS * 60, 0), "only {} spans arrived", collector.spans());
+    Ok(())
+}
