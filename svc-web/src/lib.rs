@@ -24,8 +24,6 @@ pub use self::settings::Settings;
 
 /// Builds the service. This only checks the settings: clients and certificates are loaded when a call needs them.
 pub fn service(settings: &Settings) -> anyhow::Result<Service> {
-    // html5ever logs each character that it reads. Merely filtering those records out takes most of a conversion.
-    log::set_max_level(log::max_level().min(log::LevelFilter::Warn));
     let fetcher = net::Fetcher::new(settings.allowed()?, settings.user_agent()?);
     let web = rpc::Web::new(fetcher, settings.engine()?);
     let server = WebServiceServer::new(web).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);

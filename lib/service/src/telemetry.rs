@@ -46,6 +46,8 @@ impl Telemetry {
             .with_context_activation(false)
             .with_filter(filter_fn(is_own_span));
         tracing_subscriber::registry().with(logs::layer(format)?).with(traces).try_init()?;
+        // html5ever logs each character that it reads. Merely filtering those records out takes most of a conversion.
+        log::set_max_level(log::LevelFilter::Warn);
         logs::capture_panics();
         if let Some(metrics) = &providers.metrics {
             opentelemetry::global::set_meter_provider(metrics.clone());
