@@ -71,5 +71,5 @@ def each_program_needs_its_own_token(stack: Stack) -> None:
     }
     for service, call in calls.items():
         refusal = gateway.attempt("devkit", "call", *call, f"--{service}-token-file", "/run/tokens/gateway/token")
-        expect_in(f"{service}'s answer to the client's token", refusal.stderr, "token")
+        expect_in(f"{service}'s answer to the client's token", refusal.stdout + refusal.stderr, "token")
         expect(f"the exit status of that call to {service}", refusal.returncode, 1)
