@@ -20,6 +20,17 @@ impl Budget {
         Self(limit.saturating_sub(ENVELOPE_BYTES + cost(file)).max(MIN_BYTES))
     }
 
+    pub(crate) fn of(bytes: usize) -> Self {
+        Self(bytes)
+    }
+
+    /// Moves up to `bytes` to a budget of their own.
+    pub(crate) fn split_off(&mut self, bytes: usize) -> Self {
+        let share = bytes.min(self.0);
+        self.0 -= share;
+        Self(share)
+    }
+
     pub(crate) fn left(self) -> usize {
         self.0
     }

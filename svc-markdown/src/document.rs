@@ -1,9 +1,9 @@
-//! A document's text, with its outline once that is needed.
+//! A document's text, with its outline and its links once they are needed.
 
 use std::ops::Range;
 use std::sync::{Condvar, Mutex, OnceLock, PoisonError};
 
-use devkit_outline::{Extent, Outline};
+use devkit_outline::{Extent, Links, Outline};
 use devkit_workspace::Text;
 
 use crate::error::Error;
@@ -16,15 +16,37 @@ static PARSING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
 pub(crate) struct Document {
     pub(crate) text: Text,
     outline: OnceLock<Outline>,
+    links: OnceLock<Links>,
 }
 
 impl Document {
     pub(crate) fn new(text: Text) -> Self {
-        Self { text, outline: OnceLock::new() }
+        Self { text, outline: OnceLock::new(), links: OnceLock::new() }
     }
 
     pub(crate) fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| parse(self.text.as_str(), Outline::parse))
+        self.outline.get_or_init(|| tracing::info_span!("parse").in_scope(|| parse(self.text.as_str(), Outline::parse)))
+    }
+
+    pub(crate) fn links(&self) -> &Links {
+        self.links.get_or_init(|| {
+            let (links, outline) = parse(self.text.as_str(), Links::parse);
+            // If there is one already, it is the same.
+            let _ = self.outline.set(outline);
+            links
+        })
+    }
+
+    /// The outline, for a caller that needs the links too: one parse gives both.
+    pub(crate) fn outline_with_links(&self) -> &Outline {
+        self.links();
+        self.outline()
+    }
+
+    /// The bytes of each link's target.
+    pub(crate) fn locate_links(&self) -> Vec<Option<Range<usize>>> {
+        let links = self.links();
+        parse(self.text.as_str(), |text| links.locate(text))
     }
 
     /// The lines of the section at an address, or all lines.
@@ -35,9 +57,9 @@ impl Document {
         }
     }
 
-    /// Roughly the memory that it takes, outline included.
+    /// Roughly the memory that it takes, outline and links included.
     pub(crate) fn weight(&self) -> u32 {
-        let marks = memchr::memchr_iter(b'#', self.text.as_str().as_bytes()).count();
+        let marks = memchr::memchr2_iter(b'#', b']', self.text.as_str().as_bytes()).count();
         number(1024 + 2 * self.text.as_bytes().len() + 16 * self.text.line_count() + 100 * marks)
     }
 }
@@ -52,7 +74,6 @@ pub(crate) fn parse<T>(source: &str, parser: impl FnOnce(&str) -> T) -> T {
         }
     }
 
-    let _span = tracing::info_span!("parse").entered();
     let (bytes, in_use) = (source.len().min(PARSING_BYTES), PARSING.0.lock().unwrap_or_else(PoisonError::into_inner));
     let has_no_room = |in_use: &mut usize| *in_use + bytes > PARSING_BYTES;
     *PARSING.1.wait_while(in_use, has_no_room).unwrap_or_else(PoisonError::into_inner) += bytes;

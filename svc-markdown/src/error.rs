@@ -1,5 +1,6 @@
 use devkit_outline::{AddressError, Candidate};
 use devkit_proto::service::v1::{Alternative, Reason};
+use devkit_workspace::VisiblePath;
 use tonic::Status;
 
 /// Why a request was refused. Each message names the cause and the way out.
@@ -44,6 +45,20 @@ pub(crate) enum Error {
     #[error("this would break {what} at line {line}; check for an unclosed code fence or HTML block")]
     Collateral { what: String, line: usize },
 
+    #[error(
+        "the link to {target:?} at {file}:{line} could not be kept pointing at its section; give that heading a \
+         unique {{#id}}, or change the link first"
+    )]
+    Unrepairable { file: String, line: usize, target: String },
+    #[error("to_file defines [{label}] as something else; give it another label at line {line} first")]
+    LabelTaken { label: String, line: usize },
+    #[error("{0} does not exist; to move a section to a new file, create that first, even empty")]
+    NoDestination(String),
+    #[error("no document there has a section {0:?}; leave section out, or see md_get_outline")]
+    SectionNowhere(String),
+    #[error("{file}: {cause}")]
+    InFile { file: String, cause: Box<Self> },
+
     #[error("the front matter is not valid {language}: {cause}; mend it with md_replace_text")]
     BrokenFrontMatter { language: &'static str, cause: String },
     #[error(
@@ -55,9 +70,17 @@ pub(crate) enum Error {
     SetAndRemoved(String),
 }
 
+impl Error {
+    /// Names the document, among several, that this is about.
+    pub(crate) fn within(self, file: &VisiblePath) -> Self {
+        Self::InFile { file: file.to_string(), cause: Box::new(self) }
+    }
+}
+
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let message = error.to_string();
+        let error = if let Error::InFile { cause, .. } = error { *cause } else { error };
         let (reason, candidates) = match error {
             Error::Workspace(error) => return error.into(),
             Error::Address(AddressError::NotFound { nearest: near, .. }) | Error::NearMiss { near, .. } => {
@@ -65,6 +88,8 @@ impl From<Error> for Status {
             }
             Error::Address(AddressError::Ambiguous { matches, .. }) => (Reason::AmbiguousHeading, matches),
             Error::LineRange { .. } | Error::Reversed(..) => (Reason::InvalidLineRange, Vec::new()),
+            Error::NoDestination(_) => (Reason::FileNotFound, Vec::new()),
+            Error::SectionNowhere(_) => (Reason::SectionNotFound, Vec::new()),
             Error::Stale { .. } => (Reason::Conflict, Vec::new()),
             Error::BrokenFrontMatter { .. } => (Reason::ParseError, Vec::new()),
             _ => (Reason::InvalidInput, Vec::new()),

@@ -1,5 +1,6 @@
 //! Reading and changing front matter.
 
+mod across;
 mod block;
 mod scalar;
 mod toml;
@@ -24,6 +25,9 @@ impl Call<'_> {
         self,
         request: pb::GetFrontMatterRequest,
     ) -> Result<pb::GetFrontMatterResponse, Error> {
+        if let Some(scope) = self.collection(&request.file)? {
+            return self.get_all_front_matter(scope, &request);
+        }
         let document = self.open(&request.file)?;
         let mut response = pb::GetFrontMatterResponse { revision: Some(document.revision()), ..Default::default() };
         let Some(Block { place, values }) = Block::read(document.text.as_str())? else { return Ok(response) };
@@ -42,6 +46,11 @@ impl Call<'_> {
         request: pb::SetFrontMatterRequest,
     ) -> Result<pb::SetFrontMatterResponse, Error> {
         let changes = Changes::new(request.updates.unwrap_or_default().into(), request.remove_keys)?;
+        if let Some(target) = &request.target
+            && let Some(scope) = self.collection(&target.file)?
+        {
+            return self.set_all_front_matter(&scope, target, &changes);
+        }
         let (response, edit) = self.edit("md_set_frontmatter", request.target, |draft| {
             let (effective, splices) = changes.plan(&draft.document.text)?;
             let [keys_updated, keys_added, keys_removed] = [
@@ -49,7 +58,7 @@ impl Call<'_> {
                 draft.budget.texts(effective.added.iter().map(|(key, _)| *key)).0,
                 draft.budget.texts(effective.removed).0,
             ];
-            Ok((pb::SetFrontMatterResponse { edit: None, keys_updated, keys_added, keys_removed }, splices))
+            Ok((pb::SetFrontMatterResponse { keys_updated, keys_added, keys_removed, ..Default::default() }, splices))
         })?;
         Ok(pb::SetFrontMatterResponse { edit: Some(edit), ..response })
     }

@@ -1,16 +1,20 @@
 //! Devkit's Markdown service: sections, front matter, search and links.
 //!
 //! A request opens its documents through the `library`. A write is planned by a pure function from a document to
-//! splices (`section`, `replace`, `front_matter`), which `edit` runs in a transaction and reports as a `diff`.
+//! splices (`section`, `replace`, `front_matter`), which `edit` runs in a transaction and reports as a `diff`. A
+//! directory or a glob is a `collection`, and a write that changes anchors ends in the repair of `links`.
 
 mod budget;
+mod collection;
 mod diff;
 mod document;
 mod edit;
 mod error;
+mod find;
 mod front_matter;
 mod inventory;
 mod library;
+mod links;
 mod pattern;
 mod read;
 mod replace;

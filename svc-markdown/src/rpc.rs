@@ -40,10 +40,14 @@ rpcs! {
     search(SearchRequest) -> SearchResponse;
     get_file_info(GetFileInfoRequest) -> GetFileInfoResponse;
     list_files(ListFilesRequest) -> ListFilesResponse;
+    find(FindRequest) -> FindResponse;
+    list_links(ListLinksRequest) -> ListLinksResponse;
     upsert_section(UpsertSectionRequest) -> UpsertSectionResponse;
     append_to_section(AppendToSectionRequest) -> AppendToSectionResponse;
     insert_at_line(InsertAtLineRequest) -> InsertAtLineResponse;
     replace_text(ReplaceTextRequest) -> ReplaceTextResponse;
     set_front_matter(SetFrontMatterRequest) -> SetFrontMatterResponse;
     delete_section(DeleteSectionRequest) -> DeleteSectionResponse;
+    rename_heading(RenameHeadingRequest) -> RenameHeadingResponse;
+    move_section(MoveSectionRequest) -> MoveSectionResponse;
 }

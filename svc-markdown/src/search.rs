@@ -2,9 +2,12 @@
 
 use std::ops::{ControlFlow, Range};
 
+use devkit_outline::{AddressError, Extent};
 use devkit_proto::markdown::v1 as pb;
+use devkit_workspace::{Scope, VisiblePath};
 
 use crate::budget::{Budget, cost, start_within};
+use crate::collection::Visit;
 use crate::document::{Document, number};
 use crate::error::Error;
 use crate::library::Call;
@@ -14,6 +17,7 @@ use crate::read;
 const DEFAULT_RESULTS: u32 = 20;
 /// The field names and numbers of one result.
 const RESULT_BYTES: usize = 110;
+const FILE_BYTES: usize = 10;
 /// How much of a line that is too long for a reply is shown before its match.
 const LEAD_BYTES: usize = 60;
 
@@ -24,30 +28,106 @@ struct Hit {
     offset: usize,
 }
 
+/// The results so far.
+struct Page {
+    budget: Budget,
+    wanted: usize,
+    context: usize,
+    response: pb::SearchResponse,
+}
+
 impl Call<'_> {
     pub(crate) fn search(self, request: pb::SearchRequest) -> Result<pb::SearchResponse, Error> {
         let wanted = request.pattern.unwrap_or_default();
-        let pattern = Pattern::new(&wanted)?;
-        let document = self.open(&request.file)?;
-        let hits = hits(&document, &pattern, document.scope(request.section.as_deref())?)?;
-
-        // The reply repeats the query.
-        let mut budget = self.budget(&(request.file + &wanted.text));
-        let mut response = pb::SearchResponse {
-            revision: Some(document.revision()),
-            total_matches: number(hits.len()),
-            ..Default::default()
+        let (pattern, section) = (Pattern::new(&wanted)?, request.section.as_deref());
+        let mut page = Page {
+            // The reply repeats the query.
+            budget: self.budget(&[&*request.file, &wanted.text].concat()),
+            wanted: request.max_results.unwrap_or(DEFAULT_RESULTS) as usize,
+            context: request.context_lines as usize,
+            response: pb::SearchResponse::default(),
         };
-        for &hit in hits.iter().take(request.max_results.unwrap_or(DEFAULT_RESULTS) as usize) {
-            let Some(result) = hit.whole(&document, request.context_lines as usize, &mut budget) else {
-                response.results.extend(response.results.is_empty().then(|| hit.shortened(&document, budget)));
-                response.truncated = true;
-                break;
-            };
-            response.results.push(result);
+        if let Some(scope) = self.collection(&request.file)? {
+            return self.search_all(scope, &pattern, section, page);
         }
-        Ok(response)
+        let document = self.open(&request.file)?;
+        page.add(&document, None, &hits(&document, &pattern, document.scope(section)?)?);
+        Ok(pb::SearchResponse { revision: Some(document.revision()), ..page.response })
     }
+
+    fn search_all(
+        self,
+        scope: Scope,
+        pattern: &Pattern,
+        section: Option<&str>,
+        mut page: Page,
+    ) -> Result<pb::SearchResponse, Error> {
+        let share = Visit::reserve(&mut page.budget);
+        let (mut has_section, mut failure) = (section.is_none(), None);
+        let hits_in = |document: &Document| {
+            let parts = sections(document, section);
+            let found: Result<Vec<_>, _> = parts.iter().map(|lines| hits(document, pattern, lines.clone())).collect();
+            found.map(|found| (!parts.is_empty(), found.concat()))
+        };
+        // Documents are only counted here, so that few are in memory at a time. Those to show are read again.
+        let count = |path: &VisiblePath| {
+            let (origin, bytes) = self.read_bytes(path)?;
+            Ok(hits_in(&Document::new(origin.decode(bytes)?)).map(|(is_searched, hits)| (is_searched, hits.len())))
+        };
+        let visit = self.each_document(scope, 0, count, |path, counted| {
+            let outcome = counted.and_then(|(is_searched, count)| {
+                has_section |= is_searched;
+                match (count > 0 && !page.is_full()).then(|| self.read(&path)) {
+                    Some(Ok(document)) => page.add(&document, Some(path.to_string()), &hits_in(&document)?.1),
+                    _ => page.count(count),
+                }
+                Ok(())
+            });
+            failure = outcome.err();
+            if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        failure.map_or(Ok(()), Err)?;
+        match section {
+            Some(address) if !has_section && visit.done > 0 => Err(Error::SectionNowhere(address.to_owned())),
+            _ => Ok(pb::SearchResponse { coverage: Some(visit.report(share)), ..page.response }),
+        }
+    }
+}
+
+impl Page {
+    fn is_full(&self) -> bool {
+        self.response.truncated || self.response.results.len() >= self.wanted
+    }
+
+    fn count(&mut self, matches: usize) {
+        self.response.total_matches = self.response.total_matches.saturating_add(number(matches));
+    }
+
+    fn add(&mut self, document: &Document, file: Option<String>, hits: &[Hit]) {
+        self.count(hits.len());
+        for hit in hits {
+            if self.is_full() {
+                return;
+            }
+            self.budget.split_off(file.as_deref().map_or(0, |file| cost(file) + FILE_BYTES));
+            let whole = hit.whole(document, self.context, &mut self.budget);
+            self.response.truncated = whole.is_none();
+            let result =
+                whole.or_else(|| self.response.results.is_empty().then(|| hit.shortened(document, self.budget)));
+            self.response.results.extend(result.map(|result| pb::SearchResult { file: file.clone(), ..result }));
+        }
+    }
+}
+
+/// The lines of every section with an address, none within another; or all lines.
+fn sections(document: &Document, address: Option<&str>) -> Vec<Range<usize>> {
+    let Err(Error::Address(AddressError::Ambiguous { matches, .. })) = document.scope(address) else {
+        return document.scope(address).into_iter().collect();
+    };
+    let headings = matches.iter().filter_map(|it| document.outline().section_at(it.line as usize - 1));
+    let mut sections: Vec<_> = headings.map(|heading| heading.section(Extent::WithChildren)).collect();
+    sections.dedup_by(|next, kept| next.start < kept.end);
+    sections
 }
 
 fn hits(document: &Document, pattern: &Pattern, lines: Range<usize>) -> Result<Vec<Hit>, Error> {
@@ -74,6 +154,7 @@ impl Hit {
             context_before: lines(shown.start..self.line),
             context_after: lines(self.line + 1..shown.end),
             section: section.map(read::message),
+            file: None,
         })
     }
 

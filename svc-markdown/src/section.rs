@@ -3,6 +3,8 @@
 mod append;
 mod insert;
 mod patch;
+mod relocate;
+mod rename;
 mod upsert;
 
 use devkit_outline::Heading;

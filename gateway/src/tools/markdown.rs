@@ -1,7 +1,9 @@
 //! The `md_*` tools, and the parts of their envelopes that several share.
 
+mod find;
 mod front_matter;
 mod inventory;
+mod links;
 mod read;
 mod search;
 mod write;
@@ -18,7 +20,9 @@ pub(super) fn tools() -> Vec<Declared> {
         Declared::of::<read::GetOutline>(),
         Declared::of::<read::GetSection>(),
         Declared::of::<read::GetLines>(),
+        Declared::of::<find::Find>(),
         Declared::of::<search::Search>(),
+        Declared::of::<links::Links>(),
         Declared::of::<front_matter::GetFrontMatter>(),
         Declared::of::<inventory::FileInfo>(),
         Declared::of::<inventory::ListFiles>(),
@@ -27,6 +31,8 @@ pub(super) fn tools() -> Vec<Declared> {
         Declared::of::<write::InsertAtLine>(),
         Declared::of::<write::ReplaceText>(),
         Declared::of::<write::DeleteSection>(),
+        Declared::of::<links::RenameHeading>(),
+        Declared::of::<links::MoveSection>(),
         Declared::of::<front_matter::SetFrontMatter>(),
     ]
 }
@@ -34,7 +40,7 @@ pub(super) fn tools() -> Vec<Declared> {
 // The arguments of every write. A doc comment here would replace the tools' descriptions.
 #[derive(Deserialize, JsonSchema)]
 struct Target {
-    /// The document.
+    /// The document. `md_set_frontmatter` also takes a directory or a glob.
     file: String,
     /// Give the same reply, but change nothing.
     #[serde(default)]
@@ -59,7 +65,22 @@ fn omitted(count: u32, what: &str) -> Option<String> {
     (count > 0).then(|| format!("{count} more {what} are not listed"))
 }
 
+fn continue_with(offset: Option<u32>) -> Option<String> {
+    offset.map(|offset| format!("continue with offset={offset}"))
+}
+
 impl Envelope {
+    /// Says what a call over many documents left out. Ignored paths are mentioned only if it found nothing.
+    fn coverage(self, coverage: Option<pb::Coverage>, is_empty: bool) -> Self {
+        let coverage = coverage.unwrap_or_default();
+        let is_puzzling = is_empty && coverage.skipped_ignored;
+        self.with("skipped", (!coverage.skipped.is_empty()).then_some(coverage.skipped))
+            .note(given(Some(coverage.first_cause)))
+            .note(omitted(coverage.skipped_omitted, "skipped files"))
+            .note(coverage.no_documents.then(|| "no document is there; ** in a glob spans folders".to_owned()))
+            .note(is_puzzling.then(|| "paths ignored by .gitignore were skipped; name their directory".to_owned()))
+    }
+
     fn revision(self, revision: Option<pb::Revision>) -> Self {
         let (version, encoding) = revision.map(|it| (it.version, it.guessed_encoding)).unzip();
         self.with("version", version).with("encoding", given(encoding))

@@ -40,6 +40,11 @@ impl Heading {
         &self.source
     }
 
+    /// The `{#id}` that ends its source, with the space before it. Empty if it has none.
+    pub fn id_suffix(&self) -> &str {
+        crate::anchor::split_id(&self.source).map_or("", |(before, _)| &self.source[before.len()..])
+    }
+
     /// GitHub's anchor or the heading's own `{#id}`, unique in the document.
     pub fn anchor(&self) -> &str {
         &self.anchor

@@ -1,4 +1,4 @@
-//! Markdown text in; headings, anchors and section addresses out. No I/O.
+//! Markdown text in; headings, anchors, section addresses and links out. No I/O.
 //!
 //! The text is expected to have LF line ends and no BOM. Ranges of lines are `Range<usize>` and count from 0, like
 //! any index. Line *numbers*, which people see, are `u32` and count from 1.
@@ -14,10 +14,15 @@ mod address;
 mod anchor;
 mod front_matter;
 mod heading;
+mod html;
+mod links;
 mod outline;
+mod passage;
 mod syntax;
 
 pub use address::{AddressError, Candidate, NewSection};
 pub use front_matter::{Format, FrontMatter};
 pub use heading::{Extent, Heading};
+pub use links::{Anchor, Definition, Label, Links, Reference, Target};
 pub use outline::{Block, Outline};
+pub use passage::{Passage, Role};

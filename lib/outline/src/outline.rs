@@ -34,9 +34,16 @@ impl Outline {
         let arena = Arena::new();
         let root = syntax::parse(&arena, text, front_matter.as_ref());
         let lines: Vec<&str> = text.split_terminator('\n').collect();
+        Self::read(root, &lines, front_matter, &mut Anchors::default())
+    }
 
+    pub(crate) fn read(
+        root: Node<'_>,
+        lines: &[&str],
+        front_matter: Option<FrontMatter>,
+        anchors: &mut Anchors,
+    ) -> Self {
         let mut outline = Self { front_matter, ..Self::default() };
-        let mut anchors = Anchors::default();
         let mut definitions_start = None;
         for node in root.children() {
             let span = syntax::lines_of(node);
@@ -45,7 +52,7 @@ impl Outline {
                     definitions_start.get_or_insert(span.start);
                     continue;
                 }
-                NodeValue::Heading(kind) => outline.headings.push(read_heading(node, kind, &lines, &mut anchors)),
+                NodeValue::Heading(kind) => outline.headings.push(read_heading(node, kind, lines, anchors)),
                 NodeValue::List(_) => outline.blocks.push((span, Block::List)),
                 NodeValue::Table(_) => outline.blocks.push((span, Block::Table)),
                 _ => {}
@@ -120,7 +127,7 @@ impl Outline {
     }
 }
 
-fn read_heading(node: Node<'_>, kind: &NodeHeading, lines: &[&str], anchors: &mut Anchors) -> Heading {
+pub(crate) fn read_heading(node: Node<'_>, kind: &NodeHeading, lines: &[&str], anchors: &mut Anchors) -> Heading {
     let span = syntax::lines_of(node);
     let source = source_of(lines.get(span.clone()).unwrap_or_default(), kind);
     let shown = syntax::plain_text(node);

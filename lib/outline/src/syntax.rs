@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use comrak::nodes::{Node, NodeValue};
+use comrak::nodes::{Node, NodeLinkReferenceDefinition, NodeValue};
 use comrak::{Arena, Options};
 
 use crate::front_matter::FrontMatter;
@@ -48,4 +48,9 @@ pub(crate) fn plain_text(node: Node<'_>) -> String {
         }
     }
     text
+}
+
+/// A label in the form in which labels are compared.
+pub(crate) fn fold_label(label: &str) -> String {
+    NodeLinkReferenceDefinition::new(label, "", "").normalized_label
 }

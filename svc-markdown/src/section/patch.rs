@@ -41,6 +41,14 @@ impl<'a> Patch<'a> {
         (Self { old: at..at, new: [before, block, after].concat() }, at + before.len())
     }
 
+    pub(super) fn splice(&self, text: &Text) -> Splice {
+        text.replace_lines(self.old.clone(), &self.new)
+    }
+
+    pub(super) fn old_lines(&self) -> Range<usize> {
+        self.old.clone()
+    }
+
     /// Where the new lines are going to be.
     pub(super) fn new_lines(&self) -> Range<usize> {
         self.old.start..self.old.start + self.new.len()
@@ -51,7 +59,7 @@ impl<'a> Patch<'a> {
     pub(super) fn verify(mut self, draft: &Draft<'_>) -> Result<(Splice, Arc<Document>), Error> {
         let text = &draft.document.text;
         let attempt = |patch: &Self| {
-            let splice = text.replace_lines(patch.old.clone(), &patch.new);
+            let splice = patch.splice(text);
             let revised = draft.preview(std::slice::from_ref(&splice))?;
             patch.check_rest(draft.document.outline(), revised.outline()).map(|()| (splice, revised))
         };

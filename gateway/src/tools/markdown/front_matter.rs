@@ -3,21 +3,24 @@
 use devkit_proto::markdown::v1 as pb;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tonic::Status;
 
-use super::Target;
+use super::{Target, continue_with, omitted};
 use crate::services::Services;
 use crate::tool::{Effect, Envelope, Group, Tool};
 
-/// Read YAML or TOML front matter, or only some keys.
+/// Read YAML or TOML front matter, or only some keys. file may be a directory or glob.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct GetFrontMatter {
-    /// The document.
+    /// A document, a directory or a glob.
     file: String,
     /// Give only these top-level keys, and not the source.
     #[serde(default)]
     keys: Vec<String>,
+    /// How many documents to pass over, to continue a cut list.
+    #[serde(default)]
+    offset: u32,
 }
 
 impl Tool for GetFrontMatter {
@@ -27,24 +30,32 @@ impl Tool for GetFrontMatter {
     type Output = Envelope;
 
     async fn run(self, services: &Services) -> Result<Envelope, Status> {
-        let request = pb::GetFrontMatterRequest { file: self.file, keys: self.keys };
+        let request = pb::GetFrontMatterRequest { file: self.file, keys: self.keys, offset: self.offset };
         let found = services.markdown().get_front_matter(request).await?.into_inner();
+        let left_out = found.keys_omitted;
+        let left_out = (left_out > 0).then(|| format!("{left_out} keys are left out; ask for them with keys"));
+        if found.coverage.is_some() {
+            let render =
+                |it: pb::FileFrontMatter| json!({"file": it.file, "parsed": Map::from(it.parsed.unwrap_or_default())});
+            let files: Vec<_> = found.files.into_iter().map(render).collect();
+            let envelope = Envelope::default().with("files", &files).coverage(found.coverage, files.is_empty());
+            return Ok(envelope.cut(left_out).cut(continue_with(found.next_offset)));
+        }
         let format = match found.format() {
             pb::FrontMatterFormat::Unspecified => "none",
             pb::FrontMatterFormat::Yaml => "yaml",
             pb::FrontMatterFormat::Toml => "toml",
         };
-        let omitted = found.keys_omitted;
         Ok(Envelope::default()
             .with("format", format)
             .with("parsed", Map::from(found.parsed.unwrap_or_default()))
             .revision(found.revision)
             .excerpt(found.source)
-            .cut((omitted > 0).then(|| format!("{omitted} keys are left out; ask for them with keys"))))
+            .cut(left_out))
     }
 }
 
-/// Set or remove top-level front matter keys. All other bytes stay.
+/// Set or remove top-level front matter keys. All other bytes stay. file may be a directory or glob.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SetFrontMatter {
     #[serde(flatten)]
@@ -68,6 +79,13 @@ impl Tool for SetFrontMatter {
         let request =
             pb::SetFrontMatterRequest { target: Some(target.into()), updates: Some(updates.into()), remove_keys };
         let done = services.markdown().set_front_matter(request).await?.into_inner();
+        if done.coverage.is_some() {
+            return Ok(Envelope::default()
+                .with("files", &done.files)
+                .cut(omitted(done.files_omitted, "changed files"))
+                .coverage(done.coverage, done.files.is_empty())
+                .change(done.edit.and_then(|edit| edit.change)));
+        }
         Ok(Envelope::default()
             .with("keys_updated", done.keys_updated)
             .with("keys_added", done.keys_added)

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use super::given;
+use super::{continue_with, given};
 use crate::services::Services;
 use crate::tool::{Effect, Envelope, Group, Tool, yes};
 
@@ -66,7 +66,7 @@ impl Tool for ListFiles {
             .with("directory", directory)
             .with("total_files", list.total_files)
             .with("files", list.files.into_iter().map(render).collect::<Vec<_>>())
-            .cut(list.next_offset.map(|offset| format!("continue with offset={offset}")))
+            .cut(continue_with(list.next_offset))
             .note(is_puzzling.then(|| "paths ignored by .gitignore were skipped; name their directory".to_owned())))
     }
 }

@@ -10,10 +10,11 @@ use super::given;
 use crate::services::Services;
 use crate::tool::{Effect, Envelope, Group, Tool};
 
-/// Find the lines that hold a text or regex, each with its section. context_lines=0 is cheapest.
+/// Find the lines that hold a text or regex, each with its section. file may be a directory or glob. context_lines=0
+/// is cheapest.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Search {
-    /// The document.
+    /// A document, a directory or a glob.
     file: String,
     /// What to look for.
     query: String,
@@ -28,7 +29,7 @@ pub(super) struct Search {
     context_lines: u32,
     /// The most lines to list, 20 by default. `total_matches` counts them all.
     max_results: Option<u32>,
-    /// Look only in this section.
+    /// Look only in this section; across documents, in each that has this address.
     section: Option<String>,
 }
 
@@ -52,20 +53,27 @@ impl Tool for Search {
             .with("total_matches", found.total_matches)
             .with("results", found.results.into_iter().map(render).collect::<Vec<_>>())
             .revision(found.revision)
-            .cut(found.truncated.then(|| "lower context_lines, or narrow the search by query or section".to_owned())))
+            .coverage(found.coverage, found.total_matches == 0)
+            .cut(
+                found
+                    .truncated
+                    .then(|| "lower context_lines, or narrow the search by file, query or section".to_owned()),
+            ))
     }
 }
 
 fn render(result: pb::SearchResult) -> Value {
     let mut rendered = json!({
+        "file": result.file,
         "line": result.line,
         "content": result.content,
         "context_before": result.context_before,
         "context_after": result.context_after,
         "section_heading": result.section.as_ref().map_or("(no section)", |section| &section.text),
+        "anchor": result.section.as_ref().map(|section| &section.anchor),
     });
-    if let Some(section) = result.section {
-        rendered["anchor"] = section.anchor.into();
+    if let Some(fields) = rendered.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
     }
     rendered
 }

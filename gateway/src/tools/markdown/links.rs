@@ -1,0 +1,144 @@
+//! Links, and the writes that repair them.
+
+use devkit_proto::markdown::v1 as pb;
+use devkit_proto::markdown::v1::move_section_request::Place;
+use devkit_proto::service::v1::Reason;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tonic::Status;
+
+use super::{Target, continue_with, given, omitted};
+use crate::services::Services;
+use crate::tool::{Effect, Envelope, Group, Tool};
+
+/// List the broken links in a Markdown file, directory or glob; or with mode=inbound, the links to a file or heading.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Links {
+    /// A document; for broken links also a directory or a glob.
+    file: String,
+    /// Which links to list. `broken` by default.
+    mode: Option<Mode>,
+    /// List only the inbound links to this heading, or the broken ones in its section.
+    heading: Option<String>,
+    /// How many links to pass over, to continue a cut list.
+    #[serde(default)]
+    offset: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Broken,
+    Inbound,
+}
+
+impl Tool for Links {
+    const NAME: &str = "md_links";
+    const GROUP: Group = Group::Markdown;
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Envelope;
+
+    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+        let mode = match self.mode {
+            None | Some(Mode::Broken) => pb::LinkMode::Broken,
+            Some(Mode::Inbound) => pb::LinkMode::Inbound,
+        };
+        let Self { file, heading, offset, .. } = self;
+        let request = pb::ListLinksRequest { file, mode: mode.into(), heading: given(heading), offset };
+        let found = services.markdown().list_links(request).await?.into_inner();
+        let ambiguous = found.ambiguous;
+        Ok(Envelope::default()
+            .with("results", render(found.links))
+            .with("total", found.next_offset.map(|_| found.total))
+            .revision(found.revision)
+            .note((ambiguous > 0).then(|| format!("routes that match several documents: {ambiguous}")))
+            .coverage(found.coverage, false)
+            .cut(continue_with(found.next_offset)))
+    }
+}
+
+/// Rename a heading, and repair the links to it in all Markdown files.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RenameHeading {
+    #[serde(flatten)]
+    target: Target,
+    /// The heading's address.
+    heading: String,
+    /// Its new text, as one line of Markdown.
+    new_heading: String,
+}
+
+impl Tool for RenameHeading {
+    const NAME: &str = "md_rename_heading";
+    const GROUP: Group = Group::Markdown;
+    const EFFECT: Effect = Effect::Changes;
+    type Output = Envelope;
+
+    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+        let Self { target, heading, new_heading } = self;
+        let request = pb::RenameHeadingRequest { target: Some(target.into()), heading, new_heading };
+        let done = services.markdown().rename_heading(request).await?.into_inner();
+        Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
+    }
+}
+
+/// Move a section with its subsections, without sending its text; levels and links are adjusted. Give one of before,
+/// after, under (a heading), and to_file for another file.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct MoveSection {
+    #[serde(flatten)]
+    target: Target,
+    /// The section's address.
+    heading: String,
+    /// Make it the sibling before this section.
+    before: Option<String>,
+    /// Make it the sibling after this section.
+    after: Option<String>,
+    /// Make it the last child of this section.
+    under: Option<String>,
+    /// The document to move it to, which must exist. With no other argument it goes to the end.
+    to_file: Option<String>,
+}
+
+impl Tool for MoveSection {
+    const NAME: &str = "md_move_section";
+    const GROUP: Group = Group::Markdown;
+    const EFFECT: Effect = Effect::Changes;
+    type Output = Envelope;
+
+    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+        let Self { target, heading, before, after, under, to_file } = self;
+        let places = [given(before).map(Place::Before), given(after).map(Place::After), given(under).map(Place::Under)];
+        let mut places = places.into_iter().flatten();
+        let (place, None) = (places.next(), places.next()) else {
+            return Err(Reason::InvalidInput.status("give only one of before, after and under"));
+        };
+        let request = pb::MoveSectionRequest { target: Some(target.into()), heading, place, to_file: given(to_file) };
+        let done = services.markdown().move_section(request).await?.into_inner();
+        Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
+    }
+}
+
+impl Envelope {
+    fn relinking(self, relinking: Option<pb::Relinking>) -> Self {
+        let done = relinking.unwrap_or_default();
+        let has_unresolved = !done.unresolved.is_empty();
+        self.with("links_updated", done.links_updated)
+            .with("files", done.files)
+            .cut(omitted(done.files_omitted, "changed files"))
+            .with("unresolved", has_unresolved.then(|| render(done.unresolved)))
+            .note(
+                has_unresolved
+                    .then(|| "unresolved links lead to no file or to several, and were left alone".to_owned()),
+            )
+            .note(omitted(done.unresolved_omitted, "unresolved links"))
+            .coverage(done.coverage, false)
+            .revision(done.revision)
+            .change(done.change)
+    }
+}
+
+fn render(links: Vec<pb::Link>) -> Vec<Value> {
+    links.into_iter().map(|it| json!({"file": it.file, "line": it.line, "target": it.target})).collect()
+}

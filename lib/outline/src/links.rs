@@ -1,0 +1,190 @@
+//! What a document points at, and what can be pointed at in it.
+
+mod locate;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use comrak::Arena;
+use comrak::nodes::{Node, NodeValue};
+
+use crate::anchor::Anchors;
+use crate::front_matter::FrontMatter;
+use crate::outline::{Outline, read_heading};
+use crate::{html, syntax};
+
+/// One document's links, anchors and definitions, each in document order. Nothing in code counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Links {
+    targets: Vec<Target>,
+    anchors: Vec<Anchor>,
+    /// The index of the anchor that each name leads to.
+    by_name: HashMap<String, usize>,
+    definitions: Vec<Definition>,
+    references: Vec<Reference>,
+}
+
+/// Where an inline link, an image or a link definition points.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// With Markdown's escapes undone, but not percent-decoded.
+    pub url: String,
+    /// The line on which the link starts.
+    pub line: usize,
+}
+
+/// A place that a URL's fragment can name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Anchor {
+    /// Without `#`.
+    pub name: String,
+    /// Its line.
+    pub line: usize,
+    /// It is a heading's, at any depth, rather than an HTML `id` or `name`.
+    pub is_heading: bool,
+}
+
+/// What ties a reference to its definition.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    /// Case-folded, without brackets or `^`.
+    pub name: String,
+    /// Footnotes have names of their own.
+    pub is_footnote: bool,
+}
+
+/// A link definition or a footnote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    /// What it defines.
+    pub label: Label,
+    /// Empty for a footnote.
+    pub url: String,
+    /// Empty if it has none.
+    pub title: String,
+    /// Its lines.
+    pub lines: Range<usize>,
+}
+
+/// A use of a [`Definition`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// What it uses.
+    pub label: Label,
+    /// The line on which it starts.
+    pub line: usize,
+    /// The line and column after its last byte, as the parser reckons them.
+    end: (usize, usize),
+}
+
+impl Links {
+    /// Reads a text's links, and gives the outline that the same syntax tree holds.
+    pub fn parse(text: &str) -> (Self, Outline) {
+        let (arena, front_matter) = (Arena::new(), FrontMatter::find(text));
+        let root = syntax::parse(&arena, text, front_matter.as_ref());
+        let lines: Vec<&str> = text.split_terminator('\n').collect();
+        let mut names = Anchors::default();
+        let outline = Outline::read(root, &lines, front_matter, &mut names);
+
+        let (mut links, mut top_level) = (Self::default(), outline.headings().iter());
+        for node in root.descendants() {
+            if let NodeValue::Heading(kind) = &node.data().value {
+                let is_top_level = node.parent().is_some_and(|parent| parent.same_node(root));
+                let name = match is_top_level.then(|| top_level.next()).flatten() {
+                    Some(heading) => heading.anchor.clone(),
+                    None => read_heading(node, kind, &lines, &mut names).anchor,
+                };
+                links.anchors.push(Anchor { name, line: syntax::lines_of(node).start, is_heading: true });
+            }
+            links.collect(node);
+        }
+        for (index, anchor) in links.anchors.iter().enumerate() {
+            let known = links.by_name.entry(anchor.name.clone()).or_insert(index);
+            if anchor.is_heading {
+                *known = index;
+            }
+        }
+        (links, outline)
+    }
+
+    /// Every target that is written out. A reference has none of its own.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// The anchors that links can reach.
+    pub fn anchors(&self) -> impl Iterator<Item = &Anchor> {
+        let reachable = self.anchors.iter().enumerate().filter(|(index, it)| self.by_name.get(&it.name) == Some(index));
+        reachable.map(|(_, anchor)| anchor)
+    }
+
+    /// Where a fragment leads: to the heading with that anchor, or else to the first such HTML element.
+    pub fn anchor(&self, name: &str) -> Option<&Anchor> {
+        self.anchors.get(*self.by_name.get(name)?)
+    }
+
+    /// The anchor of the heading, at any depth, that starts on a line.
+    pub fn heading_anchor(&self, line: usize) -> Option<&Anchor> {
+        let from_here = &self.anchors[self.anchors.partition_point(|anchor| anchor.line < line)..];
+        from_here.iter().take_while(|anchor| anchor.line == line).find(|anchor| anchor.is_heading)
+    }
+
+    /// Of several with one label, the first counts.
+    pub fn definitions(&self) -> &[Definition] {
+        &self.definitions
+    }
+
+    /// Only those that have a definition, since the others are plain text.
+    pub fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    fn collect(&mut self, node: Node<'_>) {
+        let (data, lines) = (node.data(), syntax::lines_of(node));
+        let (line, end) = (lines.start, (lines.end.saturating_sub(1), data.sourcepos.end.column));
+        self.targets.extend(url_of(&data.value).map(|url| Target { url: url.to_owned(), line }));
+        match &data.value {
+            NodeValue::Link(link) | NodeValue::Image(link) => {
+                let label = link.reference.clone().map(|name| Label { name, is_footnote: false });
+                self.references.extend(label.map(|label| Reference { label, line, end }));
+            }
+            NodeValue::FootnoteReference(note) => {
+                self.references.push(Reference { label: Label::new(&note.name, true), line, end });
+            }
+            NodeValue::LinkReferenceDefinition(it) => {
+                let label = Label { name: it.normalized_label.clone(), is_footnote: false };
+                self.definitions.push(Definition { label, url: it.url.clone(), title: it.title.clone(), lines });
+            }
+            NodeValue::FootnoteDefinition(note) => {
+                let label = Label::new(&note.name, true);
+                self.definitions.push(Definition { label, url: String::new(), title: String::new(), lines });
+            }
+            NodeValue::HtmlBlock(block) => self.collect_ids(&block.literal, line),
+            NodeValue::HtmlInline(literal) => self.collect_ids(literal, line),
+            _ => {}
+        }
+    }
+
+    fn collect_ids(&mut self, source: &str, mut line: usize) {
+        let mut counted = 0;
+        for (offset, name) in html::ids(source) {
+            line += source[counted..offset].matches('\n').count();
+            counted = offset;
+            self.anchors.push(Anchor { name: name.to_owned(), line, is_heading: false });
+        }
+    }
+}
+
+impl Label {
+    fn new(written: &str, is_footnote: bool) -> Self {
+        Self { name: syntax::fold_label(written), is_footnote }
+    }
+}
+
+fn url_of(value: &NodeValue) -> Option<&str> {
+    match value {
+        NodeValue::Link(link) | NodeValue::Image(link) if link.reference.is_none() => Some(&link.url),
+        NodeValue::LinkReferenceDefinition(definition) => Some(&definition.url),
+        _ => None,
+    }
+}

@@ -1,0 +1,150 @@
+//! Ranked search over sections.
+//!
+//! Each document has an `index` of its own, made of `terms`, which the `shelf` keeps while the file is unchanged.
+//! A query walks the directory, counts its terms in every index, and then `rank`s the sections that hold one.
+
+mod index;
+mod rank;
+mod shelf;
+mod snippet;
+mod terms;
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, PoisonError};
+
+use devkit_outline::Extent;
+use devkit_proto::markdown::v1 as pb;
+use devkit_workspace::{Stamp, VisiblePath, in_order};
+
+use self::index::Index;
+use self::rank::{Counts, Ranker};
+pub(crate) use self::shelf::Shelf;
+use self::terms::Term;
+use crate::budget::{Budget, cost};
+use crate::collection::Visit;
+use crate::document::number;
+use crate::error::Error;
+use crate::library::Call;
+use crate::read;
+
+const DEFAULT_RESULTS: u32 = 8;
+const MAX_RESULTS: u32 = 200;
+/// The field names and numbers of one result.
+const RESULT_BYTES: usize = 85;
+const MAX_NAME_BYTES: usize = 1200;
+/// How often a search starts over because a result changed before it was shown. After that the result is dropped.
+const RESTARTS: usize = 2;
+
+struct Hit {
+    score: f32,
+    file: VisiblePath,
+    stamp: Stamp,
+    /// As in an [`Index`].
+    section: usize,
+}
+
+impl Call<'_> {
+    pub(crate) fn find(self, request: pb::FindRequest) -> Result<pb::FindResponse, Error> {
+        let terms = terms::of_query(&request.query);
+        if terms.is_empty() {
+            return Err(Error::Argument("query has no words; to look for symbols, use md_search"));
+        }
+        let wanted = match request.max_results.unwrap_or(DEFAULT_RESULTS) {
+            0 => return Err(Error::Argument("max_results must be 1 or more")),
+            wanted => wanted.min(MAX_RESULTS) as usize,
+        };
+        let mut restarts = 0;
+        let (results, visit) = loop {
+            let (hits, ranker, visit) = self.best(&request.directory, &terms, wanted)?;
+            let mut results = Vec::new();
+            let _: ControlFlow<()> = in_order(
+                &mut hits.iter(),
+                |hit| self.describe(hit, &ranker),
+                |result| {
+                    results.extend(result);
+                    ControlFlow::Continue(())
+                },
+            );
+            if results.len() == hits.len() || restarts == RESTARTS {
+                break (results, visit);
+            }
+            restarts += 1;
+        };
+
+        let (mut budget, found) = (self.budget(""), results.len());
+        let coverage = Some(visit.report(Visit::reserve(&mut budget)));
+        let fitting = results.iter().take_while(|result| budget.take(size_of(result))).count().max(1);
+        Ok(pb::FindResponse {
+            results: results.into_iter().take(fitting).collect(),
+            truncated: fitting < found,
+            coverage,
+        })
+    }
+
+    fn best<'t>(
+        self,
+        directory: &str,
+        terms: &'t [Term],
+        wanted: usize,
+    ) -> Result<(Vec<Hit>, Ranker<'t>, Visit), Error> {
+        let (mut counts, mut matching) = (Counts::none(terms), Vec::new());
+        // Searches take turns, so that two of them do not index the same files.
+        let mut shelf = self.shelf().lock().unwrap_or_else(PoisonError::into_inner);
+        let visit = shelf.browse(
+            self,
+            directory,
+            |index| Counts::of(index, terms),
+            |path, kept, found| {
+                matching.extend(found.has_match().then_some((path, kept)));
+                counts.add(&found);
+            },
+        )?;
+        drop(shelf);
+
+        let (ranker, mut best) = (Ranker::new(terms, &counts), Vec::<Hit>::new());
+        // The bits of the score that a section has to beat. Earlier documents win ties.
+        let floor = AtomicU32::new(0);
+        let rank = |(file, kept): (VisiblePath, Option<Arc<Index>>)| {
+            let index = kept.or_else(|| Index::read(self, &file).ok().map(Arc::new))?;
+            Some((ranker.best(&index, wanted, f32::from_bits(floor.load(Ordering::Relaxed))), index.stamp(), file))
+        };
+        let _: ControlFlow<()> = in_order(&mut matching.into_iter(), rank, |ranked| {
+            let Some((sections, stamp, file)) = ranked else { return ControlFlow::Continue(()) };
+            for (score, section) in sections {
+                let place = best.partition_point(|hit| hit.score >= score);
+                if place < wanted {
+                    best.truncate(wanted - 1);
+                    best.insert(place, Hit { score, file: file.clone(), stamp, section });
+                }
+            }
+            floor.store(best.get(wanted - 1).map_or(0, |last| last.score.to_bits()), Ordering::Relaxed);
+            ControlFlow::Continue(())
+        });
+        self.workspace.check_cancelled()?;
+        Ok((best, ranker, visit))
+    }
+
+    /// Gives nothing if the file has changed since it was ranked.
+    fn describe(self, hit: &Hit, ranker: &Ranker<'_>) -> Option<pb::FoundSection> {
+        let document = self.read(&hit.file).ok().filter(|document| document.origin.stamp() == hit.stamp)?;
+        let (text, headings) = (&document.text, document.outline().headings());
+        let (heading, lines) = match hit.section.checked_sub(1) {
+            Some(index) => headings.get(index).map(|it| (read::message(it), it.section(Extent::WithoutChildren)))?,
+            None => {
+                let end = headings.first().map_or(text.line_count(), |first| first.lines().start);
+                let title = index::Preface::of(text.as_str()).title;
+                (pb::Heading { text: title, line: 1, end_line: number(end), ..Default::default() }, 0..end)
+            }
+        };
+        let label = |name: &str| Budget::of(MAX_NAME_BYTES).label(name);
+        let heading = pb::Heading { text: label(&heading.text), anchor: label(&heading.anchor), ..heading };
+        let snippet = snippet::choose(text.lines(lines), ranker);
+        Some(pb::FoundSection { file: hit.file.to_string(), heading: Some(heading), snippet })
+    }
+}
+
+fn size_of(result: &pb::FoundSection) -> usize {
+    let names = result.heading.as_ref().map_or(0, |heading| cost(&heading.text) + cost(&heading.anchor));
+    RESULT_BYTES + cost(&result.file) + names + cost(&result.snippet)
+}
