@@ -1,6 +1,7 @@
 //! The HTTP transports, and the layers in front of them.
 
 mod body;
+mod closing;
 mod health;
 mod listener;
 mod sites;
@@ -43,13 +44,14 @@ pub(crate) async fn serve(
     let app = App { gateway: Arc::new(gateway), lifecycle: lifecycle.clone(), closing: CancellationToken::new() };
 
     // The last layer runs first. A foreign page learns nothing about the token, a browser's preflight needs none,
-    // and only a caller who has it can make the gateway hold a body. The health routes are outside all three.
+    // and only a caller who has it can make the gateway hold a body. The health routes are outside them all.
     let routes = Router::new()
         .merge(streamable::routes(app.clone()))
         .merge(sse::routes(app.clone()))
         .route_layer(from_fn_with_state(body::Budget::default(), body::buffer))
         .route_layer(from_fn_with_state(token, token::require))
         .route_layer(from_fn_with_state(Arc::new(sites), sites::check))
+        .route_layer(from_fn_with_state(app.closing.clone(), closing::refuse))
         .merge(health::routes(app.clone()))
         .fallback(async || (StatusCode::NOT_FOUND, "MCP is served at /mcp, and its older SSE transport at /sse\n"));
 

@@ -9,6 +9,9 @@ pub use method::Method;
 /// The API level of this release, as the `Capabilities` RPC reports it.
 pub const API_LEVEL: u32 = 1;
 
+/// The request header by which a caller names the API level that its request needs, if that is above 1.
+pub const API_LEVEL_HEADER: &str = "devkit-api-level";
+
 /// The largest message that is decoded: a 16 MiB request, with room for its framing.
 pub const MAX_MESSAGE_BYTES: usize = 17 << 20;
 

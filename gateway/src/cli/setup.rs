@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
-use devkit_service::{Lifecycle, Service, Token};
+use devkit_service::{Grpc, Lifecycle, Service, Token};
 use devkit_workspace::{MarkdownSettings, Root};
 
 use crate::gateway::Gateway;
@@ -89,10 +89,11 @@ impl Setup {
         let selection = Selection::new(&self.show, &self.hide, read_only)?;
 
         let root = || root.as_ref().context("an embedded service needs a root");
+        let embed = |service: Service| service.within(lifecycle, max_calls).embed();
         let services = Services::new(
-            self.separate.place(Backend::Markdown, || devkit_markdown::service(root()?))?,
-            self.separate.place(Backend::Files, || Ok(devkit_files::service(root()?, lifecycle)))?,
-            self.separate.place(Backend::Web, || devkit_web::service(&self.web))?,
+            self.separate.place(Backend::Markdown, || devkit_markdown::service(root()?).map(embed))?,
+            self.separate.place(Backend::Files, || Ok(embed(devkit_files::service(root()?, lifecycle))))?,
+            self.separate.place(Backend::Web, || devkit_web::service(&self.web).map(embed))?,
         );
         Ok(Gateway::new(services, selection, max_calls))
     }
@@ -112,10 +113,10 @@ impl Separate {
         }
     }
 
-    fn place(&self, backend: Backend, embedded: impl FnOnce() -> anyhow::Result<Service>) -> anyhow::Result<Place> {
+    fn place(&self, backend: Backend, embedded: impl FnOnce() -> anyhow::Result<Grpc>) -> anyhow::Result<Place> {
         let name = backend.name();
         match self.of(backend) {
-            (None, None) => Ok(Place::Embedded(embedded()?.embed())),
+            (None, None) => Ok(Place::Embedded(embedded()?)),
             (None, Some(_)) => bail!("--{name}-token-file is for a separate service, so it needs --{name}-url"),
             (Some(url), file) => {
                 let token =

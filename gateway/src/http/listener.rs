@@ -32,7 +32,9 @@ impl Listener {
                 match listener.accept().await {
                     Ok((stream, _)) => {
                         let connection = serve(stream, routes.clone(), closing.clone());
-                        tracker.spawn(async move { (connection.await, place) });
+                        // A latecomer can only ask about health, which is not worth waiting for.
+                        let tracked = (!closing.is_cancelled()).then(|| tracker.token());
+                        tokio::spawn(async move { (connection.await, drop((place, tracked))) });
                     }
                     Err(error) => {
                         tracing::warn!(%error, "cannot accept a connection");
@@ -52,10 +54,9 @@ impl Listener {
 
 async fn serve(stream: TcpStream, routes: Router, closing: CancellationToken) -> hyper::Result<()> {
     let _ = stream.set_nodelay(true);
-    // A latecomer gets one answer, if it asks at once.
     let is_late = closing.is_cancelled();
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(if is_late { HEAD / 30 } else { HEAD }).keep_alive(!is_late);
+    builder.timer(TokioTimer::new()).header_read_timeout(HEAD).keep_alive(!is_late);
     let mut connection =
         std::pin::pin!(builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)));
     tokio::select! {

@@ -54,7 +54,7 @@ async fn open(State(sessions): State<Sessions>) -> Response {
     let (id, closing) = (uuid::Uuid::new_v4().simple().to_string(), sessions.app.closing.clone());
     let ((inbox, incoming), (outgoing, replies)) = (mpsc::channel(1), mpsc::channel::<Bytes>(1));
     match sessions.inboxes() {
-        mut inboxes if inboxes.len() < MAX_SESSIONS && !closing.is_cancelled() => inboxes.insert(id.clone(), inbox),
+        mut inboxes if inboxes.len() < MAX_SESSIONS => inboxes.insert(id.clone(), inbox),
         _ => {
             let advice = "no further SSE session can be opened now; retry shortly, or use /mcp\n";
             return (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "1")], advice).into_response();

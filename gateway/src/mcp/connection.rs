@@ -21,11 +21,13 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 use super::message::Rejection;
 use super::order::{Order, Turn};
 use super::server::Server;
+use crate::tool::Effect;
 use crate::tools;
 
-/// The MiB of calls that may be queued, and of replies that the client has not read. Beyond that, input waits.
-const CALL_WINDOW: usize = 64;
-const REPLY_WINDOW_BYTES: usize = 64 << 20;
+/// How much may be queued of calls, and of replies that the client has not read. Beyond that, input waits.
+const WINDOW_BYTES: usize = 64 << 20;
+/// What a queued message costs at least, with its task.
+const MIN_BYTES: usize = 16 << 10;
 
 /// A message with its size, or the answer to what was none.
 pub(crate) type Incoming = Result<(ClientJsonRpcMessage, usize), Box<Rejection>>;
@@ -69,8 +71,8 @@ pub(crate) async fn converse(
         incoming: incoming.fuse().boxed(),
         outgoing: Arc::new(Mutex::new(Box::pin(outgoing))),
         waiting: None,
-        call_window: Arc::new(Semaphore::new(CALL_WINDOW)),
-        reply_window: Arc::new(Semaphore::new(REPLY_WINDOW_BYTES)),
+        call_window: Arc::new(Semaphore::new(WINDOW_BYTES)),
+        reply_window: Arc::new(Semaphore::new(WINDOW_BYTES)),
         order: Order::default(),
         calls: TaskTracker::new(),
         rejections: TaskTracker::new(),
@@ -98,7 +100,7 @@ impl Connection {
             (serde_json::to_vec(message), self.outgoing.clone(), self.reply_window.clone());
         async move {
             let encoded = encoded?;
-            let _queued = window.acquire_many(encoded.len().clamp(1 << 10, REPLY_WINDOW_BYTES) as u32).await;
+            let _queued = window.acquire_many(weight(encoded.len())).await;
             outgoing.lock().await.send(encoded.into()).await
         }
     }
@@ -109,7 +111,7 @@ impl Connection {
             && let ClientRequest::CallToolRequest(call) = &request.request
             && let Ok(tool) = tools::named(&call.params.name)
         {
-            let window = self.call_window.clone().acquire_many_owned(bytes.div_ceil(1 << 20) as u32).await.ok()?;
+            let window = self.call_window.clone().acquire_many_owned(weight(*bytes)).await.ok()?;
             let (turn, overdue) = (self.order.arrive(tool.effect), self.overdue.clone());
             let ticket = Ticket { turn, _window: window, overdue, _running: self.calls.token() };
             request.request.extensions_mut().insert(TicketSlot(Arc::new(Some(ticket).into())));
@@ -120,7 +122,8 @@ impl Connection {
     /// Once rmcp hears of the end it waits only briefly for answers, so it hears of it when there are none to come.
     async fn wind_down(&mut self) {
         self.ended.cancel();
-        self.order.settled().await;
+        // The time for commands starts when one that came last could.
+        self.order.arrive(Effect::Runs).wait().await;
         if self.calls.close() {
             let overdue = self.overdue.clone();
             tokio::spawn(async move {
@@ -159,4 +162,8 @@ impl Transport<RoleServer> for Connection {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+fn weight(bytes: usize) -> u32 {
+    bytes.clamp(MIN_BYTES, WINDOW_BYTES) as u32
 }

@@ -1,53 +1,71 @@
 //! Calls on one connection take effect in the order of their arrival.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::tool::Effect;
 
-/// The calls on files that have arrived and not yet ended, by their number.
+/// Reads cannot tell in which order they ran, so this many in a row run at once.
+const OVERLAP: usize = 16;
+
+/// The calls that have arrived and that later ones may have to wait for.
+#[derive(Clone, Default)]
+pub(super) struct Order(Arc<Mutex<Queue>>);
+
 #[derive(Default)]
-pub(super) struct Order {
-    unfinished: watch::Sender<BTreeMap<u64, Effect>>,
+struct Queue {
+    /// By their number, each with the signal that it is due.
+    calls: BTreeMap<u64, (Effect, CancellationToken)>,
     arrived: u64,
 }
 
 /// A call's place in the order, until it is dropped.
 pub(super) struct Turn {
-    unfinished: watch::Sender<BTreeMap<u64, Effect>>,
+    order: Order,
     number: u64,
-    effect: Effect,
+    due: CancellationToken,
 }
 
 impl Order {
-    pub(super) fn arrive(&mut self, effect: Effect) -> Turn {
-        self.arrived += 1;
-        // Nothing waits for a command or a fetch.
-        if !effect.is_open_ended() {
-            self.unfinished.send_if_modified(|calls| calls.insert(self.arrived, effect).is_some());
-        }
-        Turn { unfinished: self.unfinished.clone(), number: self.arrived, effect }
+    pub(super) fn arrive(&self, effect: Effect) -> Turn {
+        let (mut queue, due) = (self.queue(), CancellationToken::new());
+        queue.arrived += 1;
+        let number = queue.arrived;
+        queue.calls.insert(number, (effect, due.clone()));
+        queue.release();
+        Turn { order: self.clone(), number, due }
     }
 
-    /// Waits until no call on files is left.
-    pub(super) async fn settled(&self) {
-        let _ = self.unfinished.subscribe().wait_for(BTreeMap::is_empty).await;
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Queue {
+    fn release(&mut self) {
+        // Nothing waits for a command or a fetch, so it leaves the queue as it starts.
+        while let Some(first) = self.calls.first_entry().filter(|first| first.get().0.is_open_ended()) {
+            first.remove().1.cancel();
+        }
+        let on_files = self.calls.values().filter(|(effect, _)| !effect.is_open_ended());
+        let reads = on_files.take(OVERLAP).take_while(|(effect, _)| *effect == Effect::Reads);
+        self.calls.values().take(1).chain(reads).for_each(|(_, due)| due.cancel());
     }
 }
 
 impl Turn {
-    /// Waits for the earlier calls. Reads cannot tell in which order they ran, so they do not wait for each other.
     pub(super) async fn wait(&self) {
-        let may_overlap = |earlier: &Effect| (*earlier, self.effect) == (Effect::Reads, Effect::Reads);
-        let is_due = |calls: &BTreeMap<_, _>| calls.range(..self.number).all(|(_, earlier)| may_overlap(earlier));
-        let _ = self.unfinished.subscribe().wait_for(is_due).await;
+        self.due.cancelled().await;
     }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        self.unfinished.send_if_modified(|calls| calls.remove(&self.number).is_some());
+        let mut queue = self.order.queue();
+        queue.calls.remove(&self.number);
+        queue.release();
     }
 }
 
@@ -63,7 +81,7 @@ mod tests {
 
     #[test]
     fn reads_overlap_but_never_pass_a_write() {
-        let mut order = Order::default();
+        let order = Order::default();
         let [a, b, write, c] =
             [Effect::Reads, Effect::Reads, Effect::Changes, Effect::Reads].map(|it| order.arrive(it));
         assert_eq!(due([&a, &b, &write, &c]), [true, true, false, false]);
@@ -73,7 +91,7 @@ mod tests {
 
     #[test]
     fn a_cancelled_call_lets_nothing_jump_the_queue() {
-        let mut order = Order::default();
+        let order = Order::default();
         let [_running, cancelled, last] = [Effect::Adds; 3].map(|it| order.arrive(it));
         drop(cancelled);
         assert_eq!(due([&last]), [false]);
@@ -81,7 +99,7 @@ mod tests {
 
     #[test]
     fn a_command_waits_for_files_but_nothing_waits_for_it() {
-        let mut order = Order::default();
+        let order = Order::default();
         let [before, command, after] = [Effect::Adds, Effect::Runs, Effect::Adds].map(|it| order.arrive(it));
         assert_eq!(due([&command]), [false]);
         drop(before);

@@ -53,13 +53,22 @@ impl Server {
         self.closing.clone()
     }
 
-    async fn call_in_turn(&self, tool: &Declared, arguments: Arguments, context: &RequestContext<RoleServer>) -> Reply {
+    /// Gives nothing if the client cancels first.
+    async fn call_in_turn(
+        &self,
+        tool: &Declared,
+        arguments: Arguments,
+        context: &RequestContext<RoleServer>,
+    ) -> Option<Reply> {
         let ticket = context.extensions.get().and_then(TicketSlot::take);
         if let Some(ticket) = &ticket {
-            ticket.turn.wait().await;
+            context.ct.run_until_cancelled(ticket.turn.wait()).await?;
         }
         if !tool.effect.is_open_ended() {
-            return self.gateway.call(tool, arguments, std::future::pending()).await;
+            let call = self.gateway.call(tool, arguments, std::future::pending());
+            // A cancelled write may still be made, and later calls could pass it if its end were not waited for.
+            let must_end = ticket.is_some() && tool.effect != Effect::Reads;
+            return if must_end { Some(call.await) } else { context.ct.run_until_cancelled(call).await };
         }
         // Its place in the window is given up, or enough slow commands would hold up the calls on files.
         let (overdue, _running) = ticket.map(|Ticket { overdue, _running, .. }| (overdue, _running)).unzip();
@@ -72,7 +81,7 @@ impl Server {
             }
         };
         tokio::select! {
-            reply = self.gateway.call(tool, arguments, shutdown) => reply,
+            reply = context.ct.run_until_cancelled(self.gateway.call(tool, arguments, shutdown)) => reply,
             never = report_progress(context) => match never {},
         }
     }
@@ -119,11 +128,7 @@ impl ServerHandler for Server {
         };
         let call =
             self.call_in_turn(tool, request.arguments.unwrap_or_default(), &context).instrument(operation.span());
-        let reply = tokio::select! {
-            biased;
-            () = context.ct.cancelled() => return Err(ErrorData::internal_error("the call was cancelled", None)),
-            reply = call => reply,
-        };
+        let reply = call.await.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
         operation.end(reply.failed.then_some("tool_error"));
 
         // From this revision on, a client that wants to be told subscribes.

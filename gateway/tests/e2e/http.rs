@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::net::TcpStream;
+use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, test_kill_process};
 use serde_json::{Value, json};
@@ -120,6 +121,15 @@ fn excess_load_is_told_to_retry_and_a_disconnect_frees_its_place() {
 }
 
 #[test]
+fn a_gateway_under_nohup_outlives_a_hangup() {
+    let (root, mut nohup) = (Tree::new(), std::process::Command::new("nohup"));
+    nohup.args([env!("CARGO_BIN_EXE_devkit"), "--http"]).arg(root.path()).env_remove("RUST_LOG");
+    let gateway = Program::listen(nohup.stdin(Stdio::null()).stdout(Stdio::null()));
+    gateway.signal(Signal::HUP);
+    assert!((0..20).all(|_| gateway.http("GET /readyz", &[], "").status == 200));
+}
+
+#[test]
 fn a_signal_fails_readiness_and_drains_the_calls_in_flight() {
     let (mut gateway, root) = Setup::default().script(WAITER).http();
     let (mut idle, _) = session(&gateway);
@@ -128,7 +138,9 @@ fn a_signal_fails_readiness_and_drains_the_calls_in_flight() {
     gateway.signal(Signal::TERM);
     assert_eq!(idle.event(), None);
     let readiness = gateway.http("GET /readyz", &[], "");
+    let late = gateway.http("POST /mcp", &[], &call_message("ls", json!({})));
     root.write("go", "");
+    assert!(late.status == 503 && late.head.contains("retry-after"));
     assert_eq!((readiness.status, readiness.json()["status"].take()), (503, json!("shutting down")));
     assert_eq!(Reply::of(&Response::read(caller).json()).text, "done\n");
     assert!(gateway.exit_status().success());

@@ -48,6 +48,26 @@ fn a_command_holds_up_nothing_reports_progress_and_is_stopped_at_the_end() {
 }
 
 #[test]
+fn a_cancelled_write_is_made_whole_or_not_at_all_and_is_never_passed() {
+    (0..200).fold(Setup::default(), |setup, n| setup.file(&format!("f{n}"), "old")).each(|devkit| {
+        let lock = std::fs::File::open(devkit.root.path()).unwrap();
+        lock.lock().unwrap();
+        let running = devkit.send("sed", json!({"pattern": "old", "replacement": "new", "pathspec": "*"}));
+        eventually("it has its turn", || devkit.root.join(".nixdevkit").exists());
+        let queued: Vec<_> = (0..100).map(|_| devkit.send("rm", json!({"path": "f0"}))).collect();
+        for id in queued.into_iter().chain([running]) {
+            devkit.notify("notifications/cancelled", json!({"requestId": id}));
+        }
+        let ping = devkit.request("ping", json!({}));
+        devkit.response(ping);
+        let grep = devkit.send("grep", json!({"pattern": "new", "files_only": true}));
+        devkit.close_stdin();
+        lock.unlock().unwrap();
+        assert_eq!(devkit.reply(grep).text.lines().count(), 200);
+    });
+}
+
+#[test]
 fn a_bad_message_gets_its_error_and_the_connection_lives_on() {
     let mut devkit = Setup::default().embedded();
     let huge =

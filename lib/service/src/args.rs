@@ -31,6 +31,7 @@ pub struct ProgramArgs {
 /// The form of the logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[allow(missing_docs, reason = "clap would print them, and the names say it all")]
+#[non_exhaustive]
 pub enum LogFormat {
     Text,
     Json,

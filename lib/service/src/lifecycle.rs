@@ -4,6 +4,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 /// How long work that could go on for ever may still run once the program is asked to end.
 pub const GRACE: Duration = Duration::from_secs(5);
@@ -43,6 +44,11 @@ impl Lifecycle {
         }
     }
 
+    /// Keeps the program from exiting until the token is dropped.
+    pub(crate) fn hold(&self) -> TaskTrackerToken {
+        self.tasks.token()
+    }
+
     pub(crate) async fn finish(&self) {
         self.stop.cancel();
         self.tasks.close();
@@ -54,7 +60,7 @@ impl Lifecycle {
 pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hangup = signal(SignalKind::hangup())?;
+    let mut hangup = signal(if ignores_hangup() { SignalKind::terminate() } else { SignalKind::hangup() })?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -63,4 +69,11 @@ pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
         }
         tracing::info!("shutting down");
     })
+}
+
+/// Whether the program was started by `nohup` or the like. Only Linux tells without `unsafe`.
+fn ignores_hangup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals & 1 != 0)
 }

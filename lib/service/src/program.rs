@@ -60,7 +60,7 @@ pub fn serve(
         let termination = termination()?;
         let token = args.token()?;
         let vetted = token.is_some() || args.allow_unauthenticated;
-        let (health, routes) = service(&lifecycle)?.expose(token, args.max_calls).await?;
+        let (health, routes) = service(&lifecycle)?.within(&lifecycle, args.max_calls).expose(token).await?;
         let incoming = TcpIncoming::from(address.listen(vetted)?).with_nodelay(Some(true));
 
         let closing = CancellationToken::new();

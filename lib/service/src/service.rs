@@ -13,7 +13,8 @@ use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
 use crate::layers::limit::CallLimit;
-use crate::layers::{auth, limit, panic, trace};
+use crate::layers::{auth, level, limit, panic, trace};
+use crate::lifecycle::Lifecycle;
 use crate::token::Token;
 
 /// The way to a service, in this process or another. Generated clients are made from it.
@@ -36,18 +37,20 @@ impl Service {
         Self { routes: routes.add_service(InfoServiceServer::new(Info(Arc::new(capabilities)))), names }
     }
 
-    /// The service for callers in this process, who bound their own number.
+    /// Runs `max_calls` at most, and keeps the program alive until their handlers have ended.
+    pub fn within(self, lifecycle: &Lifecycle, max_calls: NonZeroUsize) -> Self {
+        let layer = from_fn_with_state((CallLimit::new(max_calls), lifecycle.clone()), limit::shed);
+        Self { routes: self.routes.into_axum_router().layer(layer).into(), ..self }
+    }
+
+    /// The service for callers in this process.
     pub fn embed(self) -> Grpc {
         let routes = Routes::from(self.observed()).prepare();
         BoxCloneSyncService::new(ServiceExt::<http::Request<Body>>::map_err(routes, |never| match never {}))
     }
 
     /// The service for callers on the network, with health and reflection.
-    pub(crate) async fn expose(
-        self,
-        token: Option<Token>,
-        max_calls: NonZeroUsize,
-    ) -> anyhow::Result<(HealthReporter, Routes)> {
+    pub(crate) async fn expose(self, token: Option<Token>) -> anyhow::Result<(HealthReporter, Routes)> {
         let (reporter, health) = tonic_health::server::health_reporter();
         for name in self.names {
             reporter.set_service_status(name, ServingStatus::Serving).await;
@@ -63,9 +66,9 @@ impl Service {
 
         // A layer covers only the routes added before it, and runs before the layers added before it. So a stranger
         // cannot use up the limit, and health answers without a token even when the service is full.
-        let limited = self.observed().layer(from_fn_with_state(CallLimit::new(max_calls), limit::shed));
+        let own = self.observed().layer(from_fn(level::refuse_newer));
         let reflected =
-            Routes::from(limited).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
+            Routes::from(own).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
         let guarded = reflected.into_axum_router().layer(from_fn_with_state(token, auth::require_token));
         Ok((reporter, Routes::from(guarded).add_service(health).prepare()))
     }

@@ -103,7 +103,9 @@ impl Root {
         let task = tokio::task::spawn_blocking(move || {
             let _entered = span.enter();
             let workspace = root.enter_until(cancel)?;
-            let mut outcome = handler(&workspace, request.into_inner()).map(Response::new).map_err(Into::into);
+            // They hold the call's place in the limit, and keep the program from exiting in mid-write.
+            let (_, _extensions, message) = request.into_parts();
+            let mut outcome = handler(&workspace, message).map(Response::new).map_err(Into::into);
             let metadata = outcome.as_mut().map_or_else(Status::metadata_mut, Response::metadata_mut);
             let read_only = if workspace.is_read_only() { "true" } else { "false" };
             metadata.insert(READ_ONLY_HEADER, MetadataValue::from_static(read_only));

@@ -8,6 +8,8 @@ use devkit_proto::service::v1::Reason;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
+use crate::lifecycle::Lifecycle;
+
 /// A bound on the calls that run at once. Excess calls are refused rather than queued, so that waits stay short.
 #[derive(Clone, Debug)]
 pub struct CallLimit(Arc<Semaphore>);
@@ -26,9 +28,18 @@ impl CallLimit {
     }
 }
 
-pub(crate) async fn shed(State(limit): State<CallLimit>, request: Request, next: Next) -> Response {
+/// A handler that outlives a cancelled call keeps the request's extensions, and with them its place and the program.
+pub(crate) async fn shed(
+    State((limit, lifecycle)): State<(CallLimit, Lifecycle)>,
+    mut request: Request,
+    next: Next,
+) -> Response {
     match limit.admit() {
-        Ok(_permit) => next.run(request).await,
+        Ok(permit) => {
+            let held = Arc::new((permit, lifecycle.hold()));
+            request.extensions_mut().insert(Arc::clone(&held));
+            next.run(request).await
+        }
         Err(status) => status.into_http(),
     }
 }
