@@ -7,6 +7,7 @@ mod extraction;
 mod growth;
 mod measure;
 mod memory;
+mod questions;
 mod server;
 mod speed;
 mod tokens;
@@ -26,6 +27,8 @@ enum Command {
     Tokens(tokens::Args),
     /// Score the extraction of main content on a folder laid out like Mozilla's Readability test pages
     Extraction(extraction::Args),
+    /// Score md_find on a folder of documents, against questions whose right sections are known
+    Questions(questions::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -35,5 +38,6 @@ fn main() -> anyhow::Result<()> {
         Command::Memory(args) => args.run(),
         Command::Tokens(args) => args.run(),
         Command::Extraction(args) => args.run(),
+        Command::Questions(args) => args.run(),
     }
 }
