@@ -14,11 +14,12 @@ from checks.verdict import eventually, expect, expect_in
 
 CALLERS = 6
 
+# The orphan leaves its process group, which the service would reap by itself.
 SETTINGS = """\
 [commands]
 list=make,orphan
 make_cmdline=make --version
-orphan_cmdline=sh -c "cp /bin/true $HOME/orphan && $HOME/orphan && (sleep 0.2 >/dev/null 2>&1 & echo $!)"
+orphan_cmdline=sh -c "cp /bin/true $HOME/orphan && $HOME/orphan && (setsid sleep 0.2 >/dev/null 2>&1 & echo $!)"
 """
 
 
@@ -104,6 +105,7 @@ def undo_outlives_a_restart(stack: Stack) -> None:
     before = file.read_text()
     reply = client.call("md_append_to_section", file="notes/a.md", heading="A", content="To be undone.")
     expect_in("the file", file.read_text(), "To be undone.")
+    expect_in("the reply", reply[0], '"change"')
     stack.compose("restart", "--no-deps", "files")
     eventually(client.expect_services_up)
     client.call("undo", change=json.loads(reply[0])["metadata"]["change"])
