@@ -38,4 +38,4 @@ pub use root::{Root, Workspace};
 pub use settings::{Config, MarkdownSettings, Settings};
 pub use text::{Splice, Text, TextReader};
 pub use walk::{Scope, Walk, in_order};
-pub use write::{Entry, Mode, OwnFile, Plan, Removal, Reversal, Template};
+pub use write::{Entry, FileState, Mode, OwnFile, Plan, Removal, Reversal, Template};

@@ -12,6 +12,7 @@ mod recovery;
 mod restructure;
 mod rollback;
 mod stage;
+mod trespass;
 mod undo;
 
 use devkit_proto::service::v1::Change;
@@ -20,7 +21,7 @@ use self::locks::Locks;
 pub(crate) use self::locks::Patience;
 pub use self::plan::{Plan, Template};
 pub use self::restructure::Removal;
-pub use self::undo::{Entry, Reversal};
+pub use self::undo::{Entry, FileState, Reversal};
 use crate::error::Error;
 use crate::journal::Journal;
 use crate::root::Workspace;

@@ -38,7 +38,9 @@ pub(super) fn undo(workspace: &Workspace, request: UndoRequest) -> Result<UndoRe
 fn show(differ: &mut Differ, reversal: &Reversal) {
     match reversal {
         Reversal::Content { path, now, then } => {
-            let [now, then] = [now, then].map(|bytes| bytes.as_deref().map(|bytes| Version::new(path, bytes)));
+            let [now, then] = [now, then].map(|side| {
+                side.as_ref().map(|file| Version { path, bytes: &file.bytes, executable: file.mode & 0o100 != 0 })
+            });
             differ.change(now, then);
         }
         Reversal::Move { from, to } => differ.change(Some(Version::new(from, b"")), Some(Version::new(to, b""))),

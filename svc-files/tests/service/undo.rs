@@ -92,3 +92,16 @@ fn the_history_lists_changes_and_previews_their_reversal() {
     assert_eq!(preview(2), "diff --git a/moved b/a\nrename from moved\nrename to a\n");
     assert_eq!(root.tree(), before);
 }
+
+#[test]
+fn a_preview_shows_modes() {
+    for (tool, path, wanted) in [
+        (6, "a", "diff --git a/a b/a\nold mode 100755\nnew mode 100644\n"),
+        (3, "run", "diff --git a/run b/run\nnew file mode 100755\n--- /dev/null\n+++ b/run\n@@ -0,0 +1 @@\n+x\n"),
+        (1, "run", "--- run\n+++ run\n@@ -1,2 +1 @@\n x\n-x\n"),
+    ] {
+        let root = varied_root();
+        assert!(RUNTIME.block_on(write(&root, tool, path.into(), String::new())).unwrap());
+        assert_eq!(ok(root.files().undo(UndoRequest { change: None, dry_run: true })).preview.unwrap().text, wanted);
+    }
+}

@@ -115,7 +115,15 @@ impl<'a> Journal<'a> {
     /// Moves the oldest changes to the trash until the rest fit. The latest always stays.
     fn prune(self, limit: u64) -> io::Result<()> {
         let (file, mut ledger) = self.lock_ledger()?;
+        let mut listed = None;
         while ledger.bytes > limit && ledger.oldest < ledger.latest {
+            // A gap in the numbers can be billions wide.
+            if !self.disk.exists(&entry(ledger.oldest))? {
+                let numbers: &Vec<_> = listed.get_or_insert_with(|| self.numbers());
+                let later = &numbers[..numbers.partition_point(|&number| number > ledger.oldest)];
+                ledger.oldest = later.last().map_or(ledger.latest, |&next| next.min(ledger.latest));
+                continue;
+            }
             let size = self.size_of(ledger.oldest);
             match self.disk.rename(&entry(ledger.oldest), &state(TRASH).join(ledger.oldest.to_string())) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
@@ -144,7 +152,7 @@ fn entry(number: u64) -> RelPath {
 fn load(file: &File) -> Option<Ledger> {
     let mut bytes = [0; LEDGER_BYTES];
     file.read_exact_at(&mut bytes, 0).ok()?;
-    unseal(&bytes).filter(|it: &Ledger| it.oldest <= it.latest && it.latest < u32::MAX.into())
+    unseal(&bytes).filter(|it: &Ledger| it.oldest.max(it.unkept) <= it.latest && it.latest < u32::MAX.into())
 }
 
 fn store(file: &File, ledger: Ledger) -> io::Result<()> {

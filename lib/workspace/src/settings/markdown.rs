@@ -30,7 +30,7 @@ impl MarkdownSettings {
         if text.as_str().trim().is_empty() {
             Ok(Self::default())
         } else {
-            Ok(Self(serde_json::from_str(text.as_str())?))
+            Ok(Self(serde_json::from_str(text.as_str()).context("it must be one JSON object, with no comments")?))
         }
     }
 
@@ -46,7 +46,7 @@ impl MarkdownSettings {
 
     /// The size of the largest document, in bytes.
     pub fn max_file_size(&self) -> anyhow::Result<u64> {
-        let parse = |text: &str| text.trim().parse::<u32>().ok().filter(|&kb| kb > 0);
+        let parse = |text: &str| text.trim().trim_end_matches(".0").parse::<u32>().ok().filter(|&kb| kb > 0);
         Ok(u64::from(self.get("max_file_size_kb", "a whole number above 0", parse)?.unwrap_or(5120)) * 1024)
     }
 
@@ -101,6 +101,18 @@ mod tests {
         assert_eq!(settings.allowed_extensions().unwrap(), [".txt", ".md"]);
         assert!(settings.read_only().unwrap());
         assert_eq!(settings.max_file_size().unwrap(), 5 << 20);
+    }
+
+    #[test]
+    fn a_whole_number_may_have_a_point() {
+        assert_eq!(settings(r#"{"max_file_size_kb": 10.0}"#).max_file_size().unwrap(), 10 << 10);
+    }
+
+    #[test]
+    fn a_comment_is_named_as_the_cause() {
+        let error = MarkdownSettings::parse(&Text::decode("// mine\n{}".into()).unwrap()).unwrap_err();
+        let wanted = "it must be one JSON object, with no comments: expected value at line 1 column 1";
+        assert_eq!(format!("{error:#}"), wanted);
     }
 
     #[test]

@@ -5,6 +5,8 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// How much a legacy encoding is guessed from. The detector is slow, and sure long before this.
 const SAMPLE_BYTES: usize = 64 << 10;
+/// With no more bytes than these outside ASCII, the commonest encoding is a better bet than the detector's.
+const FEW_BYTES: usize = 2;
 
 /// A file's encoding. Each is stateless, so a piece of text can be encoded without what comes before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,5 +105,7 @@ fn guess(bytes: &[u8], whole: bool) -> Encoding {
     // A file's start may be cut within a character, but not within a line end.
     let checked = if whole { bytes } else { &bytes[..memchr::memrchr2(b'\n', b'\r', bytes).unwrap_or(0)] };
     let round_trips = likeliest.0.encode(&likeliest.decode(checked)).0 == checked;
-    if round_trips { likeliest } else { Encoding(WINDOWS_1252) }
+    let is_hunch =
+        likeliest.0.is_single_byte() && bytes.iter().filter(|byte| !byte.is_ascii()).nth(FEW_BYTES).is_none();
+    if round_trips && !is_hunch { likeliest } else { Encoding(WINDOWS_1252) }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::locks::Locks;
 use super::rollback::Rollback;
 use crate::error::Error;
-use crate::journal::{Journal, Slot, Step};
+use crate::journal::{Journal, Slot};
 use crate::root::Workspace;
 
 impl Workspace {
@@ -57,9 +57,8 @@ impl Workspace {
             ErrorKind::NotFound => io::Error::new(ErrorKind::InvalidData, "its record is missing"),
             _ => error,
         })?;
-        // A record can come with a cloned repository, so it may not reach what is protected from tools.
-        if record.steps.iter().flat_map(Step::paths).any(|path| self.root.policy.protects(path)) {
-            return Err(io::Error::new(ErrorKind::InvalidData, "it would change protected paths"));
+        if let Some(path) = self.trespass(slot, &record) {
+            return Err(io::Error::new(ErrorKind::InvalidData, format!("it would change {path}, which no tool may")));
         }
         tracing::warn!(tool = record.tool, "rolling back an interrupted write");
         Rollback::of_all(self, &record).run(slot)

@@ -33,12 +33,21 @@ pub struct Entry {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the variants explain their fields")]
 pub enum Reversal {
-    /// A file would go from the bytes that it has `now` to those that it had `then`. Either may be no file.
-    Content { path: String, now: Option<Vec<u8>>, then: Option<Vec<u8>> },
+    /// A file would go from what it is `now` to what it was `then`. Either may be no file.
+    Content { path: String, now: Option<FileState>, then: Option<FileState> },
     /// An entry would be renamed.
     Move { from: String, to: String },
     /// A folder, symlink or very large file would come back.
     Restore { path: String },
+}
+
+/// A file on one side of a [`Reversal`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileState {
+    /// All that it holds.
+    pub bytes: Vec<u8>,
+    /// Its permission bits.
+    pub mode: u32,
 }
 
 impl Workspace {
@@ -91,18 +100,23 @@ impl Workspace {
     ) -> Result<Entry, Error> {
         self.check_writable()?;
         let (number, slot, record, payload) = self.open_reversible(number)?;
-        let bytes_at = |path: &RelPath| Ok::<_, Error>(self.disk.current(path).reading(path)?.map(|found| found.bytes));
+        let file_at = |path: &RelPath| {
+            let found = self.disk.current(path).reading(path)?;
+            Ok::<_, Error>(found.map(|found| FileState { bytes: found.bytes, mode: found.metadata.mode }))
+        };
         for (index, step) in record.steps.iter().enumerate().rev() {
             let path = step.path().to_string();
             let reversal = match step {
                 Step::MakeFolder { .. } => continue,
-                Step::Create { .. } => Reversal::Content { path, now: bytes_at(step.path())?, then: None },
-                Step::Replace { old, .. } => {
-                    let then = Some(payload.old_bytes(index, *old).reading(STATE)?);
-                    Reversal::Content { path, now: bytes_at(step.path())?, then }
+                Step::Create { .. } => Reversal::Content { path, now: file_at(step.path())?, then: None },
+                Step::Replace { old, old_mode, new_mode, .. } => {
+                    let (now, bytes) = (file_at(step.path())?, payload.old_bytes(index, *old).reading(STATE)?);
+                    // A change that left the mode alone is undone without touching it.
+                    let mode = now.as_ref().filter(|_| old_mode == new_mode).map_or(*old_mode, |now| now.mode);
+                    Reversal::Content { path, now, then: Some(FileState { bytes, mode }) }
                 }
                 Step::Move { from, .. } => Reversal::Move { from: path, to: from.to_string() },
-                Step::Remove { .. } => match bytes_at(&slot.removed(index))? {
+                Step::Remove { .. } => match file_at(&slot.removed(index))? {
                     None => Reversal::Restore { path },
                     then => Reversal::Content { path, now: None, then },
                 },
@@ -128,6 +142,9 @@ impl Workspace {
         let (record, payload) = slot.read_record().map_err(unusable)?;
         record.steps.iter().flat_map(Step::paths).try_for_each(|path| self.check_undoable(number, path))?;
         self.check_unchanged(number, &record)?;
+        if let Some(path) = self.trespass(&slot, &record) {
+            self.check_undoable(number, &path)?;
+        }
         for (index, step) in record.steps.iter().enumerate() {
             match step {
                 Step::Replace { old, .. } => drop(payload.old_bytes(index, *old).map_err(unusable)?),
@@ -149,7 +166,7 @@ impl Workspace {
         for step in &record.steps {
             if let Some(path) = self.changed_since(step, &made, &removed).reading(step.path())? {
                 return Err(Error::Changed(format!(
-                    "{path} has changed since change {number}, and undo would lose that; undo later changes first"
+                    "{path} has changed since change {number}, and undo would lose that; if a later change did that, undo it first"
                 )));
             }
         }

@@ -1,7 +1,7 @@
 use std::fs;
 use std::ops::ControlFlow;
 
-use devkit_workspace::{Error, Mode, Reversal};
+use devkit_workspace::{Error, FileState, Mode, Reversal};
 
 use crate::sandbox::{Sandbox, Tools, assert_refused, plan_append};
 
@@ -79,13 +79,15 @@ fn a_preview_shows_the_undo_and_does_none_of_it() {
     let sandbox = Sandbox::with(&["a"]);
     let workspace = sandbox.enter();
     workspace.append(&["a"], "+").unwrap();
+    sandbox.chmod("a", 0o640);
     let (before, mut shown) = (sandbox.tree_of(""), Vec::new());
     let show = |reversal| {
         shown.push(reversal);
         ControlFlow::Continue(())
     };
     workspace.preview_undo(None, show).unwrap();
-    assert_eq!(shown, [Reversal::Content { path: "a".into(), now: Some("a\n+".into()), then: Some("a\n".into()) }]);
+    let [now, then] = ["a\n+", "a\n"].map(|text| Some(FileState { bytes: text.into(), mode: 0o640 }));
+    assert_eq!(shown, [Reversal::Content { path: "a".into(), now, then }]);
     assert_eq!(sandbox.tree_of(""), before);
 }
 

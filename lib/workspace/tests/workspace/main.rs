@@ -7,6 +7,7 @@ mod contention;
 mod damage;
 mod history;
 mod machine;
+mod planted;
 mod sandbox;
 mod settings;
 mod splices;
