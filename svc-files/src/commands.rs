@@ -2,6 +2,7 @@
 
 mod catalog;
 mod group;
+mod offshoots;
 mod output;
 
 use std::os::unix::process::ExitStatusExt;

@@ -13,7 +13,7 @@ pub(crate) enum Error {
     #[error("{0}")]
     Argument(&'static str),
     #[error("the pattern is not a valid regex; escape special characters with a backslash\n{0}")]
-    Regex(#[from] regex::Error),
+    Regex(String),
 
     #[error("the range {start}:{end} is reversed; it counts from 0 and excludes its end")]
     ReversedRange { start: u64, end: u64 },
@@ -71,5 +71,20 @@ impl From<Error> for Status {
             | Error::UnknownTask(_) => Reason::InvalidInput,
         };
         reason.status(error)
+    }
+}
+
+impl From<regex::Error> for Error {
+    fn from(error: regex::Error) -> Self {
+        match error {
+            regex::Error::CompiledTooBig(_) => {
+                Self::Argument("the pattern takes over 10 MiB once compiled; shorten it, or lower its repeat counts")
+            }
+            // The message repeats the pattern and ends with the cause, which a long one would push out of the reply.
+            _ => Self::Regex(match error.to_string() {
+                long if long.len() > 1000 => long.lines().last().unwrap_or_default().to_owned(),
+                message => message,
+            }),
+        }
     }
 }

@@ -28,6 +28,9 @@ pub(super) fn invocation(config: &Config, name: &str, given: Vec<String>) -> Res
     if !names.contains(&name) {
         let advice = match names[..] {
             [] => "none is configured, so ask the user to add one under [commands] in .nixdevkit/config.ini".to_owned(),
+            [first, ..] if first.starts_with(['"', '\'']) => {
+                "values in .nixdevkit/config.ini are literal, so ask the user to take the quotes off list".to_owned()
+            }
             _ => format!("use one of: {}", names.join(", ")),
         };
         return Err(Error::UnknownCommand { name: name.to_owned(), advice });

@@ -15,6 +15,7 @@ use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use super::offshoots;
 use super::output::Output;
 
 /// The time between SIGTERM and SIGKILL.
@@ -91,8 +92,8 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
 
 /// Dropping it kills whatever is left of it.
 struct Group {
-    /// Unset once the group is empty, as its number may then be given to another.
-    id: Option<Pid>,
+    /// Its number, and on termination those of its offshoots. Cleared once they are empty, as they may then be reused.
+    ids: Vec<Pid>,
     leader: Child,
     /// Both stdout and stderr, until the last process has closed them.
     pipe: Option<Receiver>,
@@ -111,7 +112,7 @@ impl Group {
         }
         let leader = command.spawn()?;
         let id = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        Ok(Self { id, leader, pipe: Some(pipe), buffer: vec![0; READ_BYTES] })
+        Ok(Self { ids: id.into_iter().collect(), leader, pipe: Some(pipe), buffer: vec![0; READ_BYTES] })
     }
 
     /// Collects output until the command's own process exits, even if others still hold the pipe.
@@ -134,25 +135,26 @@ impl Group {
 
     /// Waits for the processes that the leader left, and discards what they print so that they do not block.
     async fn empties_before<T>(&mut self, limit: impl Future<Output = T>) -> bool {
-        let (id, mut limit) = (self.id, std::pin::pin!(limit));
+        let (ids, mut limit) = (self.ids.clone(), std::pin::pin!(limit));
         let mut emptied = std::pin::pin!(async move {
-            while id.is_some_and(has_members) {
+            while ids.iter().copied().any(has_members) {
                 sleep(POLL).await;
             }
         });
         loop {
             tokio::select! {
                 biased;
-                () = &mut emptied => break self.id = None,
+                () = &mut emptied => break self.ids.clear(),
                 _ = &mut limit => break,
                 _ = read(&mut self.pipe, &mut self.buffer) => {}
             }
         }
-        self.id.is_none()
+        self.ids.is_empty()
     }
 
     /// Asks the group to end, and says when its time is up. A stopped process has to go on to hear that.
-    fn terminate(&self) -> Instant {
+    fn terminate(&mut self) -> Instant {
+        self.ids = self.ids.iter().copied().flat_map(offshoots::groups_below).collect();
         self.signal(Signal::TERM);
         self.signal(Signal::CONT);
         Instant::now() + KILL_DELAY
@@ -160,7 +162,9 @@ impl Group {
 
     fn signal(&self, signal: Signal) {
         // It fails only if nobody is left, or if those left have taken another user's identity.
-        let _ = self.id.map(|id| process::kill_process_group(id, signal));
+        for &id in &self.ids {
+            let _ = process::kill_process_group(id, signal);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use devkit_proto::files::v1::{Excerpt, FileMatches, GrepRequest, GrepResponse};
 use devkit_workspace::{Kind, VisiblePath, Workspace, in_order};
 
 use self::pattern::Pattern;
+pub(super) use self::pattern::check_length;
 use self::scan::Scan;
 use super::{browse, read};
 use crate::budget::Budget;

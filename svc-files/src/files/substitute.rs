@@ -93,6 +93,7 @@ impl Rule {
         if pattern.is_empty() {
             return Err(Error::Argument("pattern is empty; ^ matches at the start of each line, and $ at its end"));
         }
+        super::grep::check_length(pattern)?;
         Ok(Self {
             regex: RegexBuilder::new(&Text::normalize(pattern)).multi_line(true).build()?,
             spans_lines: pattern.contains('\n') || pattern.replace(r"\\", "").contains(r"\n"),

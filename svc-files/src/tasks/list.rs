@@ -35,6 +35,10 @@ pub(super) fn parse(text: &str) -> Vec<Task<'_>> {
         next_start += line.len() + 1;
         let (id, rest) = line.split_once('[')?;
         let (mark, description) = rest.split_once(']')?;
+        // Neither a link nor a note that starts with a number is a task.
+        if description.starts_with(['(', '[', ':']) || (mark.is_empty() && !id.contains('.')) {
+            return None;
+        }
         let progress = match mark.trim() {
             "" => Progress::Created,
             "_" => Progress::Begun,
@@ -108,6 +112,11 @@ mod tests {
         let ids = ["1", "1.2", "1.2.1", "1.10", "2.", " 10 "].map(|id| Id::parse(id).unwrap());
         assert!(ids.is_sorted());
         assert_eq!(["", ".", "1..2", "+1", "-1", "1a", "99999999999999999999"].map(Id::parse), [const { None }; 7]);
+    }
+
+    #[test]
+    fn a_line_that_only_resembles_a_task_is_none() {
+        assert_eq!(parse("3. [x](link) see this\n2024 [] notes\n"), []);
     }
 
     #[test]

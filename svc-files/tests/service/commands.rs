@@ -123,6 +123,14 @@ fn cancelling_kills_even_a_group_that_ignores_sigterm() {
 }
 
 #[test]
+fn a_child_in_a_group_of_its_own_ends_with_the_timeout() {
+    let root = script("timeout 300 sh -c 'echo $$ >pid; exec sleep 300'; echo done");
+    assert_eq!(ok(root.commands().exec_command(go(3))).interruption(), Interruption::Timeout);
+    let pid = started(&root);
+    eventually(|| is_gone(pid).then_some(()));
+}
+
+#[test]
 fn what_a_command_leaves_behind_ends_with_its_timeout() {
     let root = script("sleep 300 & echo $! >pid; echo done");
     assert_eq!(ok(root.commands().exec_command(go(4))).output, "done\n");
@@ -147,4 +155,10 @@ fn shutdown_stops_a_running_command_and_what_an_earlier_one_left() {
     let (end, interruption) = (Some(End::ExitStatus(3)), Interruption::Shutdown.into());
     assert_eq!(response, Some(ExecCommandResponse { output: "bye\n".into(), end, interruption, ..Default::default() }));
     eventually(|| is_gone(left).then_some(()));
+}
+
+#[test]
+fn a_list_in_quotes_is_named_as_the_cause() {
+    let root = Fixture::new(&[(CONFIG, "[commands]\nlist=\"go, pack\"\ngo_cmdline=true\n")]);
+    assert_says(&root.refusal(root.commands().exec_command(go(60))), "take the quotes off");
 }

@@ -1,4 +1,4 @@
-use devkit_proto::files::v1::{Excerpt, GrepRequest, GrepResponse};
+use devkit_proto::files::v1::{Excerpt, GrepRequest, GrepResponse, SubstituteRequest};
 
 use crate::fixture::{Fixture, SAVERS, assert_says, ok};
 
@@ -99,5 +99,19 @@ fn a_pattern_that_cannot_work_is_explained() {
     let root = Fixture::new(&[]);
     for (pattern, advice) in [("f(", "unclosed group"), ("a)(b", "unopened group"), (r"a\nb", "within a line")] {
         assert_says(&root.refusal(root.files().grep(request(pattern))), advice);
+    }
+}
+
+#[test]
+fn a_huge_pattern_is_refused_for_its_size() {
+    let root = Fixture::new(&[]);
+    for (pattern, cause) in [
+        ("a".repeat((64 << 10) + 1), "64 KiB at most"),
+        ("(a{1000}){1000}".to_owned(), "10 MiB once compiled"),
+        ("(".repeat(5000) + &")".repeat(5000), "nested parentheses"),
+    ] {
+        assert_says(&root.refusal(root.files().grep(request(&pattern))), cause);
+        let sed = SubstituteRequest { pattern, pathspec: "**".into(), ..Default::default() };
+        assert_says(&root.refusal(root.files().substitute(sed)), cause);
     }
 }

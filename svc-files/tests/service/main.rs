@@ -6,6 +6,7 @@ mod commands;
 mod diff;
 mod edit;
 mod fixture;
+mod full_disk;
 mod git;
 mod grep;
 mod patch;

@@ -69,6 +69,14 @@ fn half_a_hunk_is_never_applied() {
     check_refused("a\nb\nc\n", "@@\n-a\n+A\nb\n-c\n+C\n", "line 6 of the patch is within a hunk");
     check_refused("a\nb\nc\n", "@@ -1 +1 @@\n-a\n+A\n...\n-c\n+C\n", "line 6 of the patch is within a hunk");
     check_refused("a\n", &format!("@@\n-a\n+A\n{NO_NEWLINE}+B\n"), "before its end");
+    check_refused("a\nb\n", "@@ -1,2 +1,4 @@\n a\n+x\ny\n b\n", "line 6 of the patch is within a hunk");
+    check_refused("a\n~~~\nc\n", "@@\n-a\n+A\n~~~\n-c\n+C\n", "line 6 of the patch is within a hunk");
+    check_refused("a\nk\n", "@@\n-a\n+A\n*** Update File: g\n@@\n-k\n+z\n", "a hunk for no file");
+    let root = Fixture::new(&[("f", "a\n```\nc\n")]);
+    assert_says(&root.patch_refusal(&format!("```diff\n{NAMES}@@\n-a\n+A\n```\n-c\n+C\n```\n")), "within a hunk");
+    assert_says(&root.patch_refusal("--- /dev/null\n+++ g\n@@ -0,0 +1,3 @@\n+a\nb\nc\n"), "within a hunk");
+    root.patch("--- /dev/null\n+++ g\n@@\n+a\n\n+b\n\nThat is all.\n");
+    assert_eq!(root.text("g"), "a\n\nb\n");
     check_refused("a\n", "@@\n", "no lines");
     check_refused("a\n", "", "no hunk");
 }
@@ -151,4 +159,9 @@ proptest! {
             prop_assert_ne!(code, Some(Code::Internal));
         }
     }
+}
+
+#[test]
+fn a_patch_with_lone_crs_is_refused_for_those() {
+    assert_says(&Fixture::new(&[("f", "a\n")]).patch_refusal("--- f\r+++ f\r@@\r-a\r+b\r"), "end in CR alone");
 }

@@ -6,12 +6,27 @@ use memchr::{memchr, memrchr};
 
 use crate::error::Error;
 
+/// Parsing a pattern can take thousands of times its size, before any other limit applies.
+const MAX_BYTES: usize = 64 << 10;
+/// What the `regex` crate allows, and so `sed`.
+const MAX_COMPILED_BYTES: usize = 10 << 20;
+
+pub(in crate::files) fn check_length(pattern: &str) -> Result<(), Error> {
+    if pattern.len() > MAX_BYTES {
+        Err(Error::Argument("a pattern may have 64 KiB at most; use a part of it"))
+    } else {
+        Ok(())
+    }
+}
+
 /// A regex that matches within one line.
 pub(super) struct Pattern(RegexMatcher);
 
 impl Pattern {
     pub(super) fn new(pattern: &str, literal: bool, ignore_case: bool) -> Result<Self, Error> {
+        check_length(pattern)?;
         let mut builder = RegexMatcherBuilder::new();
+        builder.size_limit(MAX_COMPILED_BYTES);
         builder.multi_line(true).line_terminator(Some(b'\n')).fixed_strings(literal).case_insensitive(ignore_case);
         // The matcher puts a pattern in a group, where "a)(b" would pass and errors would quote the group.
         if !literal && pattern.contains(')') {

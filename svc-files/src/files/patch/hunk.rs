@@ -8,6 +8,8 @@ pub(super) struct Hunk<'a> {
     pub(super) lines: Vec<Line<'a>>,
     /// How many of the last lines were wholly empty, and so may only have set the hunk off from what follows.
     pub(super) padding: usize,
+    /// The header's counts fit, so there is no doubt where it ends.
+    pub(super) is_counted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +47,7 @@ impl<'a> Hunk<'a> {
             }
         }
         let padding = body.iter().rev().take_while(|line| is_empty(line)).count();
-        (Self { stated: old.map(|(start, _)| start), lines, padding }, body.len())
+        (Self { stated: old.map(|(start, _)| start), lines, padding, is_counted: counted.is_some() }, body.len())
     }
 
     /// The lines that the file has before the change.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hunk::{Hunk, starts_with_names, starts_with_signature};
+use super::hunk::{Hunk, Role, starts_with_names, starts_with_signature};
 use super::names::{self, Label};
 
 /// The last line of a diff that did not fit its reply.
@@ -10,6 +10,9 @@ pub(crate) const CUT_MARKER: &str = "\\ Diff cut short";
 
 /// What git puts before the two names: by default, and with `diff.mnemonicPrefix`.
 const GIT_PREFIXES: [&str; 8] = ["a", "b", "c", "i", "o", "w", "1", "2"];
+
+/// How the lines start that may directly follow a hunk whose end is in doubt.
+const BOUNDARIES: [&str; 6] = ["diff ", "index ", "Index: ", "Only in ", "*** ", "..."];
 
 /// What a patch asks of one file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,6 +46,8 @@ pub(crate) enum SyntaxError {
         "this is no unified diff; one starts with the lines \"--- path\", \"+++ path\" and \"@@\", as from diff -u"
     )]
     NoChanges,
+    #[error("the lines of the patch end in CR alone; save it with LF or CRLF line ends")]
+    LoneCr,
     #[error("line {number} of the patch {problem}")]
     Line { number: usize, problem: Problem },
 }
@@ -63,7 +68,9 @@ pub(crate) enum Problem {
     EmptyHunk,
     #[error("starts a hunk with \"\\ No newline\" before its end; that marker belongs after a file's last line")]
     StrayMarker,
-    #[error("is within a hunk, but does not start with a space, - or +; give an unchanged line a leading space")]
+    #[error(
+        "is within a hunk, but does not start with a space, - or +; give every line one of them, and put a blank line before any prose"
+    )]
     Unsigned,
     #[error("names a file, but no hunk or other change follows; add one that starts with @@")]
     NoChange,
@@ -71,7 +78,11 @@ pub(crate) enum Problem {
 
 pub(super) fn parse(patch: &str) -> Result<Vec<FilePatch<'_>>, SyntaxError> {
     let lines: Vec<_> = patch.strip_prefix('\u{feff}').unwrap_or(patch).split_terminator('\n').collect();
-    let mut parser = Parser { lines: &lines, at: 0, files: Vec::new(), commit: 0, hunk_end: None };
+    let mut parser =
+        Parser { lines: &lines, at: 0, files: Vec::new(), commit: 0, hunk_end: None, fence: None, has_prose: false };
+    if matches!(lines[..], [only] if only.trim_end().contains('\r')) {
+        return Err(SyntaxError::LoneCr);
+    }
     if let Some(at) = lines.iter().position(|line| line.trim_end() == CUT_MARKER) {
         return Err(error(at, Problem::Cut));
     }
@@ -95,6 +106,10 @@ struct Parser<'l, 'a> {
     commit: usize,
     /// Where the last hunk ended, while nothing has shown that it was meant to.
     hunk_end: Option<usize>,
+    /// The marks of the code fence that the patch is in.
+    fence: Option<&'a str>,
+    /// Something has come since the last hunk that may have named another file.
+    has_prose: bool,
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -107,8 +122,8 @@ impl<'a> Parser<'_, 'a> {
             return if is_idle { Err(error(start, Problem::NoChange)) } else { Ok(()) };
         }
         if line.starts_with("@@") {
-            let hunk = self.hunk()?;
-            self.files.last_mut().ok_or(error(start, Problem::Unnamed))?.hunks.push(hunk);
+            let (is_named, hunk) = (!self.has_prose, self.hunk()?);
+            self.files.last_mut().filter(|_| is_named).ok_or(error(start, Problem::Unnamed))?.hunks.push(hunk);
             return Ok(());
         }
         check_supported(line).map_err(|problem| error(start, problem))?;
@@ -116,8 +131,15 @@ impl<'a> Parser<'_, 'a> {
             rest.split(' ').next().is_some_and(|id| id.len() >= 7 && id.bytes().all(|it| it.is_ascii_hexdigit()))
         });
         self.commit += usize::from(starts_commit);
-        if starts_commit || starts_with_signature(rest) || line.starts_with("```") || line.starts_with("~~~") {
+        let is_fence = self.pass_fence();
+        if starts_commit || starts_with_signature(rest) || is_fence {
             self.hunk_end = None;
+        }
+        self.has_prose |= !is_fence && !matches!(line.trim(), "" | "...");
+        let last_hunk = self.files.last().and_then(|file| file.hunks.last());
+        let is_boundary = line.is_empty() || BOUNDARIES.iter().any(|it| line.starts_with(it));
+        if self.hunk_end == Some(start) && last_hunk.is_some_and(|hunk| !hunk.is_counted) && !is_boundary {
+            return Err(error(start, Problem::Unsigned));
         }
         // To pass over such a line as prose would apply half a hunk.
         if let Some(end) = self.hunk_end.filter(|_| line.starts_with(['+', '-'])) {
@@ -126,6 +148,19 @@ impl<'a> Parser<'_, 'a> {
         }
         self.at += 1;
         Ok(())
+    }
+
+    /// Whether the current line opens or closes a fence around the patch, and is no line of a hunk that lacks its sign.
+    fn pass_fence(&mut self) -> bool {
+        let line = self.line().trim_end();
+        let marks = &line[..line.len() - line.trim_start_matches(['`', '~']).len()];
+        let hunk_goes_on = self.lines.get(self.at + 1).is_some_and(|next| next.starts_with([' ', '+', '-']));
+        match self.fence {
+            None if marks.len() >= 3 && self.hunk_end.is_none() => self.fence = Some(marks),
+            Some(open) if line == marks && marks.starts_with(open) && !hunk_goes_on => self.fence = None,
+            _ => return false,
+        }
+        true
     }
 
     /// The current line as a header, in which a CR means nothing.
@@ -177,7 +212,7 @@ impl<'a> Parser<'_, 'a> {
             file.may_have_prefixes = false;
         }
 
-        self.hunk_end = None;
+        (self.hunk_end, self.has_prose) = (None, false);
         while let Some(next) = self.next_hunk() {
             self.at = next;
             file.hunks.push(self.hunk()?);
@@ -188,6 +223,13 @@ impl<'a> Parser<'_, 'a> {
             } else if dated_zero.1 && file.hunks.iter().all(|hunk| hunk.fresh().next().is_none()) {
                 file.action = Action::Delete;
             }
+        }
+        if file.action == Action::Create {
+            // A new file has no context, so an empty line is one that lacks its sign.
+            let lines = file.hunks.iter_mut().filter(|hunk| !hunk.is_counted).flat_map(|hunk| &mut hunk.lines);
+            lines
+                .filter(|line| line.role == Role::Context && line.text.is_empty())
+                .for_each(|line| line.role = Role::Added);
         }
         Ok(file)
     }
@@ -208,7 +250,7 @@ impl<'a> Parser<'_, 'a> {
             return Err(error(self.at, Problem::StrayMarker));
         }
         self.at += 1 + len;
-        self.hunk_end = Some(self.at);
+        (self.hunk_end, self.has_prose) = (Some(self.at), false);
         Ok(hunk)
     }
 }
