@@ -42,7 +42,14 @@ pub(crate) enum Error {
          metadata.version from a read as if_match, or else change a part of it"
     )]
     UnseenSection,
-    #[error("this would break {what} at line {line}; check for an unclosed code fence or HTML block")]
+    #[error(
+        "heading names the section at line {line}, under {parent:?}, and insert_after is elsewhere; to add a namesake, \
+         give heading as \"Parent > New\", and to replace that section, leave insert_after out"
+    )]
+    Elsewhere { parent: String, line: u32 },
+    #[error(
+        "this would break {what} at line {line}; check for an unclosed code fence or HTML block, or a lost line break"
+    )]
     Collateral { what: String, line: usize },
 
     #[error(

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::Text;
+use devkit_workspace::{Text, Workspace};
 use fancy_regex::{Captures, Regex, RegexBuilder};
 
 use crate::error::Error;
@@ -15,7 +15,8 @@ const MAX_COMPILED_BYTES: usize = 32 << 20;
 /// The step limit holds for one line, so a document needs this one as well.
 const MAX_TIME: Duration = Duration::from_secs(10);
 
-pub(crate) struct Pattern {
+pub(crate) struct Pattern<'a> {
+    workspace: &'a Workspace,
     pub(crate) regex: Regex,
     pub(crate) is_regex: bool,
     /// A match may span lines. A literal cannot do so by accident, so it is always matched this faster way.
@@ -28,8 +29,8 @@ pub(crate) struct Match<'a> {
     base: usize,
 }
 
-impl Pattern {
-    pub(crate) fn new(pattern: &pb::Pattern) -> Result<Self, Error> {
+impl<'a> Pattern<'a> {
+    pub(crate) fn new(pattern: &pb::Pattern, workspace: &'a Workspace) -> Result<Self, Error> {
         let text = Text::normalize(&pattern.text);
         let source = match (pattern.is_regex, text.len()) {
             (_, 0) => return Err(Error::Argument("the text to look for is empty")),
@@ -44,7 +45,7 @@ impl Pattern {
         builder.case_insensitive(!pattern.case_sensitive).multi_line(true).delegate_size_limit(MAX_COMPILED_BYTES);
         let regex = builder.build().map_err(|error| Error::BadRegex(error.to_string()))?;
         let whole = !pattern.is_regex || text.contains('\n') || text.replace(r"\\", "").contains(r"\n");
-        Ok(Self { regex, is_regex: pattern.is_regex, whole })
+        Ok(Self { workspace, regex, is_regex: pattern.is_regex, whole })
     }
 
     /// Hands `take` each match within some lines, until it breaks.
@@ -55,7 +56,8 @@ impl Pattern {
         mut take: impl FnMut(Match<'_>) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let deadline = Instant::now() + MAX_TIME;
-        let check_time = || if Instant::now() < deadline { Ok(()) } else { Err(Error::SlowRegex) };
+        let check_time =
+            || if Instant::now() < deadline { Ok(self.workspace.check_cancelled()?) } else { Err(Error::SlowRegex) };
         let step = if self.whole { lines.len().max(1) } else { 1 };
         for first in lines.clone().step_by(step) {
             let part = if self.whole { &text.as_str()[text.span_of(lines.clone())] } else { text.line(first) };

@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::library::Call;
 use crate::pattern::Pattern;
 use crate::read::index_of;
+use crate::section::check_rest;
 
 const MAX_REPLACEMENTS: usize = 1_000_000;
 
@@ -22,12 +23,15 @@ enum Piece<'a> {
 
 impl Call<'_> {
     pub(crate) fn replace_text(self, request: pb::ReplaceTextRequest) -> Result<pb::ReplaceTextResponse, Error> {
-        let pattern = Pattern::new(&request.pattern.unwrap_or_default())?;
+        let pattern = Pattern::new(&request.pattern.unwrap_or_default(), self.workspace)?;
         let replacement = Text::normalize(&request.replacement);
         let pieces = if pattern.is_regex { pieces(&replacement, &pattern) } else { vec![Piece::Text(&replacement)] };
         let (response, edit) = self.edit("md_replace_text", request.target, |draft| {
             let (text, lines) = (&draft.document.text, draft.document.scope(request.section.as_deref())?);
-            let splices = replace(text, lines, &pattern, &pieces, request.first_only)?;
+            let splices = replace(text, lines.clone(), &pattern, &pieces, request.first_only)?;
+            if request.section.is_some() {
+                check_rest(draft.document, &*draft.preview(&splices)?, lines)?;
+            }
             let mut lines: Vec<_> = splices.iter().map(|splice| number(text.line_at(splice.range.start) + 1)).collect();
             lines.dedup();
             let (lines_affected, lines_omitted) = draft.budget.list(lines, |line| line.ilog10() as usize + 2);
@@ -52,7 +56,7 @@ impl Call<'_> {
 fn replace(
     text: &Text,
     lines: Range<usize>,
-    pattern: &Pattern,
+    pattern: &Pattern<'_>,
     pieces: &[Piece<'_>],
     first_only: bool,
 ) -> Result<Vec<Splice>, Error> {
@@ -72,7 +76,7 @@ fn replace(
 }
 
 /// Reads `$1`, `${name}`, `$&` and `$$`. A `$` that names no group of the pattern stands for itself, as in a price.
-fn pieces<'a>(replacement: &'a str, pattern: &Pattern) -> Vec<Piece<'a>> {
+fn pieces<'a>(replacement: &'a str, pattern: &Pattern<'_>) -> Vec<Piece<'a>> {
     let numbered = |digits: &str| {
         let number = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?;
         number.filter(|&number| number < pattern.regex.captures_len())
@@ -108,7 +112,11 @@ mod tests {
     use super::*;
 
     fn by_regex(source: &str, regex: &str, replacement: &str) -> String {
-        let pattern = Pattern::new(&pb::Pattern { text: regex.into(), is_regex: true, case_sensitive: true }).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let workspace =
+            devkit_workspace::Root::open(Some(folder.path()), &Default::default()).unwrap().enter().unwrap();
+        let pattern = pb::Pattern { text: regex.into(), is_regex: true, case_sensitive: true };
+        let pattern = Pattern::new(&pattern, &workspace).unwrap();
         let text = Text::decode(source.into()).unwrap();
         let splices = replace(&text, 0..text.line_count(), &pattern, &pieces(replacement, &pattern), false).unwrap();
         Splice::apply(source, &splices)

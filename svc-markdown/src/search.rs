@@ -39,7 +39,7 @@ struct Page {
 impl Call<'_> {
     pub(crate) fn search(self, request: pb::SearchRequest) -> Result<pb::SearchResponse, Error> {
         let wanted = request.pattern.unwrap_or_default();
-        let (pattern, section) = (Pattern::new(&wanted)?, request.section.as_deref());
+        let (pattern, section) = (Pattern::new(&wanted, self.workspace)?, request.section.as_deref());
         let mut page = Page {
             // The reply repeats the query.
             budget: self.budget(&[&*request.file, &wanted.text].concat()),
@@ -58,7 +58,7 @@ impl Call<'_> {
     fn search_all(
         self,
         scope: Scope,
-        pattern: &Pattern,
+        pattern: &Pattern<'_>,
         section: Option<&str>,
         mut page: Page,
     ) -> Result<pb::SearchResponse, Error> {
@@ -130,7 +130,7 @@ fn sections(document: &Document, address: Option<&str>) -> Vec<Range<usize>> {
     sections
 }
 
-fn hits(document: &Document, pattern: &Pattern, lines: Range<usize>) -> Result<Vec<Hit>, Error> {
+fn hits(document: &Document, pattern: &Pattern<'_>, lines: Range<usize>) -> Result<Vec<Hit>, Error> {
     let mut hits: Vec<Hit> = Vec::new();
     pattern.each_match(&document.text, lines, |found| {
         let offset = found.range().start;

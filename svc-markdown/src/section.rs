@@ -3,6 +3,7 @@
 mod append;
 mod insert;
 mod patch;
+mod redefine;
 mod relocate;
 mod rename;
 mod upsert;
@@ -11,6 +12,7 @@ use devkit_outline::Heading;
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::Text;
 
+pub(crate) use self::patch::check_rest;
 use self::patch::{Patch, trim_blank};
 use crate::document::number;
 use crate::error::Error;

@@ -69,10 +69,14 @@ impl Outline {
     /// 4. A path such as `3.1.2 > Fixed`, whose earlier parts name ancestors by their text or its leading words.
     pub fn resolve(&self, address: &str) -> Result<&Heading, AddressError> {
         let address = address.trim();
+        // An empty string is an argument that was left out, even where a heading is empty too.
+        if address.is_empty() {
+            return Err(self.not_found(address));
+        }
         let readings: [&dyn Fn() -> Vec<_>; 4] = [
             &|| address.strip_prefix('#').map(|anchor| self.with_anchor(anchor)).unwrap_or_default(),
             &|| Name::new(address).select(self.headings().iter()),
-            &|| if address.is_empty() { Vec::new() } else { self.with_anchor(address) },
+            &|| self.with_anchor(address),
             &|| split_path(address).map(|(above, last)| last.select(self.below(&above))).unwrap_or_default(),
         ];
         let matches = readings.iter().map(|reading| reading()).find(|matches| !matches.is_empty());

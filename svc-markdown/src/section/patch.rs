@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use devkit_outline::Outline;
 use devkit_workspace::{Splice, Text};
 
 use crate::document::Document;
@@ -61,7 +60,7 @@ impl<'a> Patch<'a> {
         let attempt = |patch: &Self| {
             let splice = patch.splice(text);
             let revised = draft.preview(std::slice::from_ref(&splice))?;
-            patch.check_rest(draft.document.outline(), revised.outline()).map(|()| (splice, revised))
+            check_rest(draft.document, &revised, patch.old.clone()).map(|()| (splice, revised))
         };
         match attempt(&self) {
             Err(error @ Error::Collateral { .. }) if !is_blank(text.line(self.old.end)) => {
@@ -71,23 +70,26 @@ impl<'a> Patch<'a> {
             outcome => outcome,
         }
     }
+}
 
-    fn check_rest(&self, old: &Outline, new: &Outline) -> Result<(), Error> {
-        let moved = |line: usize| if line < self.old.start { line } else { line + self.new.len() - self.old.len() };
-        for heading in old.headings().iter().filter(|heading| !self.old.contains(&heading.lines().start)) {
-            let line = moved(heading.lines().start);
-            let found = new.headings_in(line..line + 1).first();
-            if found.is_none_or(|it| (it.level(), it.source()) != (heading.level(), heading.source())) {
-                let what = format!("the heading {:?}", heading.text());
-                return Err(Error::Collateral { what, line: heading.lines().start + 1 });
-            }
+/// Fails unless the `revised` document has all the headings and closing definitions outside the `changed` lines.
+pub(crate) fn check_rest(document: &Document, revised: &Document, changed: Range<usize>) -> Result<(), Error> {
+    let (old, new) = (document.outline(), revised.outline());
+    let growth = revised.text.line_count() as isize - document.text.line_count() as isize;
+    let moved = |line: usize| if line < changed.start { line } else { line.saturating_add_signed(growth) };
+    for heading in old.headings().iter().filter(|heading| !changed.contains(&heading.lines().start)) {
+        let line = moved(heading.lines().start);
+        let found = new.headings_in(line..line + 1).first();
+        if found.is_none_or(|it| (it.level(), it.source()) != (heading.level(), heading.source())) {
+            let what = format!("the heading {:?}", heading.text());
+            return Err(Error::Collateral { what, line: heading.lines().start + 1 });
         }
-        match old.closing_definitions() {
-            lines if !lines.is_empty() && !new.closing_definitions().contains(&moved(lines.start)) => {
-                Err(Error::Collateral { what: "the link definitions".to_owned(), line: lines.start + 1 })
-            }
-            _ => Ok(()),
+    }
+    match old.closing_definitions() {
+        lines if !lines.is_empty() && !new.closing_definitions().contains(&moved(lines.start)) => {
+            Err(Error::Collateral { what: "the link definitions".to_owned(), line: lines.start + 1 })
         }
+        _ => Ok(()),
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use devkit_outline::{AddressError, Heading, Outline};
+use devkit_outline::{AddressError, Extent, Heading, Outline};
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Splice, Text};
 
 use super::insert::Insertion;
 use super::patch::{Patch, trim_blank};
+use super::redefine;
 use crate::document::Document;
 use crate::edit::Draft;
 use crate::error::Error;
@@ -42,16 +43,23 @@ fn replace(
     content: &[&str],
 ) -> Result<Upserted, Error> {
     let (document, extent) = (draft.document, extent(request.without_children));
+    if let Some(parent) = document.outline().parent(heading)
+        && let Some(Ok(sibling)) = request.insert_after.as_deref().map(|address| document.outline().resolve(address))
+        && !parent.section(Extent::WithChildren).contains(&sibling.lines().start)
+    {
+        return Err(Error::Elsewhere { parent: parent.text().to_owned(), line: heading.line() });
+    }
     let shown = read::section(document, heading, extent, true, draft.budget).excerpt.unwrap_or_default();
     if !draft.is_pinned && (shown.line_cut || shown.end_line < shown.wanted_end_line) {
         return Err(Error::UnseenSection);
     }
     let children = document.outline().headings_in(heading.body(extent));
     // A subsection may have its parent's name.
-    let is_child =
-        |first: &Heading| children.first().is_some_and(|it| (it.level(), it.text()) == (first.level(), first.text()));
-    let content = without_heading(content, heading.source(), is_child);
-    let patch = Patch::body(&document.text, heading.body(extent), content);
+    let content = without_heading(content, heading.source(), |first| first.level() > heading.level());
+    let is_last = heading.body(extent).end == document.outline().closing_definitions().start;
+    let (content, definitions) =
+        if is_last { redefine::in_place(document, content) } else { (content.to_vec(), Vec::new()) };
+    let patch = Patch::body(&document.text, heading.body(extent), &content);
     let lines = patch.new_lines();
     let (splice, revised) = patch.verify(draft)?;
 
@@ -63,7 +71,7 @@ fn replace(
         children_omitted,
         ..Default::default()
     };
-    Ok((response, vec![splice]))
+    Ok((response, [splice].into_iter().chain(definitions).collect()))
 }
 
 fn insert(draft: &mut Draft<'_>, request: &pb::UpsertSectionRequest, content: &[&str]) -> Result<Upserted, Error> {

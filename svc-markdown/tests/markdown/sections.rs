@@ -52,8 +52,34 @@ fn an_empty_section_is_filled_and_emptied_again() {
 #[test]
 fn a_repeated_heading_is_dropped_but_a_namesake_child_is_not() {
     check_upsert("# *A*\n\nold\n", "A", "a\n===\nnew", "# *A*\n\nnew\n");
-    check_upsert("# A\n\n## A\n\nold\n", "#a", "## A\n\nnew", "# A\n\n## A\n\nnew\n");
+    check_upsert("# A\n\nold\n", "#a", "## A\n\nnew", "# A\n\n## A\n\nnew\n");
     check_upsert("# A\n\nold\n", "A", "## About\n\nnew", "# A\n\n## About\n\nnew\n");
+}
+
+#[test]
+fn definitions_that_end_the_last_section_are_updated_and_not_repeated() {
+    check_upsert("# A\n\nold\n\n[a]: old\n[b]: b\n", "A", "new\n\n[A]: new", "# A\n\nnew\n\n[A]: new\n[b]: b\n");
+}
+
+#[test]
+fn a_namesake_under_another_parent_is_not_replaced_by_an_insertion() {
+    let after = |sibling: &str| pb::UpsertSectionRequest { insert_after: Some(sibling.into()), ..section("N", "n") };
+    let source = "# A\n## B\n## N\n# C\n## D\n";
+    assert!(upsert_with(source, after("D")).unwrap_err().contains("Parent > New"));
+    assert_eq!(upsert_with(source, after("B")).unwrap(), source.replace("N\n", "N\n\nn\n\n"));
+}
+
+#[test]
+fn a_replacement_within_a_section_leaves_the_next_heading_whole() {
+    let request = pb::ReplaceTextRequest {
+        pattern: Some(pb::Pattern { text: "x\n".into(), ..Default::default() }),
+        replacement: "y".into(),
+        section: Some("A".into()),
+        ..Default::default()
+    };
+    let outcome =
+        edited("# A\nx\n# B\n", async |it, target| it.replace_text(pb::ReplaceTextRequest { target, ..request }).await);
+    assert!(outcome.unwrap_err().contains(r#"the heading "B""#));
 }
 
 #[test]
@@ -79,6 +105,7 @@ fn what_would_damage_the_rest_is_refused() {
         ("# A\n\nx\n\n[r]: u\n", "A", "```", "the link definitions at line 5"),
         ("```\nopen\n", "N", "n", "the new heading"),
         ("###### A\n", "A > N", "n", "level 6"),
+        ("# []\n", "", "n", "one line"),
         ("# A\n", "N\nmore", "n", "one line"),
     ] {
         let message = upsert_with(source, section(heading, content)).unwrap_err();
