@@ -19,6 +19,10 @@ pub(crate) enum Error {
     TooIntricate,
     #[error(transparent)]
     Address(#[from] AddressError),
+    #[error(
+        "{0:?} is neither a heading's anchor nor the ID of an element that was kept; pick a section from outline=true"
+    )]
+    UnknownTarget(String),
     #[error("{0}")]
     Argument(&'static str),
 
@@ -26,6 +30,10 @@ pub(crate) enum Error {
     Client(String),
     #[error("cannot find the address of {0}; check the name")]
     UnknownHost(String),
+    #[error(
+        "the name server did not say whether {0} is public, so the proxy was not asked; try again, or start the web service with --allow-net {0}"
+    )]
+    Unjudged(String),
     #[error("no connection to {0} within 5 seconds; try again later")]
     ConnectTimeout(String),
     #[error("{0} did not finish its answer within 20 seconds; try again later")]
@@ -38,6 +46,8 @@ pub(crate) enum Error {
     Proxy { host: String, cause: String },
     #[error("the answer of {host} is broken ({cause}); try again later")]
     Broken { host: String, cause: String },
+    #[error("the answer of {host} is broken ({cause}); the server compresses it wrongly, so look for another source")]
+    Corrupt { host: String, cause: String },
     #[error("{0} still redirects after 10 redirects; the page may need cookies or a login")]
     Redirects(String),
     #[error("{0} redirects to something that is not an http or https URL")]
@@ -75,6 +85,7 @@ impl From<Error> for Status {
         let (reason, candidates) = match &error {
             Error::Address(AddressError::NotFound { nearest, .. }) => (Reason::SectionNotFound, &nearest[..]),
             Error::Address(AddressError::Ambiguous { matches, .. }) => (Reason::AmbiguousHeading, &matches[..]),
+            Error::UnknownTarget(_) => (Reason::SectionNotFound, &[][..]),
             Error::BadUrl(_)
             | Error::Scheme(_)
             | Error::NotPublic(_)

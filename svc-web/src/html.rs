@@ -11,24 +11,35 @@
 mod attributes;
 mod code;
 mod content;
+mod label;
 mod link;
 mod markdown;
 mod math;
 mod noise;
 mod parse;
+mod script;
 mod simplify;
 mod survey;
 mod table;
+mod tag;
+mod targets;
+mod title;
 mod writer;
 
 use devkit_proto::web::v1::Loss;
+use dom_query::NodeRef;
 use url::Url;
 
 use self::content::{Content, Method};
 use self::link::Links;
 pub(crate) use self::parse::parse;
+pub(crate) use self::targets::Targets;
 use crate::error::Error;
 use crate::workers::Deadline;
+
+/// How far to look into an element that should be small. Reading all of each would be quadratic where they nest.
+const FIRST_NODES: usize = 32;
+const OPENING_BYTES: usize = 100;
 
 /// How much of a page is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +51,7 @@ pub(crate) enum Scope {
 pub(crate) struct Converted {
     /// Starts with the title, as a heading.
     pub(crate) markdown: String,
+    pub(crate) targets: Targets,
     pub(crate) loss: Option<Loss>,
 }
 
@@ -62,7 +74,7 @@ pub(crate) fn convert(html: &str, url: &Url, scope: Scope, deadline: &Deadline) 
     deadline.check()?;
     let loss =
         if is_cut || simple.is_cut { Some(Loss::MarkupCut) } else { (!simple.has_content).then_some(Loss::NoText) };
-    Ok(Converted { markdown: markdown::render(&simple.html)?, loss })
+    Ok(Converted { markdown: markdown::render(&simple.html)?, targets: simple.targets, loss })
 }
 
 /// The start of a text, with each run of white space as one space.
@@ -80,4 +92,13 @@ pub(crate) fn one_line(text: &str, max_bytes: usize) -> String {
         }
     }
     line
+}
+
+/// The start of an element's text, at a bounded cost.
+fn opening_text(element: &NodeRef<'_>) -> String {
+    let mut text = String::new();
+    for piece in element.descendants_it().take(FIRST_NODES).filter(NodeRef::is_text).map(|node| node.text()) {
+        text.push_str(&piece[..piece.floor_char_boundary(OPENING_BYTES)]);
+    }
+    one_line(&text, OPENING_BYTES)
 }

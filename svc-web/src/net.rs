@@ -3,6 +3,7 @@
 mod clients;
 mod fetch;
 mod guard;
+mod inflate;
 mod public;
 
 use url::Url;

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::charset;
 use crate::error::Error;
-use crate::html::{self, Scope};
+use crate::html::{self, Scope, Targets};
 use crate::media::Format;
 use crate::net::Fetched;
 use crate::workers::Deadline;
@@ -14,6 +14,7 @@ use crate::workers::Deadline;
 pub(crate) struct Page {
     /// With LF line ends.
     pub(crate) text: Box<str>,
+    pub(crate) targets: Targets,
     pub(crate) redirected_to: Option<Url>,
     pub(crate) guessed_encoding: Option<&'static Encoding>,
     pub(crate) losses: Vec<Loss>,
@@ -26,15 +27,15 @@ impl Page {
         let mut losses = Vec::new();
         losses.extend(fetched.is_cut.then_some(Loss::BodyCut));
         losses.extend(decoded.has_invalid_bytes.then_some(Loss::InvalidBytes));
-        let text = match format {
-            Format::Text => decoded.text.replace("\r\n", "\n"),
+        let (text, targets) = match format {
+            Format::Text => (decoded.text.replace("\r\n", "\n"), Targets::default()),
             Format::Html => {
                 let converted = html::convert(&decoded.text, &fetched.url, scope, deadline)?;
                 losses.extend(converted.loss);
-                converted.markdown
+                (converted.markdown, converted.targets)
             }
         };
         let redirected_to = fetched.redirected.then(|| fetched.url.clone());
-        Ok(Self { text: text.into(), redirected_to, guessed_encoding: decoded.guessed, losses })
+        Ok(Self { text: text.into(), targets, redirected_to, guessed_encoding: decoded.guessed, losses })
     }
 }

@@ -42,7 +42,7 @@ impl Web {
             .eviction_policy(EvictionPolicy::lru())
             .weigher(|(url, _): &(Url, Scope), page: &Arc<Page>| {
                 let urls = url.as_str().len() + page.redirected_to.as_ref().map_or(0, |url| url.as_str().len());
-                saturate(ENTRY_BYTES + urls + page.text.len())
+                saturate(ENTRY_BYTES + urls + page.text.len() + page.targets.bytes())
             })
             .build();
         Self { fetcher, engine, workers: Workers::new(), recent }
@@ -76,7 +76,8 @@ impl WebService for Web {
         };
         let part = if needs_outline {
             let (bytes, page) = (page.text.len(), Arc::clone(&page));
-            let select = move |_: &_| view::part(&view::select(&page.text, section.as_deref(), outline)?, offset);
+            let select =
+                move |_: &_| view::part(&view::select(&page.text, &page.targets, section.as_deref(), outline)?, offset);
             self.workers.run(info_span!("outline"), bytes, select).await?
         } else {
             view::part(&page.text, offset)?

@@ -1,8 +1,9 @@
 //! The part of a page that a call asks for.
 
-use devkit_outline::{Extent, Outline};
+use devkit_outline::{AddressError, Extent, Heading, Outline};
 
 use crate::error::Error;
+use crate::html::Targets;
 
 const MAX_REPLY_BYTES: usize = 200 << 10;
 /// Room for the line with which a client marks a part as cut.
@@ -19,13 +20,13 @@ pub(crate) struct Part {
 }
 
 /// The text of one section, or the compact outline of a section or of the whole page.
-pub(crate) fn select(page: &str, section: Option<&str>, as_outline: bool) -> Result<String, Error> {
+pub(crate) fn select(page: &str, targets: &Targets, section: Option<&str>, as_outline: bool) -> Result<String, Error> {
     if syntax_nodes(page) > MAX_SYNTAX_NODES {
         return Err(Error::TooIntricate);
     }
     let outline = Outline::parse(page);
     let lines = match section {
-        Some(address) => outline.resolve(address)?.section(Extent::WithChildren),
+        Some(address) => resolve(page, &outline, targets, address.trim())?.section(Extent::WithChildren),
         None => 0..usize::MAX,
     };
     if as_outline {
@@ -34,6 +35,21 @@ pub(crate) fn select(page: &str, section: Option<&str>, as_outline: bool) -> Res
     let mut text: String = page.split_inclusive('\n').skip(lines.start).take(lines.len()).collect();
     text.truncate(text.trim_end_matches('\n').len());
     Ok(text)
+}
+
+/// An address that names no heading may be the ID of an element, as the page's own links give it.
+fn resolve<'a>(page: &str, outline: &'a Outline, targets: &Targets, address: &str) -> Result<&'a Heading, Error> {
+    let refusal = match outline.resolve(address) {
+        Err(refusal @ AddressError::NotFound { .. }) => refusal,
+        other => return Ok(other?),
+    };
+    let fragment = address.strip_prefix('#').filter(|rest| !rest.contains(' '));
+    let found = targets.heading(fragment.unwrap_or(address)).and_then(|index| {
+        let lines = page.split('\n').enumerate().filter(|(_, line)| line.starts_with('#'));
+        let heading_at = |at| outline.section_at(at).filter(|heading| heading.lines().start == at);
+        lines.filter_map(|(at, _)| heading_at(at)).nth(index)
+    });
+    found.ok_or_else(|| if fragment.is_some() { Error::UnknownTarget(address.to_owned()) } else { refusal.into() })
 }
 
 /// Estimates from above how large the syntax tree would be. A table's short rows are filled up to its width.

@@ -2,7 +2,7 @@
 
 use dom_query::{NodeData, NodeRef};
 
-use super::{noise, simplify};
+use super::{noise, script, tag};
 
 const LANGUAGE_PREFIXES: [&str; 6] = ["language-", "lang-", "highlight-source-", "highlight-", "brush:", "src-"];
 /// Languages that are recognised as a class of their own, with no prefix.
@@ -55,9 +55,17 @@ fn collect(parent: &NodeRef<'_>, text: &mut String) {
         if noise::is_control(name) || noise::is_line_number(&element) {
             continue;
         }
-        let is_line = simplify::is_block(name) && name != "td";
+        let is_line = tag::is_block(name) && name != "td";
         end_line(text, is_line);
-        collect(&node, text);
+        match script::notation(&node).filter(|_| text.ends_with(|it: char| !it.is_whitespace())) {
+            Some(notation) => {
+                text.push(notation.sign);
+                text.push_str(notation.open);
+                collect(&node, text);
+                text.push_str(notation.close);
+            }
+            None => collect(&node, text),
+        }
         // Highlighters that put each line in an element may leave the line breaks to a style sheet.
         let is_listed = |it: &NodeRef<'_>| it.has_class("line") || it.has_name("code") && parent.has_name("pre");
         end_line(text, is_line || (is_listed(&node) && node.next_sibling().is_some_and(|next| is_listed(&next))));

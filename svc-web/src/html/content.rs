@@ -6,11 +6,13 @@ use dom_query::{Document, NodeId, NodeRef, Selection};
 use dom_smoothie::{Config, Readability};
 
 use super::survey::{Measures, Survey};
+use super::title::{self, MAX_TITLE_BYTES};
 use super::{code, one_line};
 
 /// The attribute that keeps a heading's tag, where Readability sees or leaves another.
 pub(super) const TRUE_TAG: &str = "data-tag";
-const MAX_TITLE_BYTES: usize = 300;
+/// The attribute that keeps a heading's ID out of Readability's sight.
+pub(super) const TRUE_ID: &str = "data-id";
 const MAX_BADGE_BYTES: usize = 40;
 const MANUAL_CODE_BLOCKS: usize = 5;
 
@@ -53,7 +55,7 @@ impl Content {
         let survey = Survey::of(&document);
         let config = Config { keep_classes: true, disable_json_ld: true, ..Config::default() };
         let mut reader = Readability { doc: document, doc_url: None, config };
-        let title = title(&reader, &survey);
+        let title = title::find(&reader, &survey);
         let body = reader.doc.body().unwrap_or_else(|| reader.doc.root()).id;
 
         let whole = match method {
@@ -82,17 +84,6 @@ impl Content {
     pub(super) fn root(&self) -> NodeRef<'_> {
         self.document.tree.get_unchecked(&self.root)
     }
-}
-
-fn title(reader: &Readability, survey: &Survey) -> String {
-    let chosen = one_line(&reader.get_article_metadata(None).title, MAX_TITLE_BYTES);
-    if chosen.is_empty() {
-        let heading = survey.top_heading.map(|id| code::text(&reader.doc.tree.get_unchecked(&id)));
-        return one_line(&heading.unwrap_or_default(), MAX_TITLE_BYTES);
-    }
-    // Readability takes what is before a colon for the site's name, but it is as often the subject.
-    let written = one_line(&reader.doc.select_single("title").text(), MAX_TITLE_BYTES);
-    if written.strip_suffix(&chosen).is_some_and(|start| start.ends_with(": ")) { written } else { chosen }
 }
 
 /// The element that the page itself marks as its content: `<main>`, or an `<article>` that has nearly all of it.
@@ -146,9 +137,21 @@ fn up_to_last_code(first: &NodeId, survey: &Survey, document: &Document) -> Opti
 
 fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Option<NodeId> {
     protect_headings(survey, &reader.doc, title);
+    let own_heading = landmark(survey).and_then(|(id, _)| {
+        let heading = reader.doc.tree.get_unchecked(&id).descendants_it().find(|it| it.has_name("h1"))?;
+        Some(one_line(&code::text(&heading), MAX_TITLE_BYTES))
+    });
     let article =
         reader.parse().ok().and_then(|_| reader.doc.select_single("#readability-page-1").nodes().first().copied());
     let Some(article) = article else { return Some(reader.doc.body().unwrap_or_else(|| reader.doc.root()).id) };
+    // Readability may pick the text below the content's own heading, which the title need not repeat.
+    if let Some(text) = own_heading
+        && !article.descendants_it().any(|it| it.attr(TRUE_TAG).as_deref() == Some("h1"))
+    {
+        let heading = article.tree.new_element("h1");
+        heading.set_text(text);
+        article.prepend_child(&heading);
+    }
     // A lone block outside the article is more likely a widget than documentation.
     let has_lost_code =
         survey.code_blocks.len() > 1 && Selection::from(article).select("pre").length() < survey.code_blocks.len();
@@ -164,6 +167,9 @@ fn protect_headings(survey: &Survey, document: &Document, title: &str) {
     for (id, measures) in &survey.headings {
         let heading = document.tree.get_unchecked(id);
         if measures.linked_headings > 0 || survey.code_blocks.len() > 1 {
+            if let Some(id) = heading.id_attr() {
+                heading.set_attr(TRUE_ID, &id);
+            }
             heading.remove_attrs(&["class", "id"]);
         }
         if heading.has_name("h1") {
@@ -179,7 +185,9 @@ fn protect_headings(survey: &Survey, document: &Document, title: &str) {
 }
 
 fn remove_furniture(survey: &Survey, document: &Document) {
-    for (id, measures) in &survey.furniture {
+    // A manual has sections on pagination, sharing or comments, and names them so.
+    let is_manual = landmark(survey).is_some_and(|(_, measures)| is_documentation(&measures));
+    for (id, measures) in survey.furniture.iter().filter(|(_, it)| !(is_manual && it.is_substantial())) {
         let node = document.tree.get_unchecked(id);
         if measures.text_bytes * 2 < survey.page.text_bytes && !is_within_sentence(&node) {
             if let Some(before) = node.prev_sibling().filter(|it| it.is_text() && it.text().trim() == "·") {

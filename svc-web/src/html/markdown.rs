@@ -72,6 +72,11 @@ pub(super) fn push_ordinal(html: &mut String, number: &str) {
     html.push(stand_in('.'));
 }
 
+/// Adds the sign of a superscript or a subscript. Right after a letter or a digit, `_` cannot start emphasis.
+pub(super) fn push_sign(html: &mut String, sign: char) {
+    html.push(if html.ends_with(char::is_alphanumeric) { stand_in(sign) } else { sign });
+}
+
 /// Adds code, in which htmd escapes nothing.
 pub(super) fn push_literal(html: &mut String, text: &str) {
     text.chars().for_each(|character| push_character(html, character));

@@ -2,6 +2,9 @@
 
 use dom_query::{Element, NodeRef, local_name};
 
+use super::FIRST_NODES;
+use super::tag::HEADINGS;
+
 const PERMALINK_SIGNS: &str = "#¶§🔗⚓ⓘ↩↑^∞\u{200b}\u{fe0e}\u{fe0f}";
 const LINE_NUMBER_CLASSES: [&str; 8] =
     ["linenos", "lineno", "linenodiv", "line-number", "line-numbers-rows", "gutter", "ln", "lnt"];
@@ -70,8 +73,9 @@ pub(super) fn is_for_screen_readers(element: &Element) -> bool {
 
 /// Whether the element's tag or role says that it helps to get around the site.
 pub(super) fn is_navigation(element: &Element) -> bool {
-    matches!(&*element.name.local, "nav" | "dialog" | "noscript")
-        || element.attr_ref(local_name!("role")).is_some_and(|role| FURNITURE_ROLES.contains(&role))
+    let role = element.attr_ref(local_name!("role"));
+    matches!(&*element.name.local, "nav" | "dialog" | "noscript") && role != Some("tablist")
+        || role.is_some_and(|role| FURNITURE_ROLES.contains(&role))
 }
 
 /// Whether the element looks like furniture. That is a weaker sign: a wrapper may be named for what is beside it.
@@ -83,10 +87,33 @@ pub(super) fn is_named_as_furniture(element: &Element) -> bool {
         || is_discussion(element)
 }
 
-/// Whether the element holds what readers wrote below the page.
+/// Whether the element is named as what readers wrote below the page.
 pub(super) fn is_discussion(element: &Element) -> bool {
     has_class_among(element, &["comments", "comment-list", "commentlist"])
         || (element.attr_ref(local_name!("id")) == Some("comments") && &element.name.local == "div")
+}
+
+/// Tells a discussion from the chapter on comments that most languages' manuals have.
+pub(super) fn holds_posts(node: &NodeRef<'_>) -> bool {
+    let is_sign = |element: &Element| {
+        matches!(&*element.name.local, "article" | "time" | "form" | "textarea")
+            || has_class_among(element, &["comment-list", "commentlist"])
+            || matches!(&*element.name.local, "li" | "div") && has_class_among(element, &["comment"])
+    };
+    let mut opening = std::iter::once(*node).chain(node.descendants_it().take(FIRST_NODES));
+    opening.any(|it| it.element_ref().is_some_and(|element| is_sign(&element)))
+}
+
+/// Whether the element is the "edit" link that a wiki puts in or beside each heading, with its brackets.
+pub(super) fn is_edit_link(node: &NodeRef<'_>) -> bool {
+    let is_bracketed_link = || {
+        let text = node.text();
+        text.trim_start().starts_with('[') && is_source_link(&text) && node.descendants_it().any(|it| it.has_name("a"))
+    };
+    let ends_heading = node.prev_sibling().is_some()
+        && node.parent().is_some_and(|parent| HEADINGS.iter().any(|name| parent.has_name(name)));
+    node.element_ref().is_some_and(|element| class_words(&element).any(|word| word == "editsection"))
+        || ends_heading && is_bracketed_link()
 }
 
 /// Whether a link with this short text only offers its own address, as the ¶ beside a heading does.

@@ -10,7 +10,8 @@ use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSin
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{LocalName, TokenizerResult, local_name};
 
-use super::{attributes, simplify};
+use super::attributes;
+use super::tag::is_block;
 use crate::error::Error;
 use crate::workers::Deadline;
 
@@ -112,7 +113,7 @@ impl Bounded {
         if depth < MAX_DEPTH {
             state.flattened.clear();
         } else if !is_leaf(&tag.name) || depth > 2 * MAX_DEPTH {
-            state.owes_break |= simplify::is_block(&tag.name);
+            state.owes_break |= is_block(&tag.name);
             if state.flattened.len() < MAX_FLATTENED_NAMES || state.flattened.contains_key(&tag.name) {
                 *state.flattened.entry(tag.name).or_default() += 1;
             }
@@ -138,7 +139,7 @@ impl Bounded {
         state.in_script = false;
         if let Some(open @ 1..) = state.flattened.get_mut(&tag.name) {
             *open -= 1;
-            state.owes_break |= simplify::is_block(&tag.name);
+            state.owes_break |= is_block(&tag.name);
             return TokenSinkResult::Continue;
         }
         self.build(Token::TagToken(tag), state)

@@ -4,7 +4,8 @@ use std::ops::AddAssign;
 
 use dom_query::{Document, NodeData, NodeId, NodeRef, local_name};
 
-use super::{code, noise};
+use super::tag::HEADINGS;
+use super::{code, label, noise};
 
 /// The attribute in which each `<pre>` is given its language.
 pub(super) const LANGUAGE: &str = "data-lang";
@@ -46,10 +47,30 @@ pub(super) struct Measures {
     pub(super) permalinks: usize,
     /// Headings that have a permalink.
     pub(super) linked_headings: usize,
+    /// Headings, tables and code, outside navigation and discussions.
+    structures: usize,
+    /// Of the text of links.
+    link_bytes: usize,
     /// Those that are not within a table that has ended.
     header_cells: usize,
     /// `<main>` and `<h1>` elements.
     landmarks: usize,
+}
+
+impl Measures {
+    /// Whether this reads like a part of a manual, and not like a way to get around one.
+    pub(super) fn is_substantial(&self) -> bool {
+        self.structures > 0 && self.link_bytes * 2 <= self.text_bytes
+    }
+}
+
+/// What an element is within.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// A `<main>` or an `<article>`.
+    is_landmark: bool,
+    /// Navigation or a discussion.
+    is_aside: bool,
 }
 
 impl AddAssign for Measures {
@@ -62,6 +83,8 @@ impl AddAssign for Measures {
         self.code_spans += other.code_spans;
         self.permalinks += other.permalinks;
         self.linked_headings += other.linked_headings;
+        self.structures += other.structures;
+        self.link_bytes += other.link_bytes;
         self.header_cells += other.header_cells;
         self.landmarks += other.landmarks;
     }
@@ -70,11 +93,11 @@ impl AddAssign for Measures {
 impl Survey {
     pub(super) fn of(document: &Document) -> Self {
         let mut survey = Self::default();
-        survey.page = survey.children(&document.root(), false);
+        survey.page = survey.children(&document.root(), Place::default());
         survey
     }
 
-    fn children(&mut self, parent: &NodeRef<'_>, is_aside: bool) -> Measures {
+    fn children(&mut self, parent: &NodeRef<'_>, place: Place) -> Measures {
         let mut measures = Measures::default();
         let mut next = parent.first_child();
         while let Some(node) = next {
@@ -85,27 +108,34 @@ impl Survey {
             });
             measures += match text {
                 Some((bytes, text_bytes)) => Measures { nodes: 1, bytes, text_bytes, ..Measures::default() },
-                None => self.element(&node, is_aside),
+                None => self.element(&node, place),
             };
         }
         measures
     }
 
-    fn element(&mut self, node: &NodeRef<'_>, is_aside: bool) -> Measures {
+    fn element(&mut self, node: &NodeRef<'_>, place: Place) -> Measures {
         let Some(element) = node.element_ref() else { return Measures::default() };
         let name = element.name.local.clone();
         let is_main = &name == "main" || element.attr_ref(local_name!("role")) == Some("main");
         let is_outermost = matches!(&*name, "html" | "body");
-        let is_aside = is_aside || !is_outermost && (noise::is_navigation(&element) || noise::is_discussion(&element));
+        let is_discussion = noise::is_discussion(&element) && (!place.is_landmark || noise::holds_posts(node));
+        let is_aside = place.is_aside || !is_outermost && (noise::is_navigation(&element) || is_discussion);
+        let place = Place { is_landmark: place.is_landmark || is_main || &name == "article", is_aside };
         let is_furniture = !is_outermost && noise::is_named_as_furniture(&element);
         let is_line_number = matches!(&*name, "td" | "div" | "pre") && noise::is_line_number(&element);
         let attribute_bytes: usize = element.attrs.iter().map(|attribute| attribute.value.len()).sum();
         drop(element);
 
-        let mut measures = if &name == "pre" { code_block(node) } else { self.children(node, is_aside) };
+        let mut measures = if &name == "pre" { code_block(node) } else { self.children(node, place) };
         measures.nodes += 1;
         measures.bytes += attribute_bytes;
         measures.steps += measures.nodes + measures.bytes / BYTES_PER_STEP;
+        let is_structure = matches!(&*name, "pre" | "code" | "table") || HEADINGS.contains(&&*name);
+        measures.structures += usize::from(is_structure && !is_aside);
+        if &name == "a" && node.has_attr("href") {
+            measures.link_bytes = measures.text_bytes;
+        }
         match &*name {
             _ if is_line_number && node.text().chars().all(|it| it.is_ascii_digit() || it.is_whitespace()) => {
                 self.code_blocks.truncate(self.code_blocks.len() - measures.code_blocks);
@@ -119,7 +149,18 @@ impl Survey {
             "code" => measures.code_spans += 1,
             "a" if measures.text_bytes <= SHORT_TEXT_BYTES => self.short_link(node, &mut measures),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.heading(node, &name, &mut measures),
-            "th" => measures.header_cells += 1,
+            "span" | "small" if measures.text_bytes <= SHORT_TEXT_BYTES && noise::is_edit_link(node) => {
+                node.remove_from_parent();
+                return Measures { nodes: measures.nodes, ..Measures::default() };
+            }
+            "button" => label::reveal_button(node),
+            "svg" | "i" | "span" => label::reveal_icon(node),
+            "td" | "th" => {
+                measures.header_cells += usize::from(&name == "th");
+                if measures.text_bytes <= SHORT_TEXT_BYTES {
+                    measures.text_bytes += label::reveal_content(node);
+                }
+            }
             "table" if std::mem::take(&mut measures.header_cells) > 0 => keep_longer(&mut self.table, node, measures),
             "article" => keep_longer(&mut self.article, node, measures),
             "base" => {
@@ -141,10 +182,18 @@ impl Survey {
     fn short_link(&mut self, link: &NodeRef<'_>, measures: &mut Measures) {
         let text = link.text();
         if noise::is_permalink(link, &text) {
-            link.remove_from_parent();
+            // Other links may lead to the permalink itself.
+            if link.has_attr("id") || link.has_attr("name") {
+                link.remove_children();
+                link.retain_attrs(&["id", "name"]);
+            } else {
+                link.remove_from_parent();
+            }
             measures.permalinks += 1;
         } else if noise::is_source_link(&text) {
             self.furniture.push((link.id, *measures));
+        } else {
+            measures.text_bytes += label::reveal_link(link);
         }
     }
 
@@ -170,7 +219,7 @@ impl Survey {
 fn code_block(pre: &NodeRef<'_>) -> Measures {
     let (text, language) = (code::text(pre), code::language(pre));
     pre.remove_children();
-    pre.retain_attrs(&["hidden", "style"]);
+    pre.retain_attrs(&["hidden", "id", "style"]);
     if let Some(language) = language {
         pre.set_attr(LANGUAGE, &language);
     }

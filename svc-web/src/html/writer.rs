@@ -3,6 +3,7 @@
 //! Tags and gaps are written only once content follows them, so nothing is empty and no mark spans two blocks.
 
 use super::markdown;
+use super::tag::HEADINGS;
 
 /// Bounds the Markdown, and the tree that htmd builds to make it.
 const ROOM: usize = 16 << 20;
@@ -38,6 +39,10 @@ pub(super) struct Writer {
     /// Less than a paragraph within a heading or a table cell, which Markdown keeps on one line.
     pub(super) widest_gap: Gap,
     pub(super) has_text: bool,
+    /// How much content has been written, without markup.
+    pub(super) position: usize,
+    /// The position of each heading that is in no list or quote.
+    pub(super) headings: Vec<usize>,
 }
 
 impl Writer {
@@ -53,6 +58,8 @@ impl Writer {
             is_fresh: true,
             widest_gap: Gap::Paragraph,
             has_text: false,
+            position: 0,
+            headings: Vec::new(),
         }
     }
 
@@ -100,6 +107,9 @@ impl Writer {
     pub(super) fn open_blocks(&mut self) {
         if self.open_blocks < self.blocks.len() {
             self.close_marks(0);
+            if self.open_blocks == 0 && HEADINGS.contains(&self.blocks[0].name) {
+                self.headings.push(self.position);
+            }
             for tag in &self.blocks[self.open_blocks..] {
                 tag.open(&mut self.html);
                 self.overhead += TAG_COST + if tag.name == "td" { 0 } else { INDENT_COST * self.blocks.len() };
@@ -143,8 +153,14 @@ impl Writer {
                     _ => markdown::push_word(&mut self.html, word),
                 }
                 self.has_text = true;
+                self.position += word.len();
             }
         }
+    }
+
+    pub(super) fn sign(&mut self, sign: char) {
+        self.begin_content();
+        markdown::push_sign(&mut self.html, sign);
     }
 
     /// Writes an inline element whose text is taken literally.
@@ -180,6 +196,7 @@ impl Writer {
         self.begin_content();
         let mut tag = Tag::new("img", Some(("src", source)));
         tag.attributes += &Tag::new("img", Some(("alt", description))).attributes;
+        self.position += 1;
         tag.open(&mut self.html);
         self.overhead += TAG_COST;
     }
@@ -187,6 +204,7 @@ impl Writer {
     fn element(&mut self, tag: &Tag, text: &str) {
         tag.open(&mut self.html);
         markdown::push_literal(&mut self.html, text);
+        self.position += text.len();
         tag.close(&mut self.html);
         self.overhead += TAG_COST;
         self.has_text = true;

@@ -69,6 +69,9 @@ impl Clients {
     async fn build(&self, trusted: bool, tls: bool) -> Result<Client, Error> {
         let mut builder = Client::builder()
             .user_agent(self.user_agent.clone())
+            // `inflate` decodes these two, even if another crate turns on their features.
+            .no_gzip()
+            .no_deflate()
             .redirect(Policy::none())
             .connect_timeout(CONNECT)
             .pool_max_idle_per_host(MAX_IDLE_PER_HOST)

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
+use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
 use http::{HeaderName, HeaderValue, StatusCode};
 use reqwest::Response;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -15,14 +15,18 @@ use url::Url;
 
 use super::clients::{CONNECT, CONNECTED, Clients, explain};
 use super::guard::Allowed;
+use super::inflate::Coding;
 use crate::error::Error;
 use crate::media::ContentType;
 
 const RESPONSE: Duration = Duration::from_secs(20);
+const CODINGS: &str = "gzip, deflate, br, zstd";
 const MAX_REDIRECTS: usize = 10;
 const MAX_BODY_BYTES: usize = 5 << 20;
 /// For all bodies that are being read or converted. Counting bytes, not calls, lets slow servers hold up nobody.
 const MAX_BUFFERED_BYTES: usize = 256 << 20;
+/// What these have decoded is not yet counted as buffered.
+const MAX_DECODERS: usize = 8;
 
 pub(crate) struct Request<'a> {
     pub(crate) url: &'a Url,
@@ -48,11 +52,16 @@ pub(crate) struct Fetched {
 pub(crate) struct Fetcher {
     clients: Clients,
     buffers: Arc<Semaphore>,
+    decoders: Semaphore,
 }
 
 impl Fetcher {
     pub(crate) fn new(allowed: Allowed, user_agent: HeaderValue) -> Self {
-        Self { clients: Clients::new(allowed, user_agent), buffers: Arc::new(Semaphore::new(MAX_BUFFERED_BYTES)) }
+        Self {
+            clients: Clients::new(allowed, user_agent),
+            buffers: Arc::new(Semaphore::new(MAX_BUFFERED_BYTES)),
+            decoders: Semaphore::new(MAX_DECODERS),
+        }
     }
 
     pub(crate) async fn fetch(&self, request: Request<'_>) -> Result<Fetched, Error> {
@@ -81,7 +90,7 @@ impl Fetcher {
                 Some(form) => client.post(url.clone()).form(form),
                 None => client.get(url.clone()),
             };
-            let response = builder.header(ACCEPT, request.accept).send().await;
+            let response = builder.header(ACCEPT, request.accept).header(ACCEPT_ENCODING, CODINGS).send().await;
             let response = response.map_err(|error| self.clients.explain(error, &url))?;
             let status = response.status();
             Span::current().record("http.response.status_code", i64::from(status.as_u16()));
@@ -100,10 +109,9 @@ impl Fetcher {
 
     async fn read(&self, (mut response, redirected): (Response, bool)) -> Result<Fetched, Error> {
         let content_type = ContentType::parse(header(&response, CONTENT_TYPE).as_deref())?;
-        // The client removes this header when it decodes the body.
-        if let Some(coding) = header(&response, CONTENT_ENCODING).filter(|coding| is_compression(coding)) {
-            return Err(Error::Compression(coding));
-        }
+        // The client removes this header when it decodes the body, as it does for brotli and zstd.
+        let coding = header(&response, CONTENT_ENCODING).filter(|name| is_compression(name));
+        let coding = coding.map(|name| Coding::named(&name).ok_or(Error::Compression(name))).transpose()?;
         let url = response.url().clone();
         let reserve =
             |bytes: usize| Arc::clone(&self.buffers).try_acquire_many_owned(bytes as u32).or(Err(Error::Busy));
@@ -115,6 +123,15 @@ impl Fetcher {
             is_cut = kept < chunk.len();
             // A small download can expand to many chunks, none of which has to be waited for.
             tokio::task::consume_budget().await;
+        }
+        if let Some(coding) = coding {
+            let turn = self.decoders.acquire().await.or(Err(Error::Busy))?;
+            let decoded = coding.decode(body, is_cut, MAX_BODY_BYTES + 1).await;
+            drop(turn);
+            body = decoded.map_err(|error| Error::Corrupt { host: host(&url).to_owned(), cause: error.to_string() })?;
+            is_cut |= body.len() > MAX_BODY_BYTES;
+            body.truncate(MAX_BODY_BYTES);
+            buffered = reserve(body.len())?;
         }
         Span::current().record("http.response.body.size", body.len() as i64);
         Ok(Fetched { url, redirected, content_type, body, is_cut, _buffered: buffered })

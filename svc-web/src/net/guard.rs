@@ -1,11 +1,12 @@
 //! Keeps requests away from addresses that are not public.
 
+use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
@@ -14,6 +15,15 @@ use crate::error::Error;
 
 /// Where all traffic goes through a proxy, the name server may never answer.
 const PROXIED_LOOKUP: Duration = Duration::from_secs(2);
+/// How glibc, musl, macOS and Windows say that a name has no address. The standard library passes on only the text.
+const NO_SUCH_NAME: [&str; 6] = [
+    "Name or service not known",
+    "No address associated",
+    "Name does not resolve",
+    "Name has no usable address",
+    "nodename nor servname",
+    "os error 11001",
+];
 
 /// What may be fetched though it is not public.
 #[derive(Debug, Default)]
@@ -48,6 +58,10 @@ impl Allowed {
         public::is_public(address) || listed(address) || listed(public::destination(address))
     }
 
+    fn admits_all(&self) -> bool {
+        self.ranges.contains(&Ipv4Net::default().into()) && self.ranges.contains(&Ipv6Net::default().into())
+    }
+
     /// Judges a host that is given as an address, which no resolver gets to see.
     pub(super) fn check_literal(&self, url: &Url) -> Result<(), Error> {
         let address = match url.host() {
@@ -58,13 +72,22 @@ impl Allowed {
         if self.admits(address) { Ok(()) } else { Err(Error::NotPublic(address.to_string())) }
     }
 
-    /// Judges a name that a proxy will resolve. The proxy may pick any of its addresses, so all must pass. It may
-    /// also be alone in knowing public names, so one that is unknown here passes unless it looks local.
+    /// Judges a name that a proxy will resolve.
     pub(super) async fn check_proxied(&self, url: &Url) -> Result<(), Error> {
-        let Some(name) = url.domain().filter(|name| !self.has_name(name)) else { return Ok(()) };
-        let passes = match tokio::time::timeout(PROXIED_LOOKUP, look_up(name)).await {
+        match url.domain() {
+            Some(name) if !self.has_name(name) && !self.admits_all() => self.judge(name, look_up(name)).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// The proxy may pick any of a name's addresses, so all must pass. It may also be alone in knowing public names,
+    /// so one that is known not to exist here passes unless it looks local. A lookup that fails shows nothing.
+    async fn judge(&self, name: &str, lookup: impl Future<Output = io::Result<Vec<SocketAddr>>>) -> Result<(), Error> {
+        let passes = match tokio::time::timeout(PROXIED_LOOKUP, lookup).await {
             Ok(Ok(addresses)) => addresses.iter().all(|address| self.admits(address.ip())),
-            _ => !public::is_local_name(name),
+            _ if public::is_local_name(name) => false,
+            Ok(Err(error)) if NO_SUCH_NAME.iter().any(|text| error.to_string().contains(text)) => true,
+            _ => return Err(Error::Unjudged(name.to_owned())),
         };
         if passes { Ok(()) } else { Err(Error::NotPublic(name.to_owned())) }
     }
@@ -78,7 +101,7 @@ impl Resolve for Resolver {
         let allowed = Arc::clone(&self.0);
         Box::pin(async move {
             let name = name.as_str();
-            let mut addresses = look_up(name).await?;
+            let mut addresses = look_up(name).await.map_err(|_| Error::UnknownHost(name.to_owned()))?;
             addresses.retain(|address| allowed.has_name(name) || allowed.admits(address.ip()));
             if addresses.is_empty() {
                 return Err(Error::NotPublic(name.to_owned()).into());
@@ -88,9 +111,8 @@ impl Resolve for Resolver {
     }
 }
 
-async fn look_up(name: &str) -> Result<Vec<SocketAddr>, Error> {
-    let addresses = tokio::net::lookup_host((name, 0)).await;
-    addresses.map(Iterator::collect).map_err(|_| Error::UnknownHost(name.to_owned()))
+async fn look_up(name: &str) -> io::Result<Vec<SocketAddr>> {
+    tokio::net::lookup_host((name, 0)).await.map(Iterator::collect)
 }
 
 #[cfg(test)]
@@ -105,6 +127,24 @@ mod tests {
         let addresses = ["10.1.2.3", "::ffff:10.1.2.3", "fd00::1", "::1", "10.2.0.0", "fd00::2"];
         let admitted = addresses.map(|address| allowed.admits(address.parse().unwrap()));
         assert_eq!(admitted, [true, true, true, true, false, false]);
+    }
+
+    #[tokio::test]
+    async fn only_a_name_that_is_known_not_to_exist_is_left_to_the_proxy() {
+        let (allowed, name) = (Allowed::default(), "docs.example");
+        let fails = |text| std::future::ready(Err(io::Error::other(format!("failed to lookup address: {text}"))));
+        let unjudged = Err(Error::Unjudged(name.to_owned()));
+        assert_eq!(allowed.judge(name, fails("Name or service not known")).await, Ok(()));
+        assert_eq!(allowed.judge(name, fails("Temporary failure in name resolution")).await, unjudged);
+        assert_eq!(allowed.judge(name, std::future::pending()).await, unjudged);
+        let local = allowed.judge("wiki.corp", fails("Name or service not known")).await;
+        assert_eq!(local, Err(Error::NotPublic("wiki.corp".to_owned())));
+    }
+
+    #[test]
+    fn a_lookup_is_needless_only_if_every_address_is_allowed() {
+        let admits_all = |entries: [&str; 2]| Allowed::parse(&entries.map(String::from)).unwrap().admits_all();
+        assert_eq!([["0.0.0.0/0", "::/0"], ["0.0.0.0/0", "::1"]].map(admits_all), [true, false]);
     }
 
     #[test]

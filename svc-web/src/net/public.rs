@@ -30,7 +30,26 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 ];
 const NAT64: Ipv6Net = v6(0x64, 0xff9b, 96);
 
-const LOCAL_DOMAINS: [&str; 7] = [".localhost", ".local", ".localdomain", ".internal", ".lan", ".arpa", ".svc"];
+/// Reserved for private use, or so common on private networks that they are not delegated (RFC 6762, appendix G).
+const LOCAL_DOMAINS: [&str; 17] = [
+    ".localhost",
+    ".local",
+    ".localdomain",
+    ".localnet",
+    ".internal",
+    ".intranet",
+    ".intra",
+    ".private",
+    ".corp",
+    ".home",
+    ".lan",
+    ".mail",
+    ".domain",
+    ".arpa",
+    ".svc",
+    ".consul",
+    ".docker",
+];
 
 const fn v4([a, b, c, d]: [u8; 4], prefix: u8) -> Ipv4Net {
     Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, d), prefix)
@@ -98,6 +117,8 @@ mod tests {
     #[test]
     fn names_without_a_public_domain_are_local() {
         let names = ["localhost", "wiki.", "a.localhost", "db.corp.internal.", "example.org", "local.example.org"];
+        assert_eq!(names.map(is_local_name), [true, true, true, true, false, false]);
+        let names = ["wiki.corp", "nas.home.", "hr.intranet", "db.private", "corp.example.org", "example.homes"];
         assert_eq!(names.map(is_local_name), [true, true, true, true, false, false]);
     }
 }

@@ -43,3 +43,36 @@ async fn a_page_that_scripts_would_fill_says_so() {
     let page = Web::start().await.read(&site.url("/")).await;
     assert_eq!((&*page.content, page.losses().collect()), ("# App", vec![Loss::NoText]));
 }
+
+#[tokio::test]
+async fn a_leading_heading_that_the_title_does_not_repeat_goes_below_it() {
+    let prose = prose();
+    let page = |heading, body: &str| format!("<title>Acme Docs</title><main><h1>{heading}</h1>{body}</main>");
+    let (code, article) = ("<pre>a</pre>", format!("<div><div class=content><p>{prose}<p>{prose}</div></div>"));
+    assert_eq!(
+        convert([&page("Rate limits", code), &page("Rate limits", &article), &page("The docs", code)]).await,
+        [
+            "# Acme Docs\n\n## Rate limits\n\n```\na\n```",
+            &format!("# Acme Docs\n\n## Rate limits\n\n{prose}\n\n{prose}"),
+            "# Acme Docs\n\n```\na\n```",
+        ]
+    );
+}
+
+#[tokio::test]
+async fn headings_lose_their_edit_links() {
+    let prose = prose();
+    let pages = [
+        "<h2>History<span><span>[</span><a href=/e>edit</a><span>]</span></span></h2>",
+        "<h2>History</h2><span class=editsection>[<a href=/e>Bearbeiten</a>]</span>",
+    ]
+    .map(|heading| format!("<title>T</title><div><p>{prose}</p>{heading}<p>{prose}</div>"));
+    let expected = format!("# T\n\n{prose}\n\n## History\n\n{prose}");
+    assert_eq!(convert([&pages[0], &pages[1]]).await, [&*expected; 2]);
+}
+
+#[tokio::test]
+async fn a_leading_heading_stays_if_it_says_much_more_than_the_title() {
+    let page = "<title>Acme</title><main><h1>Rate limits in Acme</h1><pre>a</pre></main>";
+    assert_eq!(convert([page]).await, ["# Acme\n\n## Rate limits in Acme\n\n```\na\n```"]);
+}

@@ -66,3 +66,35 @@ async fn without_a_main_element_no_code_is_lost() {
     let headless = page(5).replace("<h1>T</h1>", "").replacen("<div class", "<div><div class", 1);
     assert_eq!(convert([&page(2), &page(5), &headless]).await, [expected(2), expected(5), expected(5)]);
 }
+
+#[tokio::test]
+async fn a_section_that_is_named_like_furniture_stays_unless_it_is_mostly_links() {
+    check(&[
+        ("<section class=api-pagination><h2>Pages</h2><p>Pass a cursor.</section>", "## Pages\n\nPass a cursor."),
+        ("<div class='method share'><table><tr><th>a<tr><td>b</table></div>", "| a |\n| --- |\n| b |"),
+        ("<div class=section id=comments><h2>Comments</h2><pre># c</pre></div>", "## Comments\n\n```\n# c\n```"),
+        ("<section class=comments>Use <code>//</code></section>", "Use `//`"),
+        (
+            "<p>The text goes on and on.<div class=toc><h2>Here</h2><a href=#a>The text</a></div>",
+            "The text goes on and on.",
+        ),
+        ("<p>The text goes on.<div class=share>Share it</div>", "The text goes on."),
+    ])
+    .await;
+    let page = format!("<title>T</title><main><p>{}<div id=comments><h2>Comments</h2><pre># c</pre></div>", prose());
+    assert_eq!(convert([&page]).await, [format!("# T\n\n{}\n\n## Comments\n\n```\n# c\n```", prose())]);
+}
+
+#[tokio::test]
+async fn an_article_keeps_such_a_section_too() {
+    let page = "<title>T</title><article><pre>a</pre><p>Lists are long.<div class=pagination><h2>Pages</h2></div>";
+    assert_eq!(convert([page]).await, ["# T\n\n```\na\n```\n\nLists are long.\n\n## Pages"]);
+}
+
+#[tokio::test]
+async fn comments_by_readers_go_though_they_have_a_heading_and_code() {
+    let text = "The text goes on and on and on.";
+    let posts = ["<ol class=comment-list><li><pre>b</pre></ol>", "<div class=comment>Hi</div>", "<time>May</time> Hi"];
+    let pages = posts.map(|post| format!("<p>{text}<div id=comments><h2>Replies</h2>{post}</div>"));
+    check(&pages.each_ref().map(|page| (&**page, text))).await;
+}

@@ -16,6 +16,12 @@ pub(crate) async fn bytes(mut encoder: impl AsyncRead + Unpin) -> Vec<u8> {
     bytes
 }
 
+fn bare_deflate(text: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    std::io::copy(&mut flate2::bufread::DeflateEncoder::new(text, flate2::Compression::fast()), &mut bytes).unwrap();
+    bytes
+}
+
 /// The text below the title, the encoding that was guessed, and the losses.
 async fn decode(web: &Web, content_type: &str, parts: &[&[u8]]) -> (String, Option<String>, Vec<Loss>) {
     let page = web.read(&Site::of(Reply::typed(content_type, parts.concat())).await.url("/")).await;
@@ -61,10 +67,16 @@ async fn four_compressions_are_decoded_and_another_is_named() {
         ("deflate", bytes(ZlibEncoder::new(text)).await),
         ("br", bytes(BrotliEncoder::new(text)).await),
         ("zstd", bytes(ZstdEncoder::new(text)).await),
+        ("X-Gzip", bytes(GzipEncoder::new(text)).await),
+        ("gzip", [bytes(GzipEncoder::new(&text[..4])).await, bytes(GzipEncoder::new(&text[4..])).await].concat()),
+        ("gzip", [bytes(GzipEncoder::new(text)).await, b"\r\n".to_vec()].concat()),
+        ("zstd", [bytes(ZstdEncoder::new(&text[..4])).await, bytes(ZstdEncoder::new(&text[4..])).await].concat()),
+        ("deflate", bare_deflate(text)),
         ("identity", text.to_vec()),
     ] {
         let site = Site::of(Reply::new(200, &[&format!("Content-Encoding: {coding}")], body)).await;
         assert_eq!(web.read(&site.url("/")).await.content, "high water", "{coding}");
+        assert_eq!(site.received()[0].header("accept-encoding"), Some("gzip, deflate, br, zstd"));
     }
     let site = Site::of(Reply::new(200, &["Content-Encoding: compress"], "?")).await;
     let expected = "the page is compressed as compress; only gzip, deflate, br and zstd can be read";
@@ -100,4 +112,20 @@ async fn a_missing_charset_is_detected_and_a_guess_is_named() {
 async fn a_wrong_charset_is_reported() {
     let decoded = decode(&Web::start().await, "text/html; charset=utf-8", &[&WINDOWS_1252.encode("marée").0]).await;
     assert_eq!(decoded, ("mar\u{fffd}e".to_owned(), None, vec![Loss::InvalidBytes]));
+}
+
+#[tokio::test]
+async fn compressed_text_is_never_shortened_in_silence() {
+    let (web, text) = (Web::start().await, RUSSIAN.as_bytes());
+    let site = |coding, body: &[u8]| Site::of(Reply::new(200, &[&format!("Content-Encoding: {coding}")], body));
+    let gzip = bytes(GzipEncoder::new(text)).await;
+    for (coding, body) in
+        [("gzip", gzip.repeat(2)), ("deflate", bytes(ZlibEncoder::new(text)).await), ("deflate", bare_deflate(text))]
+    {
+        let (_, message) = web.refuses(&site(coding, &body[..body.len() - 20]).await.url("/")).await;
+        assert!(message.ends_with("the server compresses it wrongly, so look for another source"), "{message}");
+    }
+    let members = bytes(GzipEncoder::new(&vec![b'a'; 1 << 20][..])).await.repeat(400);
+    let page = web.read(&site("gzip", &members).await.url("/")).await;
+    assert_eq!((page.total_bytes, page.losses().collect()), (5 << 20, vec![Loss::BodyCut]));
 }

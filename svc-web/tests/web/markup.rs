@@ -1,6 +1,9 @@
 //! What each kind of element becomes.
 
-use crate::program::Web;
+use devkit_proto::web::v1::ReadPageRequest;
+
+use crate::articles::prose;
+use crate::program::{Web, convert, page};
 use crate::site::{Reply, Site};
 
 /// Converts each fragment as part of a documentation page at `http://site/docs/page`.
@@ -84,4 +87,69 @@ async fn tables_keep_each_cell_in_its_column() {
         ("<table><tr><th>Use<tr><td><pre>a\nb</pre></table>", "Use\n\n```\na\nb\n```"),
     ])
     .await;
+}
+
+#[tokio::test]
+async fn superscripts_and_subscripts_show_where_they_end() {
+    check(&[
+        ("2<sup>n-1</sup> 101<sub>2</sub> f<sub>n+1</sub>", "2^(n-1) 101_2 f_(n+1)"),
+        ("10<sup>-3</sup> e<sup>2x</sup> x<sup>2</sup>y f<sup>(n)</sup>", "10^-3 e^(2x) x^(2)y f^(n)"),
+        ("2<sup><var>n</var></sup> x<sub>i</sub><sup>2</sup> a<sup>b<sup>c</sup>+1</sup>", "2^n x_i^2 a^(b^c+1)"),
+        ("(a)<sub>n+1</sub> <code>2<sup>n-1</sup></code>", r"(a)\_(n+1) `2^(n-1)`"),
+        ("Acme<sup>®</sup> says<sup><a href=#n>1</a></sup>", "Acme® says[1](#n)"),
+    ])
+    .await;
+}
+
+#[tokio::test]
+async fn a_cell_that_shows_an_icon_gives_its_name() {
+    let icons = [
+        "<svg role=img aria-label=yes><path/></svg>",
+        "<i aria-label=yes></i>",
+        "<span><i title=yes></i></span>",
+        "<svg><title>yes</title></svg>",
+        "<svg aria-hidden=true></svg><span class=sr-only>yes</span>",
+        "yes <i title=Help></i>",
+    ];
+    let tables = icons.map(|icon| format!("<table><tr><th>a<tr><td>{icon}</table>"));
+    check(&tables.each_ref().map(|table| (&**table, "| a |\n| --- |\n| yes |"))).await;
+}
+
+#[tokio::test]
+async fn a_link_that_shows_an_icon_is_named_in_a_sentence_or_a_cell() {
+    check(&[
+        ("<p>Get the <a href=/a aria-label=PDF><svg></svg></a> here", "Get the [PDF](http://site/a) here"),
+        ("<p>See <a href=/a><i></i><span class=sr-only>GitHub</span></a>", "See [GitHub](http://site/a)"),
+        (
+            "<table><tr><th>a<tr><td><a href=/a><i title=PDF></i></a></table>",
+            "| a |\n| --- |\n| [PDF](http://site/a) |",
+        ),
+        (
+            "<p>See <a href=/a title=More>this</a></p><a href=/b title=Print><svg></svg></a>",
+            "See [this](http://site/a)",
+        ),
+    ])
+    .await;
+}
+
+#[tokio::test]
+async fn a_button_keeps_its_label_in_a_sentence_or_as_a_tab() {
+    check(&[
+        ("<p>Press <button>Delete project</button> then <button>OK</button>.", "Press Delete project then OK."),
+        ("<p>Press <button>Copy</button> or <svg aria-label=Share></svg> now", "Press Copy or Share now"),
+        ("<p>Open <button aria-label=Settings><svg></svg></button> first", "Open Settings first"),
+        ("<div role=tablist><button role=tab>npm</button><button role=tab>yarn</button></div>", "npm yarn"),
+        ("<p>Your key is abc <button>Copy</button><div><button>On this page</button></div>", "Your key is abc"),
+    ])
+    .await;
+    let article = format!("<title>T</title><article><p>{} Press <button>Save</button>.</article>", prose());
+    assert_eq!(convert([&article]).await, [format!("# T\n\n{} Press Save.", prose())]);
+}
+
+#[tokio::test]
+async fn the_whole_body_has_every_button_but_those_that_copy() {
+    let html = "<title>T</title><button>Yes</button><button>No</button><button class=copy-code>Take</button>";
+    let site = Site::of(Reply::html(html)).await;
+    let raw = Web::start().await.ask(ReadPageRequest { raw: true, ..page(&site.url("/")) }).await.unwrap();
+    assert_eq!(raw.content, "# T\n\nYes No");
 }

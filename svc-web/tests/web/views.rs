@@ -79,3 +79,34 @@ async fn an_offset_without_a_copy_fetches_again_and_must_be_within_the_page() {
     let expected = "offset 11 is past the end, which is at 10; the page may have changed, so start again";
     assert_eq!(at(11).await, Err(invalid(expected)));
 }
+
+#[tokio::test]
+async fn an_id_of_the_page_addresses_the_section_that_holds_it() {
+    let html = "<title>T</title><main><pre># a</pre><blockquote><h2>Quoted</h2></blockquote><h2></h2>
+        <h2 id=größe>Functions</h2><dl><dt id=re.sub>sub</dl><a name=old></a><h2>Types</h2>
+        <section id=method.insert><p>New<h2>Insert</h2></section><p>Adds.</main>";
+    let (site, web) = (Site::of(Reply::html(html)).await, Web::start().await);
+    for (address, expected) in [
+        ("#re.sub", "## Functions\n\nsub"),
+        ("#gr%C3%B6%C3%9Fe", "## Functions\n\nsub"),
+        ("#old", "## Types\n\nNew"),
+        ("method.insert", "## Insert\n\nAdds."),
+    ] {
+        assert_eq!(web.ask(section(&site.url("/"), address)).await.unwrap().content, expected, "{address}");
+    }
+    let expected = "\"#gone\" is neither a heading's anchor nor the ID of an element that was kept; \
+        pick a section from outline=true";
+    assert_eq!(web.ask(section(&site.url("/"), "#gone")).await, Err((Reason::SectionNotFound, expected.to_owned())));
+}
+
+#[tokio::test]
+async fn the_ids_of_a_replaced_heading_and_of_a_permalink_still_lead_somewhere() {
+    let html =
+        "<title>T</title><main><section id=all><h1 id=top>T</h1><h2>Use<a id=how href=#how>¶</a></h2><pre>a</pre>";
+    let (site, web) = (Site::of(Reply::html(html)).await, Web::start().await);
+    let part = "## Use\n\n```\na\n```";
+    let whole = format!("# T\n\n{part}");
+    for (address, expected) in [("#all", &*whole), ("#top", &whole), ("#how", part)] {
+        assert_eq!(web.ask(section(&site.url("/"), address)).await.unwrap().content, expected, "{address}");
+    }
+}
