@@ -52,7 +52,7 @@ impl Gateway {
             outcome = AssertUnwindSafe(self.run(tool, arguments)).catch_unwind() => {
                 outcome.unwrap_or_else(|_| Err(Status::internal("the gateway panicked")))
             }
-            () = shutdown => Err(Reason::Unavailable.status("the call was stopped, since Devkit is shutting down")),
+            () = shutdown => Err(Reason::Unavailable.status("the call had started, but was stopped since Devkit is shutting down")),
         };
         Reply::of(outcome, tool, file.as_deref())
     }

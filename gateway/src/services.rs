@@ -96,6 +96,10 @@ impl Services {
         let _ = futures::future::select_all(offers.iter_mut().map(|offer| Box::pin(offer.changed()))).await;
     }
 
+    pub(crate) fn is_separate(&self, backend: Backend) -> bool {
+        self.link(backend).remote.is_some()
+    }
+
     pub(crate) async fn is_up(&self, backend: Backend) -> bool {
         match &self.link(backend).remote {
             Some(remote) => remote.is_up().await,
@@ -110,6 +114,15 @@ impl Services {
 
 impl Backend {
     pub(crate) const ALL: [Self; 3] = [Self::Markdown, Self::Files, Self::Web];
+
+    /// Its health is asked for by this name, so that a URL which leads to another service does not count as up.
+    fn grpc_name(self) -> &'static str {
+        match self {
+            Self::Markdown => devkit_proto::markdown::v1::markdown_service_server::SERVICE_NAME,
+            Self::Files => devkit_proto::files::v1::file_service_server::SERVICE_NAME,
+            Self::Web => devkit_proto::web::v1::web_service_server::SERVICE_NAME,
+        }
+    }
 
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, RequestId};
+use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, JsonRpcRequest, RequestId};
 use serde::Serialize;
 
 /// 16 MiB of arguments, and the message around them.
@@ -23,6 +23,10 @@ pub(crate) struct Rejection {
 
 pub(crate) fn parse(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Box<Rejection>> {
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+    // rmcp finds a message's type by trying each in turn, and nearly all are calls.
+    if let Ok(call) = serde_json::from_slice::<JsonRpcRequest<CallToolRequest>>(bytes) {
+        return Ok(ClientJsonRpcMessage::request(call.request.into(), call.id));
+    }
     serde_json::from_slice(bytes).map_err(|error| {
         let error = if !error.is_data() {
             ErrorData::parse_error(format!("not valid JSON: {error}"), None)

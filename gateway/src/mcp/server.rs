@@ -73,11 +73,12 @@ impl Server {
         // Its place in the window is given up, or enough slow commands would hold up the calls on files.
         let (overdue, _running) = ticket.map(|Ticket { overdue, _running, .. }| (overdue, _running)).unzip();
         let overdue = overdue.unwrap_or_default();
+        // A fetch ends by itself in time, and an embedded service stops its commands and gives their output.
+        let outlasts_exit = tool.effect == Effect::Runs && self.gateway.services.is_separate(tool.group.backend());
         let shutdown = async {
             tokio::select! {
                 () = overdue.cancelled() => {}
-                // A fetch ends by itself in time for the exit.
-                () = self.lifecycle.stopped(), if tool.effect == Effect::Runs => {}
+                () = self.lifecycle.stopped(), if outlasts_exit => {}
             }
         };
         tokio::select! {
@@ -117,7 +118,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = tools::named(&request.name);
+        let (tool, _in_flight) = (tools::named(&request.name), self.lifecycle.hold());
         let operation = Operation::start("tools/call", tool.as_ref().ok().map(|it| it.name), self.wire, &context);
         let tool = match tool {
             Ok(tool) => tool,
@@ -166,6 +167,9 @@ impl ServerHandler for Server {
     ) -> Result<CustomResult, ErrorData> {
         Err(match &*request.method {
             "tools/call" => ErrorData::invalid_params("params needs a name, and arguments must be an object", None),
+            "initialize" => {
+                ErrorData::invalid_params("params needs protocolVersion, capabilities and clientInfo", None)
+            }
             method => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("unknown method {method:.64}"), None),
         })
     }

@@ -130,7 +130,7 @@ impl Remote {
         let mut replicas = self.0.replicas.write().unwrap_or_else(PoisonError::into_inner);
         let found = addresses.into_iter().filter_map(|address| {
             let known = replicas.iter().find(|replica| replica.address == address).cloned();
-            known.or_else(|| Replica::start(address, self.0.url.0.clone()).ok())
+            known.or_else(|| Replica::start(address, self.0.url.0.clone(), self.0.backend.grpc_name()).ok())
         });
         *replicas = found.collect();
     }

@@ -25,6 +25,7 @@ const MAX_HEADER_BYTES: u32 = 256 << 10;
 
 pub(super) struct Replica {
     pub(super) address: SocketAddr,
+    service: &'static str,
     channel: Channel,
     health: Mutex<Health>,
 }
@@ -48,7 +49,11 @@ pub(super) struct Lost {
 
 impl Replica {
     /// Starts probing an address, for as long as the replica is kept.
-    pub(super) fn start(address: SocketAddr, origin: http::Uri) -> Result<Arc<Self>, tonic::transport::Error> {
+    pub(super) fn start(
+        address: SocketAddr,
+        origin: http::Uri,
+        service: &'static str,
+    ) -> Result<Arc<Self>, tonic::transport::Error> {
         let channel = Endpoint::from_shared(format!("http://{address}"))?
             .origin(origin)
             .connect_timeout(CONNECT)
@@ -56,7 +61,7 @@ impl Replica {
             .keep_alive_timeout(KEEPALIVE)
             .http2_max_header_list_size(MAX_HEADER_BYTES)
             .connect_lazy();
-        let replica = Arc::new(Self { address, channel, health: Mutex::new(Health::Down) });
+        let replica = Arc::new(Self { address, service, channel, health: Mutex::new(Health::Down) });
         let kept = Arc::downgrade(&replica);
         tokio::spawn(async move {
             while let Some(replica) = kept.upgrade() {
@@ -74,7 +79,7 @@ impl Replica {
 
     pub(super) async fn probe(&self) -> Health {
         let started = Instant::now();
-        let health = match is_serving(self.channel.clone()).await {
+        let health = match is_serving(self.channel.clone(), self.service).await {
             true => Health::Up,
             false if started.elapsed() < CONNECT => Health::Down,
             false => Health::Silent,
@@ -113,8 +118,12 @@ impl Replica {
     }
 }
 
-/// Asks gRPC's standard health service.
-pub(crate) async fn is_serving(channel: Channel) -> bool {
-    let answer = tokio::time::timeout(PROBE, HealthClient::new(channel).check(HealthCheckRequest::default())).await;
+/// Asks gRPC's standard health service about a `service`, or with an empty name about the whole program.
+pub(crate) async fn is_serving(channel: Channel, service: &str) -> bool {
+    let answer = tokio::time::timeout(
+        PROBE,
+        HealthClient::new(channel).check(HealthCheckRequest { service: service.to_owned() }),
+    )
+    .await;
     matches!(answer, Ok(Ok(response)) if response.get_ref().status() == ServingStatus::Serving)
 }

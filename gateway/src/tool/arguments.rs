@@ -6,7 +6,7 @@ use serde_json::Value;
 use tonic::Status;
 
 use super::Arguments;
-use super::signature::{Kind, Signature};
+use super::signature::{Kind, Parameter, Signature};
 
 /// How much of a name is compared and quoted.
 const MAX_NAME_CHARS: usize = 64;
@@ -21,10 +21,11 @@ pub(super) fn conform(given: Arguments, tool: &str, signature: &Signature) -> Re
         list => format!("{tool} takes {list}"),
     };
     let mut arguments = Arguments::new();
+    let unused: Vec<_> = signature.parameters.iter().filter(|parameter| !given.contains_key(&parameter.name)).collect();
     for (name, value) in given {
         let Some(parameter) = signature.parameters.iter().find(|parameter| parameter.name == name) else {
             let name: String = name.chars().take(MAX_NAME_CHARS).collect();
-            let hint = nearest(&name, names()).map(|real| format!("the nearest is {real:?}; ")).unwrap_or_default();
+            let hint = meant(&name, &unused).map(|real| format!("the nearest is {real:?}; ")).unwrap_or_default();
             return Err(Reason::InvalidInput.status(format!("unknown argument {name:?}; {hint}{}", takes())));
         };
         if !value.is_null() {
@@ -43,12 +44,24 @@ pub(super) fn into_tool<T: DeserializeOwned>(arguments: Arguments) -> Result<T, 
     serde_json::from_value(arguments.into()).map_err(|error| Reason::InvalidInput.status(error))
 }
 
+/// What an unknown argument stands for: one that it closely resembles, or else one that is missing.
+fn meant<'a>(unknown: &str, unused: &[&'a Parameter]) -> Option<&'a str> {
+    let is_likely = |it: &&&Parameter| it.required || likeness(unknown, &it.name) > 0.9;
+    let among = |parameters: &mut dyn Iterator<Item = &&'a Parameter>| nearest(unknown, parameters.map(|it| &*it.name));
+    among(&mut unused.iter().filter(is_likely)).or_else(|| among(&mut unused.iter()))
+}
+
 /// The one of `names` that is most like `given`.
 pub(crate) fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |name: &str| name.chars().take(MAX_NAME_CHARS).collect::<String>().to_lowercase().replace('_', "");
-    let given = fold(given);
-    let likeness = |name: &str| f64::from(given.contains(name)) + strsim::jaro_winkler(&given, name);
-    names.map(|name| (likeness(&fold(name)), name)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    names.map(|name| (likeness(given, name), name)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// Up to 1 for the spelling, and 1 more if one name has all the words of the other.
+fn likeness(given: &str, name: &str) -> f64 {
+    let [given, name] = [given, name].map(|it| it.chars().take(MAX_NAME_CHARS).collect::<String>().to_lowercase());
+    let has_all = |whole: &str, part: &str| part.split('_').all(|word| whole.contains(word));
+    let spelling = strsim::jaro_winkler(&given.replace('_', ""), &name.replace('_', ""));
+    f64::from(has_all(&given, &name) || has_all(&name, &given)) + spelling
 }
 
 /// Fails with what was wanted.
@@ -137,6 +150,7 @@ mod tests {
         let takes = "example takes name, count, dry_run, keys, updates";
         for (given, message) in [
             (json!({"dryRun": true}), format!(r#"unknown argument "dryRun"; the nearest is "dry_run"; {takes}"#)),
+            (json!({"title": "x"}), format!(r#"unknown argument "title"; the nearest is "name"; {takes}"#)),
             (json!({"name": null}), format!(r#""name" is missing; {takes}"#)),
             (json!({"count": -1}), r#"the argument "count" must be from 0 to 4294967295"#.into()),
             (json!({"count": 1.5}), r#"the argument "count" must be a whole number"#.into()),

@@ -19,6 +19,7 @@ fn setup() -> Setup {
         unseen.iter().fold(Setup::default(), |setup, path| setup.file(path, format!("{DOCUMENT}\nA {SECRET}\n")));
     let setup =
         [".git/f.md", "open/.GIT/f.md", "free/f.md"].iter().fold(setup, |setup, path| setup.file(path, DOCUMENT));
+    let setup = unseen.iter().fold(setup, |setup, path| setup.file(&path.replace("f.md", &format!("{SECRET}.md")), ""));
     setup.file("markdown.config.json", "{\"A\": 1}").env("DEVKIT_IGNORE", "^vault$")
 }
 
@@ -92,7 +93,8 @@ fn no_tool_reveals_or_changes_what_is_off_limits() {
                     arguments.insert(key.clone(), value.into());
                     let reply = devkit.attempt(name, arguments.into());
                     assert!(!format!("{reply:?}").contains(SECRET), "{name} {key}={path} gave {reply:?}");
-                    if !reply.failed && tool["annotations"]["readOnlyHint"] == false {
+                    assert!(name != "stat" || reply.failed || !path.contains("vault"), "{path} gave {reply:?}");
+                    if reply.note.starts_with("change") || reply.text.contains(r#""change":"#) {
                         assert_eq!(guarded(devkit), before, "{name} {key}={path}");
                         devkit.attempt("undo", json!({}));
                     }

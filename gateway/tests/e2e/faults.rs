@@ -50,7 +50,11 @@ fn readiness_lists_each_service_and_fails_only_without_any() {
     for (name, service) in ["markdown", "files", "web"].iter().zip(&services.services) {
         gateway.args([format!("--{name}-url"), service.url()]);
     }
-    services.services[..2].iter_mut().for_each(Program::kill);
+    services.services[0].kill();
+    // In place of the files service, another one answers.
+    let address = services.services[1].address();
+    services.services[1].kill();
+    services.services[1] = service("markdown", &services.root, &["--address", &address]);
     let gateway = Program::listen(gateway.arg("--http"));
     let wanted = json!({"status": "ready", "services": {"markdown": "down", "files": "down", "web": "up"}});
     eventually("it is ready", || gateway.http("GET /readyz", &[], "").json() == wanted);

@@ -97,7 +97,7 @@ fn a_write_that_undo_cannot_hold_says_so() {
         let spared =
             "not kept, so it cannot be undone\nhidden or protected entries are left, with the folders above them: 1";
         check(devkit.call("rm", json!({"path": "d", "permanent": true})), "ok", spared);
-        check(devkit.call("rm", json!({"path": "*"})), "ok", "nothing is at that path");
+        check(devkit.call("rm", json!({"path": "*"})), "ok", "nothing is at that path; rm takes no globs");
     });
 }
 

@@ -4,13 +4,15 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tokio_util::task::task_tracker::TaskTrackerToken;
 
 /// How long work that could go on for ever may still run once the program is asked to end.
 pub const GRACE: Duration = Duration::from_secs(5);
 
 /// The longest that calls in flight are waited for. Compose and Kubernetes are set to wait 30 seconds.
 const DRAIN: Duration = Duration::from_secs(26);
+
+/// How long no call must have been running for the last reply to have got out.
+const QUIET: Duration = Duration::from_secs(2);
 
 /// The end of a program, as seen by work that must be cleaned up after, such as a child process.
 #[derive(Clone, Debug, Default)]
@@ -38,14 +40,23 @@ impl Lifecycle {
             tokio::time::sleep(DRAIN - GRACE).await;
             tracing::warn!("exiting with calls in flight");
         };
+        // A connection that never finishes its request must not count as a call.
+        let idle = async {
+            let mut quiet = Duration::ZERO;
+            while quiet < QUIET {
+                tokio::time::sleep(QUIET / 20).await;
+                quiet = if self.tasks.is_empty() { quiet + QUIET / 20 } else { Duration::ZERO };
+            }
+        };
         tokio::select! {
             () = calls => {}
+            () = idle => {}
             () = deadline => {}
         }
     }
 
     /// Keeps the program from exiting until the token is dropped.
-    pub(crate) fn hold(&self) -> TaskTrackerToken {
+    pub fn hold(&self) -> impl Send + Sync + use<> {
         self.tasks.token()
     }
 

@@ -51,6 +51,7 @@ impl Tool for Rm {
 
     async fn run(self, services: &Services) -> Result<Reply, Status> {
         let Self { path, dry_run, permanent } = self;
+        let hint = if path.contains(['*', '?']) { "; rm takes no globs" } else { "" };
         let done = services.files().remove(pb::RemoveRequest { path, permanent, dry_run }).await?.into_inner();
         let reply = match (dry_run, done.change) {
             (true, _) => Reply::new(listing(&done.preview))
@@ -59,7 +60,7 @@ impl Tool for Rm {
             (false, change) => Reply::written("ok", change, None),
         };
         Ok(reply.note(match (done.removed, done.spared) {
-            (0, 0) => Some("nothing is at that path".to_owned()),
+            (0, 0) => Some(format!("nothing is at that path{hint}")),
             (_, 0) => None,
             (_, spared) => Some(format!("hidden or protected entries are left, with the folders above them: {spared}")),
         }))

@@ -37,7 +37,9 @@ impl Tool for Read {
         let read = services.files().read(request).await?.into_inner();
         let end = lines.end.map(|end| end.to_string()).unwrap_or_default();
         let is_reversed = lines.end.is_some_and(|end| end <= lines.start) && read.total_lines.is_none();
+        let malformed = (!self.line_range.is_empty()).then(|| range::strict(&self.line_range).err()).flatten();
         Ok(Reply::new(read.text)
+            .note(malformed.map(|status| status.message().to_owned()))
             .note(read.line_cut.then(|| "the line is longer than a reply, so its end is skipped".to_owned()))
             .note(read.next_start.map(|start| format!("more follow; continue with line_range={start}:{end}")))
             .note(read.total_lines.map(|total| format!("the range starts past the end; the last is line {total}")))

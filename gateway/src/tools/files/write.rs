@@ -70,6 +70,7 @@ impl Tool for Sed {
 
     async fn run(self, services: &Services) -> Result<Reply, Status> {
         let Self { pattern, replacement, pathspec, dry_run, include_ignored } = self;
+        let groups = ["$1", "${1", "\\1"].into_iter().find(|it| pattern.contains('(') && replacement.contains(it));
         let request =
             pb::SubstituteRequest { pattern, replacement, pathspec: pathspec.clone(), include_ignored, dry_run };
         let done = services.files().substitute(request).await?.into_inner();
@@ -80,6 +81,7 @@ impl Tool for Sed {
                 (protected > 0)
                     .then(|| format!("protected files that match were skipped: {protected}; see --allow-write")),
             )
+            .note(groups.map(|it| format!("{it} is taken literally, since groups do not expand in sed")))
             .omissions(done.omissions, &pathspec)
             .guessed(done.guessed_encodings))
     }
