@@ -11,7 +11,11 @@ use self::entry::Entry;
 pub(super) use self::read::parse;
 use super::Values;
 use super::block::Effective;
+use super::scalar::double_quoted;
 use crate::error::Error;
+
+/// YAML looks no further than this for the colon.
+const MAX_KEY_BYTES: usize = 1024;
 
 /// The splices for a `source` whose values are `old`, in no particular order.
 pub(super) fn edit(source: &str, old: &Values, changes: &Effective<'_>) -> Result<Vec<Splice>, Error> {
@@ -19,10 +23,13 @@ pub(super) fn edit(source: &str, old: &Values, changes: &Effective<'_>) -> Resul
     let find = |key: &str| entries.get(key).ok_or(Error::EntangledFrontMatter);
     let mut splices = Vec::new();
     for &key in &changes.removed {
-        splices.push(Splice::new(find(key)?.lines.clone(), ""));
+        splices.push(remove(source, find(key)?));
     }
     for &(key, value) in &changes.updated {
         splices.extend(update(source, find(key)?, &old[key], value));
+    }
+    if changes.added.iter().any(|(key, _)| double_quoted(key).len() > MAX_KEY_BYTES) {
+        return Err(Error::Argument("a key in YAML may have 1 KiB at most, with its quotes"));
     }
     let indent = entries.values().next().map_or(0, |entry| entry.indent);
     let added: String = changes.added.iter().map(|(key, value)| render::entry(key, value, indent)).collect();
@@ -32,13 +39,25 @@ pub(super) fn edit(source: &str, old: &Values, changes: &Effective<'_>) -> Resul
     Ok(splices)
 }
 
+/// The lines that follow an entry stay, but must not become text of a block scalar that comes before it.
+fn remove(source: &str, entry: &Entry) -> Splice {
+    let (before, filler) = (&source[entry.previous..entry.lines.start], &source[entry.filler.clone()]);
+    if filler.is_empty() || read::value(before).ok() == read::value(&format!("{before}{filler}")).ok() {
+        return Splice::new(entry.lines.clone(), "");
+    }
+    let comments = filler.split_inclusive('\n').map(str::trim_ascii_start).filter(|line| !line.is_empty());
+    let outdented: String = comments.map(|comment| " ".repeat(entry.indent) + comment).collect();
+    Splice::new(entry.lines.start..entry.filler.end, outdented)
+}
+
 /// Keeps the key, the comment on its line, and the value's style as far as the new value allows.
 fn update(source: &str, entry: &Entry, old: &Value, new: &Value) -> [Splice; 2] {
     let (inline, below) = (&source[entry.inline.clone()], &source[entry.below.clone()]);
     if render::is_block(new) && !inline.starts_with(['[', '{']) {
-        let own_indent = below.lines().find(|line| !entry::is_filler(line)).map(entry::indent_of);
-        let is_alike = inline.is_empty() && old.is_array() == new.is_array();
-        let indent = own_indent.filter(|_| is_alike).unwrap_or(entry.indent + 2);
+        let first = below.lines().find(|line| !entry::is_filler(line));
+        let is_flow = first.is_some_and(|line| line.trim_ascii_start().starts_with(['[', '{']));
+        let is_alike = inline.is_empty() && !is_flow && old.is_array() == new.is_array();
+        let indent = first.filter(|_| is_alike).map_or(entry.indent + 2, entry::indent_of);
         let lines = render::block(new, indent, if is_alike { below } else { "" });
         return [Splice::new(entry.colon_end..entry.inline.end, ""), Splice::new(entry.below.clone(), lines)];
     }

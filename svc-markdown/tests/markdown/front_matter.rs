@@ -7,19 +7,22 @@ use serde_json::{Map, Value, json};
 use crate::harness::{Library, edited, seeded, target};
 
 fn request(target: Option<pb::Target>, updates: &Value, remove: &[&str]) -> pb::SetFrontMatterRequest {
-    let (updates, remove_keys) = (updates.as_object().cloned().map(Into::into), remove.iter().map(|&it| it.into()).collect());
+    let (updates, remove_keys) =
+        (updates.as_object().cloned().map(Into::into), remove.iter().map(|&it| it.into()).collect());
     pb::SetFrontMatterRequest { target, updates, remove_keys }
 }
 
 fn set(fence: &str, block: &str, updates: Value, remove: &[&str]) -> Result<String, String> {
     let source = format!("{fence}\n{block}{fence}\nbody\n");
-    let result = edited(&source, async |client, target| client.set_front_matter(request(target, &updates, remove)).await)?;
+    let result =
+        edited(&source, async |client, target| client.set_front_matter(request(target, &updates, remove)).await)?;
     Ok(result.strip_suffix("body\n").unwrap().replace(&format!("{fence}\n"), ""))
 }
 
 fn parsed(library: &Library) -> Result<Value, String> {
     let request = pb::GetFrontMatterRequest { file: "f.md".into(), ..Default::default() };
-    let found = library.rpc(async |client| client.get_front_matter(request).await).map_err(|it| it.message().to_owned())?;
+    let found =
+        library.rpc(async |client| client.get_front_matter(request).await).map_err(|it| it.message().to_owned())?;
     Ok(Map::from(found.parsed.unwrap_or_default()).into())
 }
 
@@ -43,6 +46,7 @@ fn a_yaml_value_keeps_its_style_and_its_comment() {
         ("k: 1 # why\n", json!(["a"]), "k: # why\n  - a\n"),
         ("k:\n- 'a' # why\n- b\n", json!(["a", "c"]), "k:\n- 'a' # why\n- c\n"),
         ("k:\n    # why\n    a: 1.10\n    b: 2\n", json!({"a": 1.1, "b": 3}), "k:\n    # why\n    a: 1.10\n    b: 3\n"),
+        ("k:\n  [a]\n", json!(["a", "b"]), "k:\n  - a\n  - b\n"),
         ("k: |\n  text\n  # text\n", json!("x"), "k: x\n"),
         ("k: \"one\nz: two\"\n", json!("x"), "k: \"x\"\n"),
     ] {
@@ -53,10 +57,31 @@ fn a_yaml_value_keeps_its_style_and_its_comment() {
 
 #[test]
 fn yaml_keys_are_added_last_and_removed_without_their_neighbours_comments() {
-    assert_eq!(set("---", "  a: 1\n", json!({"b": [{"x": 1, "z": 2}]}), &[]).unwrap(), "  a: 1\n  b:\n    - x: 1\n      z: 2\n");
+    assert_eq!(
+        set("---", "  a: 1\n", json!({"b": [{"x": 1, "z": 2}]}), &[]).unwrap(),
+        "  a: 1\n  b:\n    - x: 1\n      z: 2\n"
+    );
     assert_eq!(set("---", "{}\n", json!({"a": 1}), &[]).unwrap(), "a: 1\n");
     assert_eq!(set("---", "a:\n- x\n# about b\nb: 2\n", json!({}), &["a", "none"]).unwrap(), "# about b\nb: 2\n");
-    assert_eq!(edited("---\na: 1\n...\nbody", async |it, file| it.set_front_matter(request(file, &json!({}), &["a"])).await).unwrap(), "body");
+    assert_eq!(
+        edited("---\na: 1\n...\nbody", async |it, file| it.set_front_matter(request(file, &json!({}), &["a"])).await)
+            .unwrap(),
+        "body"
+    );
+}
+
+#[test]
+fn a_yaml_key_that_looks_like_syntax_is_no_obstacle() {
+    for key in ["a:", "-"] {
+        assert_eq!(set("---", &format!("{key}: 1\nb: 2\n"), json!({key: 3}), &[]), Ok(format!("{key}: 3\nb: 2\n")));
+    }
+    assert!(set("---", "a: 1\n", json!({"k".repeat(1100): 1}), &[]).unwrap_err().contains("1 KiB"));
+}
+
+#[test]
+fn what_follows_a_removed_key_does_not_join_the_block_scalar_before_it() {
+    assert_eq!(set("---", "a: |+\n  t\nb: 1\n\nc: 2\n", json!({}), &["b"]).unwrap(), "a: |+\n  t\nc: 2\n");
+    assert_eq!(set("---", "a: |\n  t\nb: 1\n  # why\n", json!({}), &["b"]).unwrap(), "a: |\n  t\n# why\n");
 }
 
 #[test]
@@ -111,7 +136,11 @@ fn broken_or_explosive_front_matter_is_refused_by_its_cause() {
 }
 
 fn values() -> impl Strategy<Value = Value> {
-    let text = prop_oneof!["[-a-c0-9:#'\"\\[\\]{},&*!|>%@`?~. \n\t\\\\]{0,6}", "\\PC{0,5}", any::<char>().prop_map(String::from)];
+    let text = prop_oneof![
+        "[-a-c0-9:#'\"\\[\\]{},&*!|>%@`?~. \n\t\\\\]{0,6}",
+        "\\PC{0,5}",
+        any::<char>().prop_map(String::from)
+    ];
     let leaf = prop_oneof![
         text.clone().prop_map(Value::from),
         prop::sample::select(vec!["no", "Null", "1e3", "0x1F", "2024-01-01", "---", "+++", "<<"]).prop_map(Value::from),

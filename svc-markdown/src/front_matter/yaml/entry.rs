@@ -4,6 +4,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+
 /// Offsets into the source.
 pub(super) struct Entry {
     /// All its lines, without the comments that follow.
@@ -14,6 +16,10 @@ pub(super) struct Entry {
     pub(super) inline: Range<usize>,
     /// The lines after the key's.
     pub(super) below: Range<usize>,
+    /// The blank lines and comments between it and the next entry.
+    pub(super) filler: Range<usize>,
+    /// Where the entry before it starts, or else this one.
+    pub(super) previous: usize,
 }
 
 impl Entry {
@@ -31,11 +37,14 @@ impl Entry {
             offset += line.len();
         }
         let ends = starts.iter().skip(1).map(|&(_, start, _)| start).chain([source.len()]);
-        let entry = |(&(key, start, colon_end), end)| (key, Self::new(source, start..end, colon_end, indent));
+        let mut previous = None;
+        let entry = |(&(key, start, colon_end), end)| {
+            (key, Self::new(source, previous.replace(start).unwrap_or(start), start..end, colon_end, indent))
+        };
         keys.peek().is_none().then(|| starts.iter().zip(ends).map(entry).collect())
     }
 
-    fn new(source: &str, reach: Range<usize>, colon_end: usize, indent: usize) -> Self {
+    fn new(source: &str, previous: usize, reach: Range<usize>, colon_end: usize, indent: usize) -> Self {
         let rest = source[colon_end..reach.end].split_inclusive('\n').next().unwrap_or_default();
         let written = rest[..comment_start(rest)].trim_ascii_end();
         let inline = colon_end + written.len() - written.trim_ascii_start().len()..colon_end + written.len();
@@ -48,7 +57,7 @@ impl Entry {
         let trailing: usize =
             source[start..reach.end].split_inclusive('\n').rev().take_while(is_outside).map(str::len).sum();
         let end = reach.end - trailing;
-        Self { lines: reach.start..end, indent, colon_end, inline, below: start..end }
+        Self { lines: reach.start..end, indent, colon_end, inline, below: start..end, filler: end..reach.end, previous }
     }
 }
 
@@ -65,7 +74,9 @@ pub(super) fn indent_of(line: &str) -> usize {
 fn key_of(line: &str) -> Option<(String, usize)> {
     let is_colon = |&at: &usize| line.as_bytes()[at] == b':' && line[at + 1..].starts_with([' ', '\t', '\n']);
     let colon = unquoted(line).find(is_colon)?;
-    Some((serde_yaml::from_str(&line[..colon]).ok()?, colon + 1))
+    // Without its colon, a key such as `a:` or `-` would be read as something else.
+    let alone: HashMap<String, IgnoredAny> = serde_yaml::from_str(&line[..=colon]).ok()?;
+    Some((alone.into_keys().next()?, colon + 1))
 }
 
 fn comment_start(line: &str) -> usize {

@@ -1,0 +1,35 @@
+//! The input's lines are `section.key=value`, and then `config.ini`.
+
+#![no_main]
+
+use devkit_workspace::{Config, Text};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let [setting, file] = input.splitn(2, |&byte| byte == b'\n').collect::<Vec<_>>()[..] else { return };
+    let setting = String::from_utf8_lossy(setting);
+    let Some(((section, key), value)) = setting.split_once('=').and_then(|(a, b)| Some((a.split_once('.')?, b))) else {
+        return;
+    };
+    let Some(before) = Text::decode(file.to_vec()) else { return };
+    let Ok(splice) = Config::set(&before, section, key, value) else { return };
+    let Ok(bytes) = before.encode(&[splice]) else { return };
+    let after = Text::decode(bytes).unwrap();
+    // An encoding that is guessed from a few bytes may be guessed otherwise from a few more.
+    if after.encoding() != before.encoding() {
+        return;
+    }
+    let (old, new) = (Config::parse(&before), Config::parse(&after));
+    assert_eq!(new.get(section, key), Some(value.trim()), "{:?}", after.as_str());
+
+    let again = Config::set(&after, section, key, value).unwrap();
+    assert_eq!(after.encode(&[again]).unwrap(), after.as_bytes());
+
+    let names: Vec<_> = before.as_str().split(['[', ']', '=', '\n']).map(str::trim).take(16).collect();
+    for (other_section, other_key) in names.iter().flat_map(|a| names.iter().map(move |b| (a, b))) {
+        if !(other_section.eq_ignore_ascii_case(section) && other_key.eq_ignore_ascii_case(key)) {
+            assert_eq!(new.get(other_section, other_key), old.get(other_section, other_key));
+        }
+    }
+    let comments = |text: &Text| text.as_str().lines().filter(|line| line.starts_with(['#', ';'])).count();
+    assert_eq!(comments(&after), comments(&before));
+});
