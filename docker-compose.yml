@@ -63,6 +63,8 @@ services:
     build: {<<: *build, target: gateway}
     ports: ["127.0.0.1:${DEVKIT_PORT:-8080}:8080"]
     networks: [workspace, web]
+    # Otherwise the name of a stopped service goes to the host's name server, and whatever answers gets its token.
+    dns: 127.0.0.1
     environment:
       <<: *settings
       DEVKIT_TOKEN_FILE: /run/tokens/gateway/token
@@ -147,7 +149,7 @@ services:
     tmpfs: [/tmp]
 
 networks:
-  # No route leads out, so commands cannot send the workspace anywhere.
+  # No route leads beyond the host, so commands cannot send the workspace away.
   workspace: {internal: true}
   web:
 

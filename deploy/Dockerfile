@@ -62,7 +62,8 @@ COPY deploy/image/as-owner /usr/local/bin/
 COPY --from=build /out/devkit-markdown /usr/local/bin/
 ENV DEVKIT_ADDRESS=0.0.0.0:50051
 EXPOSE 50051
-HEALTHCHECK --interval=5s --timeout=5s --start-period=30s CMD ["devkit", "health", "http://localhost:50051"]
+HEALTHCHECK --interval=5s --timeout=5s --start-period=30s \
+  CMD ["as-owner", "/workspace", "devkit", "health", "http://localhost:50051"]
 ENTRYPOINT ["as-owner", "/workspace", "devkit-markdown", "/workspace"]
 
 FROM runtime AS files
@@ -77,6 +78,7 @@ COPY deploy/image/as-owner /usr/local/bin/
 COPY --from=build /out/devkit-files /usr/local/bin/
 ENV DEVKIT_ADDRESS=0.0.0.0:50052 HOME=/tmp
 EXPOSE 50052
-HEALTHCHECK --interval=5s --timeout=5s --start-period=30s CMD ["devkit", "health", "http://localhost:50052"]
+HEALTHCHECK --interval=5s --timeout=5s --start-period=30s \
+  CMD ["as-owner", "/workspace", "devkit", "health", "http://localhost:50052"]
 # tini reaps what commands leave behind. It starts after the change of user, or it could not signal its child.
 ENTRYPOINT ["as-owner", "/workspace", "tini", "--", "devkit-files", "/workspace"]

@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "0 4 * * 1"
 
 permissions:
   contents: read
@@ -19,4 +21,14 @@ jobs:
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
+      - name: Prepare the deployment checks for a user who is not root
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap debootstrap tini
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          docker pull debian:trixie-slim
       - run: .ci/run
+      - name: Build the images from source
+        if: github.event_name == 'schedule'
+        run: |
+          docker pull rust:1.95-slim-trixie
+          PATH=$PWD/target/ci/python/bin:$PWD/target/ci/deploy/bin:$PATH deploy/check-compose

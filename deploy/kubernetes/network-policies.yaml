@@ -1,4 +1,4 @@
-# Only name lookups, unless a policy below allows more. Where the name server runs differs between clusters.
+# Only name lookups, unless a policy below allows more.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -7,7 +7,9 @@ spec:
   podSelector: {}
   policyTypes: [Ingress, Egress]
   egress:
-    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    - to:
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+      ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

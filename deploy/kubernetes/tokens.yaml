@@ -4,7 +4,9 @@ kind: Job
 metadata:
   name: tokens
 spec:
-  # A Job cannot be changed, so it must be gone before a later version is applied.
+  # A Job cannot be changed, so it must be gone before a later version is applied. With a wrong image it never ends
+  # by itself.
+  activeDeadlineSeconds: 600
   ttlSecondsAfterFinished: 60
   template:
     metadata:

@@ -25,6 +25,20 @@ spec:
         # The default would change the mode of every file at each start.
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
+      initContainers:
+        # The kubelet would make the subPath as root, and git refuses a folder that another user owns.
+        - name: folder
+          image: devkit-files
+          command: [mkdir, -p, /volume/workspace]
+          resources:
+            requests: {cpu: 10m, memory: 16Mi}
+            limits: {memory: 64Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: workspace, mountPath: /volume}
       containers:
         - name: markdown
           image: devkit-markdown
@@ -61,7 +75,7 @@ spec:
           livenessProbe: {grpc: {port: 50052}, timeoutSeconds: 5, failureThreshold: 6}
           resources:
             requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 2Gi}
+            limits: {memory: 3Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -74,7 +88,8 @@ spec:
         - name: workspace
           persistentVolumeClaim: {claimName: workspace}
         - name: tmp
-          emptyDir: {sizeLimit: 1Gi}
+          # In memory it merely fills up. On disk, passing the limit would evict the pod.
+          emptyDir: {medium: Memory, sizeLimit: 1Gi}
         - name: markdown-token
           secret:
             secretName: tokens

@@ -45,6 +45,7 @@ def services_see_only_their_own(stack: Stack) -> None:
 
 def web_is_apart(stack: Stack) -> None:
     gateway, web = stack.container("gateway"), stack.container("web")
+    expect("the gateway's name servers", gateway.details["HostConfig"]["Dns"], ["127.0.0.1"])
     for service, port in (("markdown", 50051), ("files", 50052)):
         container = stack.container(service)
         expect(f"the networks of both web and {service}", set(web.addresses) & set(container.addresses), set())

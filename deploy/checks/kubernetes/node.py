@@ -53,7 +53,7 @@ class Node:
         volumes = {volume["name"]: volume for volume in pod["spec"].get("volumes", [])}
         for mount in container.get("volumeMounts", []):
             source = self._volume(pod, volumes[mount["name"]]) / mount.get("subPath", "")
-            source.mkdir(exist_ok=True)
+            expect(f"{mount['mountPath']} exists, so that the kubelet need not make it as root", source.is_dir(), True)
             command += ["--ro-bind" if mount.get("readOnly") else "--bind", source, mount["mountPath"]]
         return [*command, "--remount-ro", "/", "--", *container["command"], *container.get("args", [])]
 

@@ -7,6 +7,9 @@ from checks.kubernetes.cluster import NAMESPACE, Cluster, Object
 from checks.kubernetes.rules import Pods, selects
 from checks.verdict import expect
 
+OUTSIDE_PORTS = [53, 80, 443]
+PRIVATE_HOSTS = ["10.0.0.1", "100.64.0.1", "169.254.0.1", "172.16.0.1", "192.168.0.1"]
+
 ALLOWED = {
     ("client", "gateway", 8080),
     ("gateway", "workspace", 50051),
@@ -20,9 +23,8 @@ ALLOWED = {
     ("web", "name server", 53),
     ("jaeger", "name server", 53),
     ("tokens", "name server", 53),
-    ("web", "public host", 443),
-    ("tokens", "public host", 443),
-    ("tokens", "private host", 443),
+    *((pod, "public host", port) for pod in ("web", "tokens") for port in OUTSIDE_PORTS),
+    *(("tokens", host, port) for host in PRIVATE_HOSTS for port in OUTSIDE_PORTS),
 }
 
 
@@ -42,8 +44,8 @@ OTHERS = [
     Peer("client", namespace={"devkit-client": "true"}),
     Peer("stranger", namespace={}),
     Peer("name server", [53], {"kubernetes.io/metadata.name": "kube-system"}),
-    Peer("public host", [443], address="203.0.113.1"),
-    Peer("private host", [443], address="192.168.0.1"),
+    Peer("public host", OUTSIDE_PORTS, address="203.0.113.1"),
+    *(Peer(host, OUTSIDE_PORTS, address=host) for host in PRIVATE_HOSTS),
 ]
 
 

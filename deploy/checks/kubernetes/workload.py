@@ -30,6 +30,9 @@ def serve(node: Node, token: str) -> None:
     containers = [(pod, it) for name, pod in node.pods.items() if name != "tokens" for it in pod["spec"]["containers"]]
     with ExitStack() as running:
         with step("each container starts and passes its probes"):
+            for pod in node.pods.values():
+                for container in pod["spec"].get("initContainers", []):
+                    run(*node.command(pod, container))
             for pod, container in containers:
                 running.enter_context(
                     background(node.command(pod, container), node.folder / f"{container['name']}.log")
