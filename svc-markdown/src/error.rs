@@ -59,6 +59,16 @@ pub(crate) enum Error {
     Unrepairable { file: String, line: usize, target: String },
     #[error("to_file defines [{label}] as something else; give it another label at line {line} first")]
     LabelTaken { label: String, line: usize },
+    #[error(
+        "the plain text {label} at {place} would become a link, since the other document defines that label; first \
+         write it as \\{label} or as code"
+    )]
+    Captured { label: String, place: String },
+    #[error(
+        "{file} defines {label} twice, at lines {} and {}, and after the move the second would count; remove one first",
+        .lines[0], .lines[1]
+    )]
+    DefinedTwice { label: String, file: String, lines: [usize; 2] },
     #[error("{0} does not exist; to move a section to a new file, create that first, even empty")]
     NoDestination(String),
     #[error("no document there has a section {0:?}; leave section out, or see md_get_outline")]

@@ -10,7 +10,7 @@ use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use devkit_outline::Target;
+use devkit_outline::{Heading, Target};
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Kind, Scope, VisiblePath};
 use moka::sync::Cache;
@@ -58,7 +58,8 @@ impl Call<'_> {
 
     fn inbound(self, site: &Site<'_>, to: &Opened, heading: Option<&str>, page: &mut Page) -> Result<Visit, Error> {
         let links = to.links();
-        let lines = heading.map(|address| to.outline().resolve(address)).transpose()?.map(|heading| heading.lines());
+        let lines = heading.map(|address| to.outline().resolve(address)).transpose()?;
+        let lines = lines.map(Heading::lines_with_anchors);
         let is_wanted = |url: &Url<'_>| {
             let anchor = || links.anchor(&url.anchor()?);
             lines.as_ref().is_none_or(|lines| anchor().is_some_and(|anchor| lines.contains(&anchor.line)))

@@ -1,8 +1,17 @@
 //! Anchors as GitHub makes them.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+
+/// What is between the braces of an MDX comment or an attribute list that sets an ID.
+static ID: LazyLock<Regex> = LazyLock::new(|| {
+    let other = r#"(?:\.[^\s}]+|[^\s=}]+=(?:"[^"]*"|'[^']*'|[^\s}]+))"#;
+    let pattern = format!(r"^(?:/\*\s*#([^\s}}]+?)\s*\*/|:?\s*(?:{other}\s+)*#([^\s}}]+)(?:\s+{other})*\s*)$");
+    Regex::new(&pattern).expect("the pattern is a valid constant")
+});
 
 /// Hands out one document's anchors, each only once.
 #[derive(Default)]
@@ -40,9 +49,9 @@ fn is_kept(c: char) -> bool {
         || matches!(c.general_category(), GeneralCategory::DecimalNumber | GeneralCategory::ConnectorPunctuation)
 }
 
-/// Splits a trailing `{#id}` from the text before it.
+/// Splits a trailing `{#id}`, `{ #id }`, `{: #id }`, `{#id .class}` or `{/* #id */}` from the text before it.
 pub(crate) fn split_id(text: &str) -> Option<(&str, &str)> {
-    let (before, id) = text.strip_suffix('}')?.rsplit_once("{#")?;
-    let is_id = !id.is_empty() && !id.contains(|c: char| c.is_whitespace() || c == '}') && !before.ends_with('\\');
-    is_id.then(|| (before.trim_end(), id))
+    let (before, inside) = text.strip_suffix('}')?.rsplit_once('{').filter(|(before, _)| !before.ends_with('\\'))?;
+    let (_, [id]) = ID.captures(inside)?.extract();
+    Some((before.trim_end(), id))
 }

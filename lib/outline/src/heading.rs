@@ -8,6 +8,7 @@ pub struct Heading {
     pub(crate) source: String,
     pub(crate) anchor: String,
     pub(crate) lines: Range<usize>,
+    pub(crate) top: usize,
     /// Where the first subheading starts, or else `end`.
     pub(crate) own_end: usize,
     pub(crate) end: usize,
@@ -40,7 +41,7 @@ impl Heading {
         &self.source
     }
 
-    /// The `{#id}` that ends its source, with the space before it. Empty if it has none.
+    /// The `{#id}` that ends its source, in any of its forms and with the space before it. Empty if it has none.
     pub fn id_suffix(&self) -> &str {
         crate::anchor::split_id(&self.source).map_or("", |(before, _)| &self.source[before.len()..])
     }
@@ -63,6 +64,12 @@ impl Heading {
     /// The lines of the heading itself: several if it is underlined.
     pub fn lines(&self) -> Range<usize> {
         self.lines.clone()
+    }
+
+    /// Its own lines, after those just above it that hold only HTML anchors such as `<a id="x"></a>`. These name the
+    /// heading, though they are the last lines of the section before.
+    pub fn lines_with_anchors(&self) -> Range<usize> {
+        self.top..self.lines.end
     }
 
     /// The section's lines, from its heading to its trailing blank lines.

@@ -10,6 +10,17 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(r#"(?is){hidden}|</?[a-z](?:[^<>"']|"[^"]*"|'[^']*')*>"#))
 });
 static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| compile(r#"([^\s=]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#));
+static ANCHORS_ONLY: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r#"\s+(?:id|name)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+)"#;
+    let other = r#"\s+(?:class|style|aria-hidden|hidden)(?:\s*=\s*(?:"[^"]*"|'[^']*'))?"#;
+    let inline = format!(r"<(?:a|span)(?:{other})*{name}(?:{name}|{other})*\s*/?>(?:\s*</(?:a|span)>)?");
+    compile(&format!(r"(?i)^(?:(?:{inline}|<div{name}\s*(?:/>|>\s*</div>))\s*)+(?:<!--.*-->\s*)?$"))
+});
+
+/// Whether a line shows nothing, and only gives a place a name.
+pub(crate) fn is_anchors_only(line: &str) -> bool {
+    line.starts_with('<') && ANCHORS_ONLY.is_match(line)
+}
 
 /// The value of each `id` and `name` attribute, after the offset of its tag.
 pub(crate) fn ids(html: &str) -> impl Iterator<Item = (usize, &str)> {

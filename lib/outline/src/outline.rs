@@ -7,7 +7,7 @@ use comrak::nodes::{Node, NodeHeading, NodeValue};
 use crate::anchor::{self, Anchors};
 use crate::front_matter::FrontMatter;
 use crate::heading::{Extent, Heading};
-use crate::syntax;
+use crate::{html, syntax};
 
 /// The sections of one document.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -106,6 +106,17 @@ impl Outline {
         self.headings_in(0..line + 1).last().filter(|heading| line < heading.end)
     }
 
+    /// The lines that go where a section goes: with its children and the HTML anchors above its heading, and without
+    /// those above the next.
+    pub fn portable_lines(&self, heading: &Heading) -> Range<usize> {
+        heading.top..self.headings_in(heading.end..heading.end + 1).first().map_or(heading.end, |next| next.top)
+    }
+
+    /// The heading that an HTML anchor on a line would name.
+    pub fn heading_named_at(&self, line: usize) -> Option<&Heading> {
+        self.headings.get(self.headings.partition_point(|it| it.lines.end <= line)).filter(|it| it.top <= line)
+    }
+
     /// The list or table that holds a line.
     pub fn block_at(&self, line: usize) -> Option<Block> {
         let started = self.blocks.partition_point(|(lines, _)| lines.start <= line);
@@ -133,7 +144,7 @@ pub(crate) fn read_heading(node: Node<'_>, kind: &NodeHeading, lines: &[&str], a
     let shown = syntax::plain_text(node);
     // Only the source tells an ID from the same characters escaped or in a code span.
     let (text, wanted) = match anchor::split_id(&source) {
-        Some((_, id)) => (anchor::split_id(&shown).map_or(&*shown, |(text, _)| text), id.to_owned()),
+        Some((_, id)) => (shown.rsplit_once('{').map_or(&*shown, |(text, _)| text), id.to_owned()),
         None => (&*shown, anchor::slug(&shown)),
     };
     Heading {
@@ -141,11 +152,18 @@ pub(crate) fn read_heading(node: Node<'_>, kind: &NodeHeading, lines: &[&str], a
         text: text.trim().replace('\n', " "),
         anchor: anchors.claim(wanted),
         source,
+        top: top_of(span.start, lines),
         own_end: span.end,
         end: span.end,
         lines: span,
         parent: None,
     }
+}
+
+/// Where the HTML anchors above a heading start. No line of code ends just above a heading without an indent or a fence.
+fn top_of(heading: usize, lines: &[&str]) -> usize {
+    let above = lines.iter().enumerate().take(heading).rev().filter(|(_, line)| !line.trim_ascii().is_empty());
+    above.take_while(|(_, line)| html::is_anchors_only(line)).last().map_or(heading, |(index, _)| index)
 }
 
 fn source_of(lines: &[&str], kind: &NodeHeading) -> String {

@@ -64,6 +64,28 @@ fn an_id_sets_the_anchor_unless_it_is_escaped_or_code() {
 }
 
 #[test]
+fn an_id_may_be_an_attribute_list_or_an_mdx_comment() {
+    let text =
+        "# A { #a1 }\n# B {: #b1 }\n# C {.x #c1 k=\"v w\"}\n# D {/* #d1 */}\n# E {/*#e1*/}\n# F {#if x}\n# G {{#g}}\n";
+    assert_eq!(anchors(text), ["a1", "b1", "c1", "d1", "e1", "f-if-x", "g-g"]);
+    assert_eq!(compact(text)[..5], ["1-1 # A", "2-2 # B", "3-3 # C", "4-4 # D", "5-5 # E"]);
+}
+
+#[test]
+fn only_empty_anchors_belong_to_the_heading_below() {
+    for (above, top) in [
+        ("<a id=\"x\"></a>\n", 0),
+        ("text\n<a name=x></a> <span class='c' id='y'></span>\n\n<div id=\"z\" />\n\n", 1),
+        ("<a id=\"x\">text</a>\n\n", 2),
+        ("<a id=\"x\" href=\"y\"></a>\n\n", 2),
+        ("<div id=\"x\">\n\n", 2),
+        ("    <a id=\"x\"></a>\n\n", 2),
+    ] {
+        assert_eq!(Outline::parse(&format!("{above}# H\n")).headings()[0].lines_with_anchors().start, top, "{above}");
+    }
+}
+
+#[test]
 fn every_spelling_of_a_heading_resolves() {
     let text = "intro\n\n## [Cafe\u{301}] *x* {#menu} ##\n";
     for address in ["#menu", "menu", "CAFÉ x", "## café x", "[Cafe\u{301}] *x* {#menu}", "## [Café] *x* {#menu} ##"]

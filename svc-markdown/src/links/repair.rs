@@ -43,7 +43,8 @@ impl Redirects {
         for anchor in old.links().anchors() {
             let (new, line) = place_of(anchor.line);
             let kept = new.links().anchor(&anchor.name).filter(|it| !anchor.is_heading && it.line == line);
-            let now = kept.or_else(|| new.links().heading_anchor(line)).filter(|it| !it.name.is_empty());
+            let heading_line = new.outline().heading_named_at(line).map_or(line, |heading| heading.lines().start);
+            let now = kept.or_else(|| new.links().heading_anchor(heading_line)).filter(|it| !it.name.is_empty());
             let is_same = new.path() == old.path() && now.is_some_and(|it| it.name == anchor.name);
             if !is_same && !anchor.name.is_empty() {
                 let now = now.map(|it| (new.path().clone(), it.name.clone()));

@@ -6,13 +6,13 @@ mod revision;
 
 use std::ops::Range;
 
-use devkit_outline::{Extent, Heading, Outline};
+use devkit_outline::{Heading, Outline};
 use devkit_proto::markdown::v1 as pb;
 use devkit_proto::markdown::v1::move_section_request::Place;
 use devkit_workspace::{Mode, Plan};
 
 use self::block::Block;
-use self::definitions::Luggage;
+use self::definitions::{Luggage, labels_of};
 use self::revision::Revision;
 use crate::error::Error;
 use crate::library::{Call, Opened};
@@ -39,7 +39,7 @@ impl Call<'_> {
         let source = self.open(&target.file)?;
         source.check_version(target.if_match.as_deref())?;
         let heading = source.outline_with_links().resolve(&request.heading)?;
-        let section = heading.section(Extent::WithChildren);
+        let section = source.outline().portable_lines(heading);
         let other = request.to_file.as_deref().map(|file| self.open_destination(file)).transpose()?;
         let other = other.filter(|other| other.path().as_path() != source.path().as_path());
         let outline = other.as_ref().unwrap_or(&source).outline_with_links();
@@ -69,14 +69,20 @@ impl Call<'_> {
             false => it.level(),
         };
         let mut redirects = Redirects::default();
-        revision::check(&source, place_of, level_of, |it| luggage.fate_of(it, &section))?;
+        revision::check(&source, &source, place_of, level_of, |it| luggage.fate_of(it, &section))?;
         redirects.trace(&source, place_of);
         if let Some(other) = &other {
-            revision::check(other, |line| revisions[last].place_of(line), Heading::level, |_| None)?;
-            redirects.trace(other, |line| revisions[last].place_of(line));
+            let place_there = |line| revisions[last].place_of(line);
+            revision::check(other, &source, place_there, Heading::level, |_| None)?;
+            redirects.trace(other, place_there);
+
+            let arrived = |line: usize| landed.contains(&line) || copies.contains(&line);
+            let (new, ours, theirs) = (revisions[last].document(), luggage.labels(), labels_of(other));
+            revision::check_plain(new, arrived, &ours, (&source, place_of))?;
+            revision::check_plain(new, |line| !arrived(line), &theirs, (other, place_there))?;
         }
 
-        let moved = revisions[last].document().outline().section_at(landed.start);
+        let moved = revisions[last].document().outline().section_at(place_of(heading.lines().start).1);
         let anchor = moved.map(Heading::anchor).filter(|anchor| *anchor != heading.anchor());
         let anchor = anchor.map(|anchor| self.budget(&target.file).label(anchor));
         let mut edited: Vec<_> =
@@ -106,7 +112,7 @@ fn destination(
         return Ok((outline.closing_definitions().start, heading.level()));
     };
     let target = outline.resolve(address)?;
-    let lines = target.section(Extent::WithChildren);
+    let lines = outline.portable_lines(target);
     if own.is_some_and(|own| own.contains(&lines.start)) {
         return Err(Error::Argument(
             "a section cannot move next to or into a part of itself; name a heading outside it",

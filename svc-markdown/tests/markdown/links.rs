@@ -33,10 +33,21 @@ fn relocate(
     outcome.map(|done| done.relinking.unwrap()).map_err(|status| status.message().to_owned())
 }
 
-fn broken(library: &Library) -> Vec<String> {
-    let request = pb::ListLinksRequest { file: "/".into(), ..Default::default() };
-    let links = library.rpc(async |client| client.list_links(request).await).unwrap().links;
+fn list(library: &Library, request: pb::ListLinksRequest) -> Vec<String> {
+    places(library.rpc(async |client| client.list_links(request).await).unwrap().links)
+}
+
+fn places(links: Vec<pb::Link>) -> Vec<String> {
     links.into_iter().map(|it| format!("{}:{} {}", it.file, it.line, it.target)).collect()
+}
+
+fn broken(library: &Library) -> Vec<String> {
+    list(library, pb::ListLinksRequest { file: "/".into(), ..Default::default() })
+}
+
+fn inbound(library: &Library, file: &str, heading: Option<&str>) -> Vec<String> {
+    let (mode, heading) = (pb::LinkMode::Inbound.into(), heading.map(str::to_owned));
+    list(library, pb::ListLinksRequest { file: file.into(), mode, heading, offset: 0 })
 }
 
 /// `@` stands for an anchor that must be repaired. Every other `old` must stay.
@@ -77,6 +88,11 @@ fn a_rename_keeps_the_form_of_the_heading_and_its_own_anchors() {
         ("A\n===\n", "1. Start", "# 1. Start\n"),
         ("# A {#id}\n[x](#id)\n", "B", "# B {#id}\n[x](#id)\n"),
         ("# A {#id}\n[x](#id)\n", "B {#other}", "# B {#other}\n[x](#other)\n"),
+        ("# A { #id }\n[x](#id)\n", "B", "# B { #id }\n[x](#id)\n"),
+        ("# A {: #id }\n[x](#id)\n", "B", "# B {: #id }\n[x](#id)\n"),
+        ("# A {#id .cls}\n[x](#id)\n", "B", "# B {#id .cls}\n[x](#id)\n"),
+        ("# A {/* #id */}\n[x](#id)\n", "B", "# B {/* #id */}\n[x](#id)\n"),
+        ("# A {: #id }\n[x](#id)\n", "B { #other }", "# B { #other }\n[x](#other)\n"),
         ("# A<a id=\"k\"></a>\n[x](#k) [y](#a)\n", "B", "# B<a id=\"k\"></a>\n[x](#k) [y](#b)\n"),
         ("# Aé\n[x](#a%C3%A9) [y](#aé)\n", "Bü", "# Bü\n[x](#b%C3%BC) [y](#bü)\n"),
         ("# A\n# B\n> # B\n\n[x](#b) [y](#b-1)\n", "B", "# B\n# B\n> # B\n\n[x](#b-1) [y](#b-2)\n"),

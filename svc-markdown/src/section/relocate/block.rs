@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use devkit_outline::{Extent, Heading};
+use devkit_outline::Heading;
 
 use crate::error::Error;
 use crate::library::Opened;
@@ -19,7 +19,7 @@ pub(super) struct Block<'a> {
 impl<'a> Block<'a> {
     /// Takes the section's text from `lines`, which stand for all those of `source`.
     pub(super) fn new(source: &Opened, top: &Heading, level: u8, lines: &'a [Cow<'_, str>]) -> Result<Self, Error> {
-        let section = top.section(Extent::WithChildren);
+        let section = source.outline().portable_lines(top);
         let (mut line, end) = (section.start, end_of_text(&source.text, section.clone()));
         let has_stray_bytes = || source.text.encoding() == "UTF-8" && str::from_utf8(source.text.as_bytes()).is_err();
         if source.text.lines(line..end).contains(char::REPLACEMENT_CHARACTER) && has_stray_bytes() {

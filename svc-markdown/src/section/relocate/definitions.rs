@@ -52,14 +52,12 @@ impl<'a> Luggage<'a> {
         let (ours, theirs) = (by_label(links), by_label(to.links()));
         for &definition in &travelling {
             let Some(rival) = theirs.get(&definition.label) else { continue };
-            let clash = if is_same(site, (source, definition), (to, rival)) {
-                Clash::Shared
-            } else {
-                let numbered = |n| Label { name: format!("{}-{n}", definition.label.name), ..definition.label.clone() };
-                let free = (2_u32..).map(numbered).find(|it| !ours.contains_key(it) && !theirs.contains_key(it));
-                free.map_or(Clash::Shared, Clash::Renamed)
-            };
-            luggage.clashes.entry(&definition.label).or_insert(clash);
+            let numbered = |n| Label { name: format!("{}-{n}", definition.label.name), ..definition.label.clone() };
+            let free = || (2_u32..).map(numbered).find(|it| !ours.contains_key(it) && !theirs.contains_key(it));
+            let clash = luggage.clashes.entry(&definition.label).or_insert(Clash::Shared);
+            if !is_same(site, (source, definition), (to, rival)) {
+                *clash = free().map_or(Clash::Shared, Clash::Renamed);
+            }
         }
         luggage.copies.retain(|it| !matches!(luggage.clashes.get(&it.label), Some(Clash::Shared)));
         luggage.relabel(&travelling, section)?;
@@ -78,6 +76,13 @@ impl<'a> Luggage<'a> {
     /// The lines to add to the source, whose other sections use definitions from the one that leaves.
     pub(super) fn left_behind(&self) -> Vec<&str> {
         list(&self.left_behind, |line| self.source.text.line(line))
+    }
+
+    /// The labels that the moved text may use: those that the source defines, and their new names.
+    pub(super) fn labels(&self) -> HashSet<&Label> {
+        let renamed =
+            self.clashes.values().filter_map(|it| if let Clash::Renamed(new) = it { Some(new) } else { None });
+        labels_of(self.source).into_iter().chain(renamed).collect()
     }
 
     pub(super) fn fate_of(&self, reference: &Reference, section: &Range<usize>) -> Option<&Clash> {
@@ -111,6 +116,10 @@ impl<'a> Luggage<'a> {
         }
         Ok(())
     }
+}
+
+pub(super) fn labels_of(document: &Opened) -> HashSet<&Label> {
+    document.links().definitions().iter().map(|it| &it.label).collect()
 }
 
 /// The definition that counts for each label.

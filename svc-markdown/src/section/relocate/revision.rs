@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use devkit_outline::{Heading, Reference};
+use devkit_outline::{Heading, Label, Reference};
 
 use super::definitions::{Clash, by_label};
 use crate::error::Error;
@@ -83,6 +83,7 @@ impl<'a> Revision<'a> {
 /// Fails unless every heading, link and reference of a document is at its new place, and means what it did.
 pub(super) fn check<'a>(
     old: &Opened,
+    source: &Opened,
     place_of: impl Fn(usize) -> (&'a Opened, usize),
     level_of: impl Fn(&Heading) -> u8,
     clash_of: impl Fn(&Reference) -> Option<&'a Clash>,
@@ -121,8 +122,40 @@ pub(super) fn check<'a>(
     for (old_line, label, url) in targets.chain(references) {
         let (new, line) = place_of(old_line);
         if !found.entry(new.path()).or_insert_with(|| inventory(new)).contains(&(line, label, url)) {
-            return Err(broken("a link".to_owned(), old_line));
+            let mut used = old.links().references().iter().filter(|it| it.line == old_line);
+            let twice = used.find_map(|it| defined_twice(old, &it.label).or_else(|| defined_twice(source, &it.label)));
+            return Err(twice.unwrap_or_else(|| broken("a link".to_owned(), old_line)));
         }
     }
     Ok(())
+}
+
+/// Fails if some lines of the `new` document use a label that was not `known` where they came from, since that was
+/// plain text.
+pub(super) fn check_plain<'a>(
+    new: &Opened,
+    is_within: impl Fn(usize) -> bool,
+    known: &HashSet<&Label>,
+    (old, place_of): (&Opened, impl Fn(usize) -> (&'a Opened, usize)),
+) -> Result<(), Error> {
+    let mut references = new.links().references().iter();
+    let Some(captured) = references.find(|it| is_within(it.line) && !known.contains(&it.label)) else { return Ok(()) };
+    let is_origin =
+        |&line: &usize| matches!(place_of(line), (it, at) if it.path() == new.path() && at == captured.line);
+    let place = match (0..old.text.line_count()).find(is_origin) {
+        Some(line) => format!("{}:{}", old.path(), line + 1),
+        None => format!("a footnote of {}", old.path()),
+    };
+    Err(Error::Captured { label: written(&captured.label), place })
+}
+
+fn defined_twice(document: &Opened, label: &Label) -> Option<Error> {
+    let mut definitions = document.links().definitions().iter().filter(|it| it.label == *label);
+    let first = definitions.next()?;
+    let lines = [first, definitions.find(|it| it.url != first.url)?].map(|it| it.lines.start + 1);
+    Some(Error::DefinedTwice { label: written(label), file: document.path().to_string(), lines })
+}
+
+fn written(label: &Label) -> String {
+    format!("[{}{}]", if label.is_footnote { "^" } else { "" }, label.name)
 }

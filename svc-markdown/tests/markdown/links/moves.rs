@@ -1,6 +1,6 @@
 //! What a move writes.
 
-use super::{Place, broken, relocate, site};
+use super::{Place, broken, inbound, relocate, site};
 
 #[track_caller]
 fn check_within(before: &str, place: fn(String) -> Place, after: Result<&str, &str>) {
@@ -32,7 +32,39 @@ fn a_move_that_would_do_harm_is_refused() {
     check_within("# M\n\n## T\n", Place::Before, Err("a part of itself"));
     check_within("# M\n\n###### C\n\n# T\n", Place::Under, Err("below level 6"));
     check_within("# T\n\n# M\n\n```\nopen\n", Place::Before, Err("unclosed code fence"));
-    check_within("# T\n\n[x]\n\n[x]: one\n\n# M\n\n[x]: two\n\nm\n", Place::Before, Err("a link of f.md at line 3"));
+    check_within("# T\n\n[x]\n\n[x]: one\n\n# M\n\n[x]: two\n\nm\n", Place::Before, Err("[x] twice, at lines 5 and 9"));
+}
+
+#[test]
+fn the_html_anchors_above_a_heading_go_where_it_goes() {
+    let [m, t, u] = ["<a id=m1></a>\n\n<a id=m2></a>\n# M\n", "<a id=t1></a>\n# T\n", "<a id=u1></a>\n\n# U\n"];
+    check_within(&[t, m, u].join("\n"), Place::Before, Ok(&[m, t, u].join("\n")));
+    check_within(&[m, t, u].join("\n"), Place::After, Ok(&[t, m, u].join("\n")));
+    check_across(
+        [&format!("[a](#m1) [b](#m2) [c](#u1)\n\n{m}\n{u}"), "# M1\n"],
+        [&format!("[a](d/b.md#m) [b](d/b.md#m2) [c](#u1)\n\n{u}"), &format!("# M1\n\n{m}")],
+    );
+    let library = site(&[("f.md", &[m, u].join("\n")), ("g.md", "[a](f.md#m1) [b](f.md#u1) [c](f.md#m)\n")]);
+    assert_eq!(inbound(&library, "f.md", Some("M")), ["g.md:1 f.md#m1", "g.md:1 f.md#m"]);
+}
+
+#[test]
+fn a_move_that_would_change_what_brackets_mean_names_the_cause() {
+    for (source, destination, cause) in [
+        ("# A\n\n# M\n\narr[0]\n", "[0]: x\n", "[0] at a.md:5 would become a link"),
+        ("# M\n\nset[^1]\n", "[^1]: x\n", "[^1] at a.md:3 would become a link"),
+        ("# M\n\n[^n]\n\n[^n]: arr[0]\n", "[0]: x\n", "[0] at a footnote of a.md"),
+        ("# M\n\n[0]\n\n[0]: x\n", "# B\n\narr[0]\n", "[0] at b.md:3 would become a link"),
+        ("[x]: /1\n\n# M\n\n[x]\n\n[x]: /2\n\nm\n", "", "a.md defines [x] twice, at lines 1 and 7"),
+        ("[x]: /1\n\n# M\n\n[x]\n\n[x]: /2\n\nm\n", "[x]: /1\n", "a.md defines [x] twice, at lines 1 and 7"),
+        ("# M\n\n[x]: /1\n\n# A\n\n[x]\n\n[x]: /2\n", "", "a.md defines [x] twice, at lines 3 and 9"),
+    ] {
+        let library = site(&[("a.md", source), ("b.md", destination)]);
+        let error = relocate(&library, "a.md", "M", None, "b.md").unwrap_err();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!([library.read("a.md"), library.read("b.md")], [source, destination]);
+    }
+    check_across(["# M\n\narr\\[0] `[0]`\n", "[0]: /x\n"], ["", "# M\n\narr\\[0] `[0]`\n\n[0]: /x\n"]);
 }
 
 #[test]

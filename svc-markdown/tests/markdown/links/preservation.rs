@@ -17,14 +17,19 @@ const ROUTES: [&str; 3] = ["/top/", "/a/", "/deep/"];
 /// Few, so that anchors repeat and collide with the numbered ones.
 const TITLES: [&str; 5] = ["Notes", "Notes 1", "Setup", "Café `x`", "notes"];
 
-/// A file, a title, a level, whether it is underlined, and its links: each a target, a style and a form.
-type Section = (usize, usize, usize, bool, Vec<(Index, usize, usize)>);
+/// A file, a title, a level, whether it is underlined, and its links: each a target, a style and a form. Last, whether
+/// an HTML anchor is above it, which links then use.
+type Section = (usize, usize, usize, bool, Vec<(Index, usize, usize)>, bool);
 
 fn write(sections: &[Section]) -> Library {
     let mut slugs: [comrak::Anchorizer; 3] = Default::default();
     let anchors: Vec<_> = sections.iter().map(|it| slugs[it.0].anchorize(&TITLES[it.1].replace('`', ""))).collect();
     let (mut bodies, mut definitions, mut labels) = (<[String; 3]>::default(), <[String; 3]>::default(), [0; 3]);
-    for (serial, &(file, title, level, is_underlined, ref links)) in sections.iter().enumerate() {
+    for (serial, &(file, title, level, is_underlined, ref links, has_anchor)) in sections.iter().enumerate() {
+        if has_anchor {
+            // Without a blank line it would be a part of an underlined heading.
+            bodies[file] += &format!("<a id=\"k{serial}\"></a>\n{}", if is_underlined { "\n" } else { "" });
+        }
         bodies[file] += &match (is_underlined, level) {
             (true, 1 | 2) => format!("{}\n{}\n\nS{serial}\n\n", TITLES[title], ["===", "---"][level - 1]),
             _ => format!("{} {}\n\nS{serial}\n\n", "#".repeat(level), TITLES[title]),
@@ -39,7 +44,8 @@ fn write(sections: &[Section]) -> Library {
             };
             // Every file counts its labels from 1, so that they clash in a move.
             labels[file] += 1;
-            let (url, label) = (format!("{path}#{}", anchors[to]), labels[file]);
+            let anchor = if sections[to].5 && number != 1 { format!("k{to}") } else { anchors[to].clone() };
+            let (url, label) = (format!("{path}#{anchor}"), labels[file]);
             bodies[file] += &match form {
                 0 => format!("`[no]({url})` [{name}]({url} \"t\")\n\n"),
                 1 => format!("| a |\n|-|\n| \\| [{name}](<{url}>) |\n\n"),
@@ -68,16 +74,21 @@ struct Seen {
     links: BTreeMap<String, Option<String>>,
 }
 
-fn look(library: &Library, [heading, link]: &[Regex; 2]) -> Seen {
+fn look(library: &Library, [heading, link, html_anchor]: &[Regex; 3]) -> Seen {
     let mut options = comrak::Options::default();
     (options.extension.table, options.extension.footnotes) = (true, true);
+    options.render.r#unsafe = true;
     let pages = FILES.map(|file| comrak::markdown_to_html(&library.read(file), &options));
-    let (mut sections, mut links) = (BTreeMap::new(), BTreeMap::new());
+    let (mut sections, mut links, mut named) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     for (file, page) in pages.iter().enumerate() {
         let mut slugs = comrak::Anchorizer::new();
         for (_, [title, serial]) in heading.captures_iter(page).map(|found| found.extract()) {
             let anchor = slugs.anchorize(&title.replace("<code>", "").replace("</code>", ""));
+            named.insert((file, anchor.clone()), serial.to_owned());
             assert_eq!(sections.insert(serial.to_owned(), (file, anchor)), None);
+        }
+        for (_, [id, serial]) in html_anchor.captures_iter(page).map(|found| found.extract()) {
+            named.insert((file, id.to_owned()), serial.to_owned());
         }
     }
     for (from, page) in pages.iter().enumerate() {
@@ -90,8 +101,7 @@ fn look(library: &Library, [heading, link]: &[Regex; 2]) -> Seen {
                 _ if path.ends_with('/') => path == ROUTES[file] || path == format!("/docs{}", ROUTES[file]),
                 _ => real(&joined) == real(FILES[file]),
             });
-            let place = file.map(|file| (file, anchor.replace("%C3%A9", "é")));
-            let section = sections.iter().find(|(_, it)| Some(*it) == place.as_ref()).map(|(serial, _)| serial.clone());
+            let section = file.and_then(|file| named.get(&(file, anchor.replace("%C3%A9", "é"))).cloned());
             assert_eq!(links.insert(name.to_owned(), section), None);
         }
     }
@@ -105,12 +115,16 @@ proptest! {
     fn every_link_still_leads_to_its_section(
         sections in prop::collection::vec(
             (0..3_usize, 0..5_usize, 1..4_usize, any::<bool>(),
-                prop::collection::vec((any::<Index>(), 0..4_usize, 0..6_usize), 0..4)),
+                prop::collection::vec((any::<Index>(), 0..4_usize, 0..6_usize), 0..4), any::<bool>()),
             2..9,
         ),
         steps in prop::collection::vec((any::<Index>(), 0..5_usize, any::<Index>()), 1..5),
     ) {
-        let patterns = [r"<h\d>(.*)</h\d>\n<p>(S\d+)", r##"<a href="([^"#]*)#([^"]*)"[^>]*>(L\w+)"##];
+        let patterns = [
+            r"<h\d>(.*)</h\d>\n<p>(S\d+)",
+            r##"<a href="([^"#]*)#([^"]*)"[^>]*>(L\w+)"##,
+            r#"<a id="(k\d+)"></a></p>\n<h\d>.*\n<p>(S\d+)"#,
+        ];
         let (library, patterns) = (write(&sections), patterns.map(|it| Regex::new(it).unwrap()));
         let mut seen = look(&library, &patterns);
         assert_eq!(seen.links.values().flatten().count(), sections.iter().map(|it| it.4.len()).sum::<usize>());
