@@ -124,7 +124,10 @@ impl<'a> Journal<'a> {
                 ledger.oldest = later.last().map_or(ledger.latest, |&next| next.min(ledger.latest));
                 continue;
             }
-            let size = self.size_of(ledger.oldest);
+            let (size, own_limit) = self.read_entry(ledger.oldest).map_or((0, 0), |record| (record.size, record.limit));
+            if ledger.bytes <= own_limit {
+                break;
+            }
             match self.disk.rename(&entry(ledger.oldest), &state(TRASH).join(ledger.oldest.to_string())) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     tracing::warn!(change = ledger.oldest, %error, "cannot drop a change from the history");

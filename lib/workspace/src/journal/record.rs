@@ -25,6 +25,9 @@ pub(crate) struct Record {
     pub(crate) time: u64,
     /// What it counts for in the history's size.
     pub(crate) size: u64,
+    /// The history's size that its writer allowed. A program that allows less does not drop it any sooner.
+    #[serde(default)]
+    pub(crate) limit: u64,
     pub(crate) steps: Vec<Step>,
 }
 

@@ -45,6 +45,7 @@ impl Workspace {
             tool: tool.unwrap_or_default().to_owned(),
             time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
             size: plan.size,
+            limit,
             steps: plan.actions.iter().map(|action| action.step.clone()).collect(),
         };
         let mut slot = Slot::begin(&self.disk, &record).writing(STATE)?;

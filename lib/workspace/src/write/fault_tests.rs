@@ -165,6 +165,18 @@ fn an_edit_before_recovery_stays_and_the_other_version_is_kept() {
     assert!(kept.values().any(|(_, content)| content == b"the old text of a\n"));
 }
 
+#[test]
+fn recovery_leaves_the_same_change_alone_if_somebody_else_made_it() {
+    for (scenario, path, text) in [("one", "a", "new\n"), ("create", "d/made", "made\n")] {
+        let root = prepared(None);
+        assert!(killed(root.path(), scenario, interrupted(scenario, &old_and_new(None, scenario).1).0 - 1));
+        fs::write(root.path().join(path), text).unwrap();
+        enter(root.path());
+        assert_eq!(fs::read_to_string(root.path().join(path)).unwrap(), text);
+        assert_settled(root.path());
+    }
+}
+
 /// Has an editor save `a` at each point of a `call` in turn. Gives what the call said and what `a` then held.
 fn saves_during<T>(call: impl Fn(&Path) -> T) -> Vec<(T, String)> {
     let outcomes = (0..).map_while(|point| {

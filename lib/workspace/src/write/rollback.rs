@@ -51,6 +51,21 @@ impl<'a> Rollback<'a> {
         self.finish(slot).map(drop)
     }
 
+    /// Clears the steps whose file still waits to be renamed. If its content is in place too, somebody else put it there.
+    fn clear_staged(&mut self) {
+        let disk = self.workspace.disk.batch();
+        for (index, step) in self.record.steps.iter().enumerate() {
+            let staged = || disk.stamp(&self.record.temporary(index)).ok().flatten();
+            self.suspects[index] = self.suspects[index]
+                && match step {
+                    Step::Create { new, .. } => staged() != Some(*new),
+                    // An interrupted rollback stages the old bytes under the same name.
+                    Step::Replace { old, new, .. } => old == new || staged() != Some(*new),
+                    _ => true,
+                };
+        }
+    }
+
     /// Clears the steps that fill a place which an earlier step has not emptied, or has been given back. What is
     /// there is the original, however much it may look like what they were to make.
     fn clear_unreached(&mut self, slot: &Slot<'_>) -> io::Result<()> {
@@ -75,6 +90,7 @@ impl<'a> Rollback<'a> {
 
     /// Does all that needs space, and nothing that shows.
     pub(super) fn prepare(&mut self, slot: &Slot<'_>) -> io::Result<()> {
+        self.clear_staged();
         self.clean_up()?;
         self.clear_unreached(slot)?;
         if !self.suspects.contains(&true) {

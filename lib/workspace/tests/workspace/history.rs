@@ -140,9 +140,23 @@ fn a_change_too_large_to_keep_is_made_but_blocks_an_unnamed_undo() {
 #[test]
 fn a_history_of_size_zero_keeps_nothing() {
     let mut sandbox = small_history();
-    sandbox.enter().append(&["a"], "+").unwrap();
     sandbox.settings.undo_mb = 0;
     assert_eq!(sandbox.enter().rm("big").unwrap(), 0);
     let left: Vec<_> = sandbox.tree_of(".nixdevkit/state").into_keys().collect();
     assert_eq!(left, [".gitignore", "format", "history", "ledger", "pending", "trash"].map(std::path::Path::new));
+}
+
+#[test]
+fn a_program_with_a_smaller_history_drops_no_change_of_one_with_a_larger() {
+    let mut sandbox = small_history();
+    sandbox.save("huge", "x".repeat(2 << 20));
+    sandbox.settings.undo_mb = 3;
+    sandbox.enter().rm("huge").unwrap();
+    for undo_mb in [0, 1, 1, 1] {
+        sandbox.settings.undo_mb = undo_mb;
+        sandbox.enter().append(&["big"], "+").unwrap();
+    }
+    assert_eq!(sandbox.enter().numbers(), [5, 4, 3, 1]);
+    sandbox.enter().append(&["big"], "+").unwrap();
+    assert_eq!(sandbox.enter().numbers(), [6, 5, 4]);
 }
