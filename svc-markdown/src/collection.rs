@@ -17,9 +17,11 @@ const SKIPPED_BYTES: usize = 80;
 impl Call<'_> {
     /// What `file` stands for, unless that is one document.
     pub(crate) fn collection(self, file: &str) -> Result<Option<Scope>, Error> {
-        let is_many = match self.workspace.resolve(file).map(|path| path.kind()) {
+        let is_many = match self.workspace.resolve(file).map(|path| (path.kind(), path)) {
             // An empty argument is more likely a slip than a wish to change every file.
-            Ok(Some(kind)) => kind == Kind::Directory && !file.is_empty(),
+            Ok((Some(kind), _)) => kind == Kind::Directory && !file.is_empty(),
+            // What is missing and not named like a document was meant to be a directory.
+            Ok((None, path)) if !self.is_document(&path) => true,
             _ => file.contains(['*', '?', '[', '{']),
         };
         is_many.then(|| self.scope(file)).transpose()
@@ -73,6 +75,10 @@ pub(crate) struct Visit {
 }
 
 impl Visit {
+    pub(crate) fn new(skipped_ignored: bool) -> Self {
+        Self { coverage: pb::Coverage { skipped_ignored, ..Default::default() }, ..Self::default() }
+    }
+
     pub(crate) fn skip(&mut self, path: &impl ToString, cause: &impl ToString) {
         let coverage = &mut self.coverage;
         if coverage.skipped.is_empty() {

@@ -1,6 +1,8 @@
 //! Links between documents: listing them here, resolving them in `site`, and mending them in `repair`.
 
+mod redirects;
 mod repair;
+mod sieve;
 mod site;
 mod spelling;
 mod url;
@@ -15,9 +17,11 @@ use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Kind, Scope, VisiblePath};
 use moka::sync::Cache;
 
-pub(crate) use self::repair::{Edited, Redirects};
-use self::site::Lead;
+pub(crate) use self::redirects::Redirects;
+pub(crate) use self::repair::Edited;
+use self::sieve::Sieve;
 pub(crate) use self::site::Site;
+use self::site::{Lead, Style, stem_of};
 use self::url::Url;
 use crate::budget::{Budget, cost, start_within};
 use crate::collection::Visit;
@@ -35,13 +39,15 @@ impl Call<'_> {
         let (is_inbound, heading) = (request.mode() == pb::LinkMode::Inbound, request.heading.as_deref());
         let many = self.collection(&request.file)?;
         if many.is_some() && (is_inbound || heading.is_some()) {
-            return Err(Error::Argument("with mode=inbound or heading, file must be one document"));
+            return Err(Error::Argument(
+                "with mode=inbound or heading, file must be one document; leave both out to list the broken links here",
+            ));
         }
         let mut page = Page::new(self.budget(&request.file), request.offset);
         let (share, site) = (Visit::reserve(&mut page.budget), Site::survey(self)?);
-        let checker = Checker::new(self, &site);
+        let (checker, room) = (Checker::new(self, &site), page.room());
         let visit = if let Some(scope) = many {
-            let check = |path: &VisiblePath| Ok(checker.broken(&self.read(path)?, 0..usize::MAX));
+            let check = |path: &VisiblePath| Ok(checker.broken(&self.read(path)?, 0..usize::MAX, room));
             self.each_document(scope, 0, check, |path, found| page.add(&path, found))?
         } else {
             let document = self.open(&request.file)?;
@@ -49,7 +55,7 @@ impl Call<'_> {
             if is_inbound {
                 self.inbound(&site, &document, heading, &mut page)?
             } else {
-                let _ = page.add(document.path(), checker.broken(&document, document.scope(heading)?));
+                let _ = page.add(document.path(), checker.broken(&document, document.scope(heading)?, room));
                 Visit::default()
             }
         };
@@ -57,27 +63,63 @@ impl Call<'_> {
     }
 
     fn inbound(self, site: &Site<'_>, to: &Opened, heading: Option<&str>, page: &mut Page) -> Result<Visit, Error> {
-        let links = to.links();
+        let (links, room) = (to.links(), page.room());
         let lines = heading.map(|address| to.outline().resolve(address)).transpose()?;
         let lines = lines.map(Heading::lines_with_anchors);
         let is_wanted = |url: &Url<'_>| {
             let anchor = || links.anchor(&url.anchor()?);
             lines.as_ref().is_none_or(|lines| anchor().is_some_and(|anchor| lines.contains(&anchor.line)))
         };
-        let leading_here = |from: &Opened| -> Vec<Found> {
+        let leading_here = |from: &Opened| {
             let leads_here = |target: &&Target| {
                 Url::parse(&target.url)
                     .filter(is_wanted)
                     .is_some_and(|url| site.follow(from.path(), &url).is(to.path()))
             };
-            from.links().targets().iter().filter(leads_here).map(|target| Found::new(target, false)).collect()
+            Findings::of(from.links().targets().iter().filter(leads_here).map(|target| (target, false)), room)
         };
         // A walk passes over ignored documents, but this one's own links count in any case.
         if !site.documents().iter().any(|path| path.as_path() == to.path().as_path()) {
             let _ = page.add(to.path(), leading_here(to));
         }
-        let everything = Scope::below(self.workspace.resolve("/")?);
-        self.each_document(everything, 0, |path| Ok(leading_here(&self.read(path)?)), |path, it| page.add(&path, it))
+        let mut sieve = Sieve::new(site, std::iter::once(to.path()));
+        if let Some(lines) = &lines {
+            sieve = sieve.with_anchors(links.anchors().filter(|it| lines.contains(&it.line)).map(|it| &*it.name));
+        }
+        let search =
+            |path: &VisiblePath| match path.as_path() == to.path().as_path() || self.sift(path, &sieve)?.is_some() {
+                true => Ok(leading_here(&self.read(path)?)),
+                false => Ok(Findings::default()),
+            };
+        self.each_document(Scope::below(self.workspace.resolve("/")?), 0, search, |path, it| page.add(&path, it))
+    }
+
+    /// The size of a document, if it passes a sieve.
+    fn sift(self, path: &VisiblePath, sieve: &Sieve) -> Result<Option<usize>, Error> {
+        let (origin, bytes) = self.read_bytes(path)?;
+        let size = bytes.len();
+        Ok(sieve.passes(origin.decode(bytes)?.as_str()).then_some(size))
+    }
+}
+
+/// One document's links to report. Those that no reply could reach are only counted.
+#[derive(Default)]
+struct Findings {
+    first: Vec<Found>,
+    total: u32,
+    ambiguous: u32,
+}
+
+impl Findings {
+    /// Each target comes with whether it leads to several documents.
+    fn of<'a>(targets: impl Iterator<Item = (&'a Target, bool)>, room: usize) -> Self {
+        let mut findings = Self::default();
+        for (target, is_ambiguous) in targets {
+            findings.first.extend((findings.first.len() < room).then(|| Found::new(target)));
+            findings.total += 1;
+            findings.ambiguous += u32::from(is_ambiguous);
+        }
+        findings
     }
 }
 
@@ -85,14 +127,13 @@ impl Call<'_> {
 struct Found {
     line: usize,
     target: String,
-    is_ambiguous: bool,
 }
 
 impl Found {
-    fn new(target: &Target, is_ambiguous: bool) -> Self {
+    fn new(target: &Target) -> Self {
         let shown = start_within(&target.url, MAX_TARGET_BYTES);
         let ellipsis = if shown.len() < target.url.len() { "…" } else { "" };
-        Self { line: target.line, target: [shown, ellipsis].concat(), is_ambiguous }
+        Self { line: target.line, target: [shown, ellipsis].concat() }
     }
 
     fn message(self, file: &VisiblePath) -> pb::Link {
@@ -116,22 +157,27 @@ impl Page {
         Self { budget, offset, response: pb::ListLinksResponse::default() }
     }
 
+    /// More links than it can pass over and hold.
+    fn room(&self) -> usize {
+        self.offset as usize + self.budget.left() / LINK_BYTES + 2
+    }
+
     /// Never breaks, since every link is counted.
-    fn add(&mut self, file: &VisiblePath, found: Vec<Found>) -> ControlFlow<()> {
+    fn add(&mut self, file: &VisiblePath, findings: Findings) -> ControlFlow<()> {
         let response = &mut self.response;
-        for found in found {
-            response.ambiguous += u32::from(found.is_ambiguous);
-            if response.total >= self.offset && response.next_offset.is_none() {
+        for (index, found) in (response.total..u32::MAX).zip(findings.first) {
+            if index >= self.offset && response.next_offset.is_none() {
                 let link = found.message(file);
                 // The first is always given, or the list could never be continued.
                 if self.budget.take(size_of(&link)) || response.links.is_empty() {
                     response.links.push(link);
                 } else {
-                    response.next_offset = Some(response.total);
+                    response.next_offset = Some(index);
                 }
             }
-            response.total = response.total.saturating_add(1);
         }
+        response.total = response.total.saturating_add(findings.total);
+        response.ambiguous = response.ambiguous.saturating_add(findings.ambiguous);
         ControlFlow::Continue(())
     }
 }
@@ -152,21 +198,28 @@ impl<'a> Checker<'a> {
         Self { call, site, anchors: Cache::builder().max_capacity(ANCHOR_CACHE_BYTES).weigher(weigh).build() }
     }
 
-    fn broken(&self, document: &Opened, lines: Range<usize>) -> Vec<Found> {
+    fn broken(&self, document: &Opened, lines: Range<usize>, room: usize) -> Findings {
         let targets = document.links().targets().iter().filter(|target| lines.contains(&target.line));
-        let check = |target: &Target| {
+        let broken = targets.filter_map(|target| {
             let url = Url::parse(&target.url)?;
             match self.site.follow(document.path(), &url) {
+                // A site's home page is often made from no document, and then is not its README.
+                Lead::To(_, Style::Readme { .. }) if url.path == "/" => None,
                 Lead::To(file, _) if url.anchor().is_none_or(|name| self.has_anchor(document, &file, &name)) => None,
-                lead => Some(Found::new(target, matches!(lead, Lead::Several(_)))),
+                lead => Some((target, matches!(lead, Lead::Several(_)))),
             }
-        };
-        targets.filter_map(check).collect()
+        });
+        Findings::of(broken, room)
     }
 
     fn has_anchor(&self, from: &Opened, file: &VisiblePath, name: &str) -> bool {
-        // Browsers take "#top" for the start of any page.
-        if name.eq_ignore_ascii_case("top") || file.kind() != Some(Kind::File) || !self.call.is_document(file) {
+        // Browsers take "#top" for the start of any page, and GitHub "#readme" for that of a README.
+        let is_readme = || name == "readme" && stem_of(&file.to_string()).eq_ignore_ascii_case(name);
+        if name.eq_ignore_ascii_case("top")
+            || is_readme()
+            || file.kind() != Some(Kind::File)
+            || !self.call.is_document(file)
+        {
             return true;
         }
         if file.as_path() == from.path().as_path() {

@@ -23,6 +23,13 @@ enum Piece<'a> {
 
 impl Call<'_> {
     pub(crate) fn replace_text(self, request: pb::ReplaceTextRequest) -> Result<pb::ReplaceTextResponse, Error> {
+        let file = request.target.as_ref().map_or("", |target| &target.file);
+        // A missing "[id].md" is a mistyped name rather than a glob.
+        if self.collection(file)?.is_some() && !file.contains('[') {
+            return Err(Error::Argument(
+                "file must be one document; to replace text across a directory or glob, use sed with it as pathspec",
+            ));
+        }
         let pattern = Pattern::new(&request.pattern.unwrap_or_default(), self.workspace)?;
         let replacement = Text::normalize(&request.replacement);
         let pieces = if pattern.is_regex { pieces(&replacement, &pattern) } else { vec![Piece::Text(&replacement)] };

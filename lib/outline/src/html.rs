@@ -1,15 +1,21 @@
-//! The little that is read of raw HTML: its anchors and its text.
+//! The little that is read of raw HTML: its anchors, its URLs and its text.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let hidden = r"<!--.*?(?:-->|\z)|<script[ >].*?(?:</script>|\z)|<style[ >].*?(?:</style>|\z)";
     compile(&format!(r#"(?is){hidden}|</?[a-z](?:[^<>"']|"[^"]*"|'[^']*')*>"#))
 });
 static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| compile(r#"([^\s=]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#));
+static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    let elements = ["pre", "code", "script", "style"].map(|name| format!(r"|(<{name}(?:\s[^>]*)?>).*?</{name}>"));
+    compile(&format!(r"(?is)<!--.*?(?:-->|\z){}", elements.concat()))
+});
+static URL: LazyLock<Regex> =
+    LazyLock::new(|| compile(r#"(?i)(?:^|\s)(href|src|srcset|poster|to|link)\s*=\s*("[^"]*"|'[^']*'|[\w./#%-]+)"#));
 static ANCHORS_ONLY: LazyLock<Regex> = LazyLock::new(|| {
     let name = r#"\s+(?:id|name)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+)"#;
     let other = r#"\s+(?:class|style|aria-hidden|hidden)(?:\s*=\s*(?:"[^"]*"|'[^']*'))?"#;
@@ -31,14 +37,44 @@ pub(crate) fn ids(html: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// What is left without tags, comments, scripts and styles.
-pub(crate) fn text(html: &str) -> Cow<'_, str> {
-    // Most blocks are one comment, and the regex is slow to prove that.
-    let comment = html.trim().strip_prefix("<!--");
-    if comment.is_some_and(|rest| memchr::memmem::find(rest.as_bytes(), b"-->").map(|at| at + 3) == Some(rest.len())) {
+/// Each URL that an attribute holds, after the attribute's offset.
+pub(crate) fn urls(html: &str) -> impl Iterator<Item = (usize, &str)> {
+    URL.captures_iter(html).filter_map(|found| found.get(1).zip(found.get(2))).flat_map(|(name, value)| {
+        let (is_list, value) = (name.as_str().eq_ignore_ascii_case("srcset"), value.as_str().trim_matches(['"', '\'']));
+        let urls = value.split(move |c| is_list && c == ',').map(str::trim);
+        urls.filter_map(move |url| Some((name.start(), url.split(|c| is_list && c == ' ').next()?)))
+    })
+}
+
+/// The same lines without comments, and without the content of code, scripts and styles.
+pub(crate) fn without_code(html: &str) -> Cow<'_, str> {
+    if is_comment(html) {
         return Cow::Borrowed("");
     }
-    MARKUP.replace_all(html, " ")
+    CODE.replace_all(html, |found: &Captures<'_>| {
+        let opening = found.iter().skip(1).flatten().next().map_or("", |tag| tag.as_str());
+        [opening, &line_breaks(&found[0][opening.len()..])].concat()
+    })
+}
+
+/// The same lines without tags.
+pub(crate) fn without_tags(html: &str) -> Cow<'_, str> {
+    MARKUP.replace_all(html, |found: &Captures<'_>| line_breaks(&found[0]))
+}
+
+/// What is left without tags, comments, scripts and styles.
+pub(crate) fn text(html: &str) -> Cow<'_, str> {
+    if is_comment(html) { Cow::Borrowed("") } else { MARKUP.replace_all(html, " ") }
+}
+
+/// Most blocks are one comment, and a regex is slow to prove that.
+fn is_comment(html: &str) -> bool {
+    let comment = html.trim().strip_prefix("<!--");
+    comment.is_some_and(|rest| memchr::memmem::find(rest.as_bytes(), b"-->").map(|at| at + 3) == Some(rest.len()))
+}
+
+fn line_breaks(text: &str) -> String {
+    text.matches('\n').collect()
 }
 
 fn compile(pattern: &str) -> Regex {

@@ -1,6 +1,7 @@
 //! What a document points at, and what can be pointed at in it.
 
 mod locate;
+mod unparsed;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -17,6 +18,7 @@ use crate::{html, syntax};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Links {
     targets: Vec<Target>,
+    unparsed: Vec<Target>,
     anchors: Vec<Anchor>,
     /// The index of the anchor that each name leads to.
     by_name: HashMap<String, usize>,
@@ -97,6 +99,7 @@ impl Links {
                 links.anchors.push(Anchor { name, line: syntax::lines_of(node).start, is_heading: true });
             }
             links.collect(node);
+            unparsed::collect(node, &lines, (0, 0), &mut links.unparsed);
         }
         for (index, anchor) in links.anchors.iter().enumerate() {
             let known = links.by_name.entry(anchor.name.clone()).or_insert(index);
@@ -110,6 +113,11 @@ impl Links {
     /// Every target that is written out. A reference has none of its own.
     pub fn targets(&self) -> &[Target] {
         &self.targets
+    }
+
+    /// What looks like a target in HTML, JSX or an admonition, where CommonMark sees no link.
+    pub fn unparsed_targets(&self) -> &[Target] {
+        &self.unparsed
     }
 
     /// The anchors that links can reach.

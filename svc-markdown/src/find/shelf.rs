@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use devkit_workspace::{Metadata, VisiblePath};
@@ -56,32 +56,38 @@ impl Shelf {
     ) -> Result<Visit, Error> {
         let scope = call.scope(if directory.is_empty() { "/" } else { directory })?;
         self.round += 1;
-        let mut used: usize = self.entries.values().map(Entry::bytes).sum();
-        let (mut renewed, mut is_full) = (Vec::new(), false);
-        let look_up = |path: &VisiblePath| self.current(call, path).map(|(index, new)| (work(&index), index, new));
-        let visit = call.each_document(scope, 0, look_up, |path, (value, index, new)| {
-            let mut kept = Some(index);
-            if let Some(entry) = new {
-                let name = path.as_path().as_os_str();
-                let needed = used + entry.bytes() - self.entries.get(name).map_or(0, Entry::bytes);
-                if needed <= self.capacity {
-                    used = needed;
-                    renewed.push((name.to_owned(), entry));
-                } else {
-                    (kept, is_full) = (None, true);
-                }
+        let used = AtomicUsize::new(self.entries.values().map(Entry::bytes).sum());
+        let (mut renewed, is_full) = (Vec::new(), AtomicBool::new(false));
+        // An index without room is dropped where it was made, or a whole batch of them would wait for `take`.
+        let look_up = |path: &VisiblePath| {
+            let (index, new) = self.current(call, path)?;
+            let value = work(&index);
+            if new.as_ref().is_none_or(|entry| self.make_room(&used, path, entry)) {
+                return Ok((value, Some(index), new));
             }
+            is_full.store(true, Ordering::Relaxed);
+            Ok((value, None, None))
+        };
+        let visit = call.each_document(scope, 0, look_up, |path, (value, kept, new)| {
+            renewed.extend(new.map(|entry| (path.as_path().as_os_str().to_owned(), entry)));
             take(path, kept, value);
             ControlFlow::Continue(())
         });
         self.entries.extend(renewed);
-        let visit = visit?;
+        let (visit, is_full) = (visit?, is_full.into_inner());
 
         // What this search should have met and did not is gone. Other directories give way only when room is short.
         let folder = call.workspace.resolve(directory).ok();
         let is_expendable = |name: &Path| is_full || folder.as_ref().is_some_and(|it| name.starts_with(it.as_path()));
         self.entries.retain(|name, entry| *entry.last_round.get_mut() == self.round || !is_expendable(name.as_ref()));
         Ok(visit)
+    }
+
+    /// Counts a document's new entry in place of its old one, if that fits.
+    fn make_room(&self, used: &AtomicUsize, path: &VisiblePath, entry: &Entry) -> bool {
+        let freed = self.entries.get(path.as_path().as_os_str()).map_or(0, Entry::bytes);
+        let grow = |used: usize| Some(used + entry.bytes() - freed).filter(|&needed| needed <= self.capacity);
+        used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).is_ok()
     }
 
     /// A document's index, with a new entry if the file had to be read.
@@ -145,7 +151,8 @@ mod tests {
             shelf.browse(Call::new(&workspace, &library), "/", |_| (), take).unwrap();
             seen
         };
-        assert_eq!(browse(), ["a.md true", "b.md true", "c.md false"]);
+        let seen = browse();
+        assert_eq!((seen.len(), seen.iter().filter(|it| it.ends_with("true")).count()), (3, 2));
         std::fs::remove_file(folder.path().join("a.md")).unwrap();
         browse();
         assert_eq!(browse(), ["b.md true", "c.md true"]);

@@ -1,13 +1,14 @@
 //! Pointing every link at the place that it pointed at before an edit.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
-use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use devkit_outline::Target;
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Plan, Splice, VisiblePath, in_order};
+use devkit_proto::service::v1::Change;
+use devkit_workspace::{Mode, Plan, Splice, VisiblePath, in_order};
 
+use super::redirects::Redirects;
 use super::site::{Lead, Site};
 use super::url::Url;
 use super::{Found, size_of};
@@ -18,6 +19,12 @@ use crate::error::Error;
 use crate::library::{Call, Opened};
 
 const MAX_UNRESOLVED: usize = 20;
+/// How much text is repaired at a time, give or take one document.
+const BATCH_BYTES: usize = 8 << 20;
+
+/// Held from the plan of a write that repairs links to its commit. Such a plan reads every document, so several at
+/// once would keep making each other stale.
+static TURN: Mutex<()> = Mutex::new(());
 
 /// A document after an edit, with its links still as they were.
 pub(crate) struct Edited {
@@ -26,10 +33,6 @@ pub(crate) struct Edited {
     pub(crate) arrived: Vec<Range<usize>>,
 }
 
-/// Where the anchors that changed are now, by their old file and name. Nothing for one that no link can reach.
-#[derive(Default)]
-pub(crate) struct Redirects(HashMap<PathBuf, HashMap<String, Option<(VisiblePath, String)>>>);
-
 /// One document with its links mended.
 struct Repaired {
     document: Opened,
@@ -37,39 +40,29 @@ struct Repaired {
     unresolved: Vec<Found>,
 }
 
-impl Redirects {
-    /// Follows the anchors of a document, given the document and the line that each of its lines has become.
-    pub(crate) fn trace<'a>(&mut self, old: &Opened, place_of: impl Fn(usize) -> (&'a Opened, usize)) {
-        for anchor in old.links().anchors() {
-            let (new, line) = place_of(anchor.line);
-            let kept = new.links().anchor(&anchor.name).filter(|it| !anchor.is_heading && it.line == line);
-            let heading_line = new.outline().heading_named_at(line).map_or(line, |heading| heading.lines().start);
-            let now = kept.or_else(|| new.links().heading_anchor(heading_line)).filter(|it| !it.name.is_empty());
-            let is_same = new.path() == old.path() && now.is_some_and(|it| it.name == anchor.name);
-            if !is_same && !anchor.name.is_empty() {
-                let now = now.map(|it| (new.path().clone(), it.name.clone()));
-                self.0.entry(old.path().as_path().to_owned()).or_default().insert(anchor.name.clone(), now);
-            }
-        }
-    }
-
-    fn get(&self, file: &VisiblePath, url: &Url<'_>) -> Option<&Option<(VisiblePath, String)>> {
-        self.0.get(file.as_path())?.get(&*url.anchor()?)
-    }
-
-    /// A test that spares parsing most documents: it fails only for a text that names no changed anchor.
-    fn sieve(&self) -> impl Fn(&str) -> bool + Sync {
-        let ends_name = |c: char| c.is_ascii_whitespace() || matches!(c, '#' | ')' | '>');
-        let names = self.0.values().flat_map(HashMap::keys);
-        let starts: HashSet<_> = names.filter_map(|name| name.split(ends_name).next()).collect();
-        move |text| {
-            let mut fragments = text.split('#').skip(1).filter_map(|rest| rest.split(ends_name).next());
-            fragments.any(|fragment| starts.contains(fragment) || fragment.contains(['%', '\\', ';']))
-        }
-    }
+#[derive(PartialEq)]
+enum Verdict {
+    Sound,
+    Replace(String),
+    /// It seems to be harmed, but does not lead to one place for certain.
+    Doubtful,
+    /// No URL reaches its place any more.
+    Lost,
 }
 
 impl Call<'_> {
+    /// Runs a transaction that ends in [`Call::relink`], once those before it are done.
+    pub(crate) fn transact_in_turn<T>(
+        self,
+        tool: &'static str,
+        target: &pb::Target,
+        planner: impl FnMut(&mut Plan<'_>) -> Result<T, Error>,
+    ) -> Result<(T, Option<Change>), Error> {
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        self.workspace.check_cancelled()?;
+        self.workspace.transact(tool, Mode::of(target.dry_run), planner)
+    }
+
     /// Plans to write the `edited` documents, the target first, and every other whose links have to change.
     pub(crate) fn relink(
         self,
@@ -96,30 +89,24 @@ impl Call<'_> {
             write(self.repair(site, redirects, edited, &paths[0])?)?;
         }
 
-        let (mut visit, may_link) = (site.visit(), redirects.sieve());
-        let is_other =
-            |path: &&VisiblePath| !path.is_protected() && paths.iter().all(|it| it.as_path() != path.as_path());
-        let mut others = site.documents().iter().filter(|_| !redirects.0.is_empty()).filter(is_other);
+        let mut visit = if redirects.is_empty() { Visit::default() } else { site.visit() };
         let examine = |path: &VisiblePath| {
-            let document = Some(self.read(path)?).filter(|document| may_link(document.text.as_str()));
-            let repair = |document| self.repair(site, redirects, Edited { document, arrived: Vec::new() }, path);
-            let is_idle = |it: &Repaired| it.links_updated == 0 && it.unresolved.is_empty();
-            Ok::<_, Error>(document.map(repair).filter(|outcome| !outcome.as_ref().is_ok_and(is_idle)))
+            self.read(path).map(|document| self.repair(site, redirects, Edited { document, arrived: Vec::new() }, path))
         };
-        let flow = in_order(
-            &mut others,
-            |path| (examine(path), path),
-            |(outcome, path)| {
-                match outcome.map(|repaired| repaired.map(|repaired| write(repaired?))) {
-                    Ok(Some(Err(error))) => return ControlFlow::Break(error),
-                    Ok(_) => {}
+        for batch in self.candidates(site, redirects, &paths, &mut visit) {
+            let take = |(outcome, path): (Result<Result<Repaired, Error>, Error>, _)| {
+                match outcome {
+                    Ok(Ok(repaired)) if repaired.links_updated == 0 && repaired.unresolved.is_empty() => {}
+                    Ok(repaired) => {
+                        repaired.and_then(&mut write).map_or_else(ControlFlow::Break, ControlFlow::Continue)?
+                    }
                     Err(unreadable) => visit.skip(path, &unreadable),
                 }
                 ControlFlow::Continue(())
-            },
-        );
+            };
+            in_order(&mut batch.into_iter(), |path| (examine(path), path), take).break_value().map_or(Ok(()), Err)?;
+        }
         self.workspace.check_cancelled()?;
-        flow.break_value().map_or(Ok(()), Err)?;
 
         let mut budget = self.budget(&target.file);
         relinking.coverage = Some(visit.report(Visit::reserve(&mut budget)));
@@ -128,6 +115,40 @@ impl Call<'_> {
         let (files, files_omitted) = budget.list(files.iter().map(ToString::to_string), |file| cost(file) + 3);
         let unresolved_omitted = relinking.unresolved_omitted + omitted;
         Ok(pb::Relinking { files, files_omitted, unresolved, unresolved_omitted, ..relinking })
+    }
+
+    /// The documents, other than the `edited` ones, that may link to a changed anchor, in batches that fit in memory.
+    fn candidates<'s>(
+        self,
+        site: &'s Site<'_>,
+        redirects: &Redirects,
+        edited: &[VisiblePath],
+        visit: &mut Visit,
+    ) -> Vec<Vec<&'s VisiblePath>> {
+        if redirects.is_empty() {
+            return Vec::new();
+        }
+        let is_other =
+            |path: &&VisiblePath| !path.is_protected() && edited.iter().all(|it| it.as_path() != path.as_path());
+        let (sieve, mut batches, mut batch, mut bytes) = (redirects.sieve(site), Vec::new(), Vec::new(), 0);
+        let sift = |path| (self.sift(path, &sieve), path);
+        let _: ControlFlow<()> = in_order(&mut site.documents().iter().filter(is_other), sift, |(size, path)| {
+            match size {
+                Ok(Some(size)) => {
+                    batch.push(path);
+                    bytes += size;
+                }
+                Ok(None) => {}
+                Err(unreadable) => visit.skip(path, &unreadable),
+            }
+            if bytes >= BATCH_BYTES {
+                batches.push(std::mem::take(&mut batch));
+                bytes = 0;
+            }
+            ControlFlow::Continue(())
+        });
+        batches.push(batch);
+        batches
     }
 
     fn repair(
@@ -141,32 +162,21 @@ impl Call<'_> {
         let stuck = |target: &Target| Error::Unrepairable {
             file: here.to_string(),
             line: target.line + 1,
-            target: Found::new(target, false).target,
+            target: Found::new(target).target,
         };
+        let from = |target: &Target| if arrived.iter().any(|it| it.contains(&target.line)) { source } else { here };
         let (mut changes, mut unresolved) = (Vec::new(), Vec::new());
         for (index, target) in targets.iter().enumerate() {
-            let has_moved = arrived.iter().any(|lines| lines.contains(&target.line));
-            let Some(url) = Url::parse(&target.url).filter(|url| has_moved || url.fragment.is_some()) else { continue };
-            match site.follow(if has_moved { source } else { here }, &url) {
-                Lead::To(file, style) => {
-                    let (file, fragment) = match redirects.get(&file, &url) {
-                        Some(Some((file, name))) if url.anchor().is_some_and(|old| old == **name) => (file, None),
-                        Some(Some((file, name))) => (file, Some(url.encode_like(name))),
-                        Some(None) => return Err(stuck(target)),
-                        None if has_moved => (&file, None),
-                        None => continue,
-                    };
-                    let path = site.spell(&url, &style, here, file).ok_or_else(|| stuck(target))?;
-                    let new = Url { path: &path, fragment: fragment.as_deref().or(url.fragment), ..url };
-                    changes.extend((new != url).then(|| (index, new.to_string())));
-                }
-                Lead::Several(files) if files.iter().any(|file| redirects.get(file, &url).is_some()) => {
-                    unresolved.push(Found::new(target, true));
-                }
-                _ if has_moved && !url.path.starts_with('/') => unresolved.push(Found::new(target, false)),
-                _ => {}
+            match judge(site, redirects, target, from(target), here) {
+                Verdict::Sound => {}
+                Verdict::Replace(url) => changes.push((index, url)),
+                Verdict::Doubtful => unresolved.push(Found::new(target)),
+                Verdict::Lost => return Err(stuck(target)),
             }
         }
+        let is_harmed = |target: &&Target| judge(site, redirects, target, from(target), here) != Verdict::Sound;
+        unresolved.extend(document.links().unparsed_targets().iter().filter(is_harmed).map(Found::new));
+        unresolved.sort_by_key(|found| found.line);
         let Some(&(first, _)) = changes.first() else { return Ok(Repaired { document, links_updated: 0, unresolved }) };
 
         let (text, spans) = (document.text.as_str(), document.locate_links());
@@ -184,6 +194,32 @@ impl Call<'_> {
             return Err(stuck(&targets[first]));
         }
         Ok(Repaired { document: revised, links_updated: changes.len(), unresolved })
+    }
+}
+
+/// What an edit means for a link that was in `from` and is now `here`.
+fn judge(site: &Site<'_>, redirects: &Redirects, target: &Target, from: &VisiblePath, here: &VisiblePath) -> Verdict {
+    let Some(url) = Url::parse(&target.url) else { return Verdict::Sound };
+    let is_displaced = from != here && !url.is_absolute();
+    if !is_displaced && url.fragment.is_none() {
+        return Verdict::Sound;
+    }
+    let is_suspect = || redirects.name(&url) && site.guess(from, &url).iter().any(|it| redirects.concern(it, &url));
+    let Lead::To(file, style) = site.follow(from, &url) else {
+        return if is_displaced || is_suspect() { Verdict::Doubtful } else { Verdict::Sound };
+    };
+    let (file, fragment) = match redirects.get(&file, &url) {
+        Some(Some((file, name))) if url.anchor().is_some_and(|old| old == **name) => (file, None),
+        Some(Some((file, name))) => (file, Some(url.encode_like(name))),
+        Some(None) => return Verdict::Lost,
+        None if is_suspect() => return Verdict::Doubtful,
+        None if is_displaced => (&file, None),
+        None => return Verdict::Sound,
+    };
+    let Some(path) = site.spell(&url, &style, here, file) else { return Verdict::Lost };
+    match (Url { path: &path, fragment: fragment.as_deref().or(url.fragment), ..url }) {
+        new if new == url => Verdict::Sound,
+        new => Verdict::Replace(new.to_string()),
     }
 }
 

@@ -10,6 +10,8 @@ use crate::error::Error;
 use crate::library::Call;
 
 const MAX_DOCUMENTS: usize = 200_000;
+const INDEX_NAMES: [&str; 2] = ["index", "_index"];
+const PAGE_EXTENSIONS: [&str; 5] = [".md", ".mdx", ".markdown", ".html", ".htm"];
 
 /// The documents of the whole workspace, as a site generator would see them.
 pub(crate) struct Site<'a> {
@@ -17,7 +19,9 @@ pub(crate) struct Site<'a> {
     documents: Vec<VisiblePath>,
     /// Each document's routes with its index, by their last name in lower case.
     routes: HashMap<String, Vec<(String, usize)>>,
+    symlinks: Vec<VisiblePath>,
     unlisted: Vec<String>,
+    skipped_ignored: bool,
 }
 
 pub(super) enum Lead {
@@ -32,10 +36,18 @@ pub(super) enum Style {
     /// From the folder that holds the document. A bare fragment is of this kind.
     Relative,
     Root,
+    /// The folder of a README.
+    Readme {
+        is_rooted: bool,
+    },
     /// A route from the folder that holds the document.
-    FolderRoute,
+    FolderRoute {
+        ignores_case: bool,
+    },
     /// A route from the document's own, as a browser would follow it.
-    PageRoute,
+    PageRoute {
+        ignores_case: bool,
+    },
     /// The end of a route. The site is served from `base`, which is empty or ends in `/`.
     Route {
         base: String,
@@ -46,7 +58,12 @@ pub(super) enum Style {
 impl<'a> Site<'a> {
     pub(crate) fn survey(call: Call<'a>) -> Result<Self, Error> {
         let mut walk = call.workspace.walk(Scope::below(call.workspace.resolve("/")?), false);
-        let documents = walk.by_ref().filter(|path| path.kind() == Some(Kind::File) && call.is_document(path));
+        let mut symlinks = Vec::new();
+        let entries = walk.by_ref().inspect(|path| {
+            let leads_to_document = || call.workspace.resolve(path.as_path()).is_ok_and(|it| call.is_document(&it));
+            symlinks.extend((path.kind() == Some(Kind::Symlink) && leads_to_document()).then(|| path.clone()));
+        });
+        let documents = entries.filter(|path| path.kind() == Some(Kind::File) && call.is_document(path));
         let documents: Vec<_> = documents.take(MAX_DOCUMENTS + 1).collect();
         call.workspace.check_cancelled()?;
         if documents.len() > MAX_DOCUMENTS {
@@ -60,16 +77,22 @@ impl<'a> Site<'a> {
                 routes.entry(last_name(route).to_lowercase()).or_default().push((route.to_owned(), index));
             }
         }
-        Ok(Self { call, documents, routes, unlisted: walk.unreadable().to_vec() })
+        let (unlisted, skipped_ignored) = (walk.unreadable().to_vec(), walk.skipped_ignored());
+        Ok(Self { call, documents, routes, symlinks, unlisted, skipped_ignored })
     }
 
     pub(super) fn documents(&self) -> &[VisiblePath] {
         &self.documents
     }
 
-    /// An account that starts with the folders that could not be listed.
+    /// The other names of documents.
+    pub(super) fn symlinks(&self) -> &[VisiblePath] {
+        &self.symlinks
+    }
+
+    /// An account that starts with what was ignored or could not be listed.
     pub(super) fn visit(&self) -> Visit {
-        let mut visit = Visit::default();
+        let mut visit = Visit::new(self.skipped_ignored);
         self.unlisted.iter().for_each(|folder| visit.skip(folder, &format!("{folder} cannot be listed")));
         visit
     }
@@ -84,21 +107,44 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn follow(&self, from: &VisiblePath, url: &Url<'_>) -> Lead {
-        let (path, holder) = (url.decoded_path(), from.to_string());
+        self.reach(from, &url.decoded_path())
+    }
+
+    /// The documents that a link leads to, or else those that it seems to mean: with another extension or letter
+    /// case, from `@site/`, or with the wrong number of `../`.
+    pub(super) fn guess(&self, from: &VisiblePath, url: &Url<'_>) -> Vec<VisiblePath> {
+        let written = url.decoded_path();
+        let path = written.strip_prefix("@site").filter(|rest| rest.starts_with('/')).unwrap_or(&written);
+        let has_page_extension =
+            |bare: &&str| PAGE_EXTENSIONS.iter().any(|it| path[bare.len()..].eq_ignore_ascii_case(it));
+        let bare = Some(without_extension(path)).filter(has_page_extension).unwrap_or(path);
+        let folder = if last_name(bare) == "index" { &bare[..bare.len() - "index".len()] } else { bare };
+        let readme = [folder, if folder.is_empty() { "" } else { "/" }, "README"].concat();
+        let without_dots = |path: &str| path.split('/').skip_while(|name| is_dots(name)).collect::<Vec<_>>().join("/");
+        let documents = |path: &str| match self.reach(from, path) {
+            Lead::To(file, _) if file.kind() == Some(Kind::File) && self.call.is_document(&file) => Some(vec![file]),
+            Lead::Several(files) => Some(files),
+            _ => None,
+        };
+        let loosely = |path: &str| Some(without_dots(path)).filter(|it| !it.is_empty()).and_then(|it| documents(&it));
+        let found = [&*written, bare, &readme].into_iter().find_map(documents);
+        found.or_else(|| [bare, &readme].into_iter().find_map(loosely)).unwrap_or_default()
+    }
+
+    fn reach(&self, from: &VisiblePath, path: &str) -> Lead {
         if path.is_empty() {
             return Lead::To(from.clone(), Style::Relative);
         }
-        let relative = |base: &str| if path.starts_with('/') { None } else { join(base, &path) };
-        let rooted =
-            if path.starts_with('.') && path.split('/').next().is_some_and(is_dots) { None } else { join("", &path) };
+        let holder = from.to_string();
+        let relative = |base: &str| if path.starts_with('/') { None } else { join(base, path) };
+        let rooted = if path.split('/').next().is_some_and(is_dots) { None } else { join("", path) };
 
         let (mut folder, nearby) = (None, relative(folder_of(&holder)));
         for (place, style) in [(&nearby, Style::Relative), (&rooted, Style::Root)] {
             let Some(place) = place else { continue };
             match self.call.workspace.resolve(place) {
                 Ok(found) if found.kind() == Some(Kind::Directory) => {
-                    let whole = Style::Route { base: String::new(), ignores_case: false };
-                    match self.exactly(place, if style == Style::Root { whole } else { Style::FolderRoute }) {
+                    match self.front_page(&holder, &found.as_path().to_string_lossy(), style == Style::Root) {
                         Some(page) => return page,
                         None if style == Style::Relative => return Lead::To(found, style),
                         None => folder = Some(Lead::To(found, style)),
@@ -108,16 +154,53 @@ impl<'a> Site<'a> {
                 _ => {}
             }
         }
-        let names: Vec<_> = path.split('/').filter(|name| !name.is_empty()).skip_while(|name| is_dots(name)).collect();
-        let route = (nearby.and_then(|place| self.exactly(&place, Style::FolderRoute)))
-            .or_else(|| self.exactly(&relative(route_of(&holder))?, Style::PageRoute))
-            .or_else(|| self.ending_in(&names.join("/"), false))
-            .or_else(|| self.ending_in(&names.join("/"), true));
+        let from_page = relative(route_of(&holder));
+        let route = [false, true].into_iter().find_map(|ignores_case| {
+            let exactly = |route: &Option<String>, style| self.exactly(route.as_ref()?, ignores_case, style);
+            exactly(&nearby, Style::FolderRoute { ignores_case })
+                .or_else(|| exactly(&from_page, Style::PageRoute { ignores_case }))
+                .or_else(|| self.ending_in(rooted.as_ref()?, ignores_case))
+        });
         route.or(folder).unwrap_or(Lead::Nowhere)
     }
 
-    fn exactly(&self, route: &str, style: Style) -> Option<Lead> {
-        self.lead(self.named_like(route).filter(|(it, _)| it == route).map(|&(_, index)| (index, style.clone())))
+    /// The document that a link to a folder shows: its index, else its README, else its namesake. A site may be served
+    /// from a folder, so `/` can also be the outermost index above the link, or the one that is nearest to the root.
+    fn front_page(&self, holder: &str, folder: &str, is_rooted: bool) -> Option<Lead> {
+        let style = match is_rooted {
+            true => Style::Route { base: String::new(), ignores_case: false },
+            false => Style::FolderRoute { ignores_case: false },
+        };
+        let namesake = match self.exactly(folder, false, style) {
+            Some(Lead::To(file, style)) if folder_of(&file.to_string()) != folder => Some(Lead::To(file, style)),
+            None => None,
+            index => return index,
+        };
+        let readme = || {
+            let (_, index) = self.named_like("readme").find(|(route, _)| folder_of(route) == folder)?;
+            Some(Lead::To(self.documents[*index].clone(), Style::Readme { is_rooted }))
+        };
+        if !(is_rooted && folder.is_empty()) {
+            return readme().or(namesake);
+        }
+        let is_above = |folder: &str| holder.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
+        self.home(is_above).or_else(readme).or_else(|| self.home(|_| true))
+    }
+
+    /// The one index that is nearest to the root, of those in some folders.
+    fn home(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Lead> {
+        let indexes = INDEX_NAMES.iter().flat_map(|name| self.named_like(name));
+        let indexes = indexes.map(|(route, index)| (folder_of(route), *index)).filter(|(folder, _)| is_wanted(folder));
+        let depth = |folder: &str| folder.matches('/').count();
+        let least = indexes.clone().map(|(folder, _)| depth(folder)).min()?;
+        let mut nearest = indexes.filter(|(folder, _)| depth(folder) == least);
+        let (Some((folder, index)), None) = (nearest.next(), nearest.next()) else { return None };
+        Some(Lead::To(self.documents[index].clone(), Style::Route { base: format!("{folder}/"), ignores_case: false }))
+    }
+
+    fn exactly(&self, route: &str, ignores_case: bool, style: Style) -> Option<Lead> {
+        let is_same = |it: &str| if ignores_case { it.to_lowercase() == route.to_lowercase() } else { it == route };
+        self.lead(self.named_like(route).filter(|(it, _)| is_same(it)).map(|&(_, index)| (index, style.clone())))
     }
 
     fn ending_in(&self, end: &str, ignores_case: bool) -> Option<Lead> {
@@ -129,7 +212,7 @@ impl<'a> Site<'a> {
         }))
     }
 
-    fn named_like(&self, route: &str) -> impl Iterator<Item = &(String, usize)> + use<'_> {
+    fn named_like(&self, route: &str) -> impl Iterator<Item = &(String, usize)> + Clone + use<'_> {
         self.routes.get(&last_name(route).to_lowercase()).into_iter().flatten()
     }
 
@@ -152,7 +235,16 @@ impl Lead {
 /// A document's path without its extension, or its folder if it is an index.
 pub(super) fn route_of(path: &str) -> &str {
     let route = without_extension(path);
-    if matches!(last_name(route), "index" | "_index") { folder_of(route) } else { route }
+    if INDEX_NAMES.contains(&last_name(route)) { folder_of(route) } else { route }
+}
+
+/// Whether a link to its folder may lead to a document.
+pub(super) fn is_front_page(path: &str) -> bool {
+    INDEX_NAMES.iter().chain(&["readme"]).any(|name| stem_of(path).eq_ignore_ascii_case(name))
+}
+
+pub(super) fn stem_of(path: &str) -> &str {
+    last_name(without_extension(path))
 }
 
 pub(super) fn folder_of(path: &str) -> &str {

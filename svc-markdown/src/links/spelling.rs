@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use devkit_workspace::VisiblePath;
 
-use super::site::{Lead, Site, Style, folder_of, route_of};
+use super::site::{Lead, Site, Style, folder_of, is_front_page, route_of};
 use super::url::Url;
 
 impl Site<'_> {
@@ -16,7 +16,10 @@ impl Site<'_> {
             return Some(old.path.to_owned());
         }
         let [holder, file] = [from, to].map(|path| path.to_string().trim_start_matches('/').to_owned());
-        if *style == Style::Relative && holder == file && old.anchor().is_some() {
+        if matches!(style, Style::Relative | Style::Readme { is_rooted: false })
+            && holder == file
+            && old.anchor().is_some()
+        {
             return Some(String::new());
         }
 
@@ -26,18 +29,25 @@ impl Site<'_> {
             path if old.path.starts_with("./") && !path.starts_with('.') => format!("./{path}{end}"),
             path => path + end,
         };
-        let spellings = match style {
-            Style::Relative => vec![relative(folder_of(&holder), &file)],
-            Style::Root => vec![format!("{start}{file}{end}")],
-            Style::FolderRoute => vec![relative(folder_of(&holder), route_of(&file))],
-            Style::PageRoute => vec![relative(route_of(&holder), route_of(&file))],
-            Style::Route { base, ignores_case } => {
-                let is_lower = *ignores_case && old.decoded_path().to_lowercase() == old.decoded_path();
-                let routes = endings(base, route_of(&file)).map(|route| format!("{start}{route}{end}"));
-                routes.flat_map(|route| is_lower.then(|| route.to_lowercase()).into_iter().chain([route])).collect()
+        let rooted = |place: &str| if place.is_empty() { start.to_owned() } else { format!("{start}{place}{end}") };
+        let (spellings, ignores_case) = match *style {
+            Style::Relative => (vec![relative(folder_of(&holder), &file)], false),
+            Style::Root => (vec![rooted(&file)], false),
+            Style::Readme { is_rooted } => {
+                let spell = |place| if is_rooted { rooted(place) } else { relative(folder_of(&holder), place) };
+                let folder = is_front_page(&file).then(|| spell(folder_of(&file)));
+                (folder.into_iter().chain([spell(&file).trim_end_matches('/').to_owned()]).collect(), false)
+            }
+            Style::FolderRoute { ignores_case } => (vec![relative(folder_of(&holder), route_of(&file))], ignores_case),
+            Style::PageRoute { ignores_case } => (vec![relative(route_of(&holder), route_of(&file))], ignores_case),
+            Style::Route { ref base, ignores_case } => {
+                (endings(base, route_of(&file)).map(|route| rooted(&route)).collect(), ignores_case)
             }
         };
-        let spellings = spellings.into_iter().chain([format!("/{file}")]).map(|path| old.encode_like(&path));
+        let is_lower = ignores_case && old.decoded_path().to_lowercase() == old.decoded_path();
+        let spellings =
+            spellings.into_iter().flat_map(|it| is_lower.then(|| it.to_lowercase()).into_iter().chain([it]));
+        let spellings = spellings.chain([format!("/{file}")]).map(|path| old.encode_like(&path));
         spellings.into_iter().find(|path| !path.is_empty() && follow(path).is(to))
     }
 }
@@ -53,5 +63,5 @@ fn relative(folder: &str, place: &str) -> String {
 fn endings(base: &str, route: &str) -> impl Iterator<Item = String> {
     let names: Vec<_> = route.split('/').collect();
     let shared = base.split('/').zip(&names).take_while(|(a, b)| a == *b).count();
-    (0..=shared).rev().map(move |dropped| names[dropped..].join("/")).filter(|route| !route.is_empty())
+    (0..=shared).rev().map(move |dropped| names[dropped..].join("/"))
 }

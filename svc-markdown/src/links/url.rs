@@ -32,6 +32,11 @@ impl<'a> Url<'a> {
         })
     }
 
+    /// Whether it means the same in any document.
+    pub(super) fn is_absolute(&self) -> bool {
+        self.path.starts_with('/') || self.path.starts_with("@site/")
+    }
+
     pub(super) fn decoded_path(&self) -> Cow<'a, str> {
         percent_decode_str(self.path).decode_utf8_lossy()
     }

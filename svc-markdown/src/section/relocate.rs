@@ -9,7 +9,7 @@ use std::ops::Range;
 use devkit_outline::{Heading, Outline};
 use devkit_proto::markdown::v1 as pb;
 use devkit_proto::markdown::v1::move_section_request::Place;
-use devkit_workspace::{Mode, Plan};
+use devkit_workspace::Plan;
 
 use self::block::Block;
 use self::definitions::{Luggage, labels_of};
@@ -25,7 +25,7 @@ impl Call<'_> {
         }
         let target = request.target.clone().unwrap_or_default();
         let planner = |plan: &mut Plan<'_>| self.plan_move(plan, &target, &request);
-        let (mut response, change) = self.workspace.transact("md_move_section", Mode::of(target.dry_run), planner)?;
+        let (mut response, change) = self.transact_in_turn("md_move_section", &target, planner)?;
         response.relinking.get_or_insert_default().change = change;
         Ok(response)
     }

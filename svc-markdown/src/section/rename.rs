@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use devkit_outline::{Heading, Outline};
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Mode, Text};
+use devkit_workspace::Text;
 use regex::Regex;
 
 use crate::error::Error;
@@ -22,23 +22,22 @@ static HTML_ANCHORS: LazyLock<Regex> = LazyLock::new(|| {
 impl Call<'_> {
     pub(crate) fn rename_heading(self, request: pb::RenameHeadingRequest) -> Result<pb::RenameHeadingResponse, Error> {
         let target = request.target.unwrap_or_default();
-        let ((relinking, anchor), change) =
-            self.workspace.transact("md_rename_heading", Mode::of(target.dry_run), |plan| {
-                let old = self.open(&target.file)?;
-                old.check_version(target.if_match.as_deref())?;
-                let heading = old.outline_with_links().resolve(&request.heading)?;
-                let new = self.retitle(&old, heading, &new_source(heading, &request.new_heading)?)?;
+        let ((relinking, anchor), change) = self.transact_in_turn("md_rename_heading", &target, |plan| {
+            let old = self.open(&target.file)?;
+            old.check_version(target.if_match.as_deref())?;
+            let heading = old.outline_with_links().resolve(&request.heading)?;
+            let new = self.retitle(&old, heading, &new_source(heading, &request.new_heading)?)?;
 
-                let lines = heading.lines();
-                let renamed = &new.outline().headings_in(lines.start..lines.start + 1)[0];
-                let (anchor, new_end) = (self.budget(&target.file).label(renamed.anchor()), renamed.lines().end);
-                let mut redirects = Redirects::default();
-                redirects.trace(&old, |line| {
-                    (&new, if line < lines.end { line.min(lines.start) } else { line + new_end - lines.end })
-                });
-                let edited = vec![Edited { document: new, arrived: Vec::new() }];
-                Ok::<_, Error>((self.relink(plan, &Site::survey(self)?, &target, edited, &redirects)?, anchor))
-            })?;
+            let lines = heading.lines();
+            let renamed = &new.outline().headings_in(lines.start..lines.start + 1)[0];
+            let (anchor, new_end) = (self.budget(&target.file).label(renamed.anchor()), renamed.lines().end);
+            let mut redirects = Redirects::default();
+            redirects.trace(&old, |line| {
+                (&new, if line < lines.end { line.min(lines.start) } else { line + new_end - lines.end })
+            });
+            let edited = vec![Edited { document: new, arrived: Vec::new() }];
+            Ok((self.relink(plan, &Site::survey(self)?, &target, edited, &redirects)?, anchor))
+        })?;
         Ok(pb::RenameHeadingResponse { relinking: Some(pb::Relinking { change, ..relinking }), anchor })
     }
 

@@ -2,6 +2,8 @@
 
 mod moves;
 mod preservation;
+mod routes;
+mod unresolved;
 
 use devkit_proto::markdown::v1 as pb;
 use devkit_proto::markdown::v1::move_section_request::Place;
@@ -102,6 +104,44 @@ fn a_rename_keeps_the_form_of_the_heading_and_its_own_anchors() {
         rename(&library, "f.md", &format!("#{}", outline.headings()[0].anchor()), new).unwrap();
         assert_eq!(library.read("f.md"), after);
     }
+}
+
+#[test]
+fn no_spelling_slips_through_the_sieve() {
+    let links =
+        "[a](%73etup.md#old) [b](s&#101;tup.md#&#111;ld) [c](/SETUP/#%6Fld) [d](alias.md#old) [e](setup.md&#35;old)";
+    for link in links.split(' ') {
+        let library = site(&[("setup.md", "# Old\n"), ("f.md", link)]);
+        std::os::unix::fs::symlink("setup.md", library.path("alias.md")).unwrap();
+        assert_eq!([None, Some("Old")].map(|heading| inbound(&library, "setup.md", heading).len()), [1, 1], "{link}");
+        assert_eq!(rename(&library, "setup.md", "Old", "New").unwrap().links_updated, 1, "{link}");
+    }
+}
+
+#[test]
+fn renames_at_the_same_time_all_succeed() {
+    let links = |anchor: &str| (0..12).map(|n| format!("[x](t{n}.md#{anchor})\n")).collect::<String>();
+    let library = site(&[]);
+    (0..12).for_each(|n| library.write(&format!("t{n}.md"), format!("# Old\n{}", links("old"))));
+    std::thread::scope(|scope| {
+        for n in 0..12 {
+            let library = &library;
+            scope.spawn(move || rename(library, &format!("t{n}.md"), "Old", "New").unwrap());
+        }
+    });
+    (0..12).for_each(|n| assert_eq!(library.read(&format!("t{n}.md")), format!("# New\n{}", links("new"))));
+}
+
+#[test]
+fn links_beyond_a_reply_are_counted_and_can_be_reached() {
+    let library = site(&[("a.md", &"[x](no.md)\n".repeat(3000)), ("b.md", "[x](no.md)\n")]);
+    let page = |offset| {
+        let request = pb::ListLinksRequest { file: "/".into(), offset, ..Default::default() };
+        library.rpc(async |client| client.list_links(request).await).unwrap()
+    };
+    let first = page(0);
+    assert_eq!((first.total, first.next_offset), (3001, u32::try_from(first.links.len()).ok()));
+    assert_eq!(places(page(2999).links), ["a.md:3000 no.md", "b.md:1 no.md"]);
 }
 
 #[test]
