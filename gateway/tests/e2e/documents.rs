@@ -38,6 +38,7 @@ fn reads_span_a_directory_and_name_what_they_skip() {
             ("md_get_frontmatter", json!({"file": "docs"}), json!({"files": files})),
             ("md_links", json!({"file": "/"}), link("docs/guide.md", 8, "none.md")),
             ("md_links", json!({"file": "docs/guide.md", "mode": "inbound"}), link("docs/faq.md", 3, "guide.md#keys")),
+            ("md_links", json!({"file": "docs/guide.md", "heading": "Keys"}), link("docs/faq.md", 3, "guide.md#keys")),
         ] {
             wanted["skipped"] = json!(["docs/raw.md"]);
             assert_eq!(facts(devkit, tool, arguments), wanted);
@@ -94,10 +95,31 @@ fn bad_input_is_refused_with_the_way_out() {
             ("md_move_section", moving(json!({"after": "Guide", "if_match": "0"})), "CONFLICT", "read it again"),
             ("md_links", json!({"file": "docs", "mode": "inbound"}), "INVALID_INPUT", "one document"),
             ("md_search", json!({"file": "doc/*.md", "query": "x"}), "FILE_NOT_FOUND", "relative to the root"),
+            ("md_search", json!({"file": "doc", "query": "x"}), "FILE_NOT_FOUND", "relative to the root"),
+            ("md_links", json!({"file": "doc/"}), "FILE_NOT_FOUND", "relative to the root"),
+            ("md_get_frontmatter", json!({"file": "docs/v1.2"}), "FILE_NOT_FOUND", "relative to the root"),
+            ("md_replace_text", json!({"file": "docs", "find": "a", "replace": "b"}), "INVALID_INPUT", "use sed"),
+            ("md_replace_text", json!({"file": "**/*.md", "find": "a", "replace": "b"}), "INVALID_INPUT", "use sed"),
             ("md_find", json!({"query": "=>"}), "INVALID_INPUT", "md_search"),
         ] {
             let reply = devkit.refuses(tool, arguments).json();
             assert!(reply["error_code"] == code && reply["error"].as_str().unwrap().contains(hint), "{reply}");
+        }
+    });
+}
+
+#[test]
+fn notes_say_what_was_not_checked_and_how_to_read_on() {
+    let setup = Setup::default().file(".gitignore", "out/\n").file("out/b.md", "[x](../a.md#a)\n");
+    setup.file("a.md", "Quinces.\n\n# A\n").each(|devkit| {
+        for (tool, arguments, hint) in [
+            ("md_find", json!({"query": "quince"}), "md_get_lines"),
+            ("md_links", json!({"file": "/"}), ".gitignore"),
+            ("md_links", json!({"file": "a.md", "mode": "inbound"}), "git-ignored"),
+            ("md_rename_heading", json!({"file": "a.md", "heading": "A", "new_heading": "B"}), "git-ignored"),
+        ] {
+            let metadata = devkit.call(tool, arguments).metadata();
+            assert!(metadata["note"].as_str().is_some_and(|note| note.contains(hint)), "{tool}: {metadata}");
         }
     });
 }

@@ -31,9 +31,11 @@ impl Tool for Find {
     async fn run(self, services: &Services) -> Result<Envelope, Status> {
         let Self { query, directory, max_results } = self;
         let found = services.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
+        let has_preamble = found.results.iter().any(|it| it.heading.as_ref().is_some_and(|it| it.level == 0));
         let results: Vec<_> = found.results.into_iter().map(render).collect();
         Ok(Envelope::default()
             .with("results", &results)
+            .note(has_preamble.then(|| "read a result that has no anchor with md_get_lines".to_owned()))
             .coverage(found.coverage, results.is_empty())
             .cut(found.truncated.then(|| "lesser results are left out; narrow the query or directory".to_owned())))
     }

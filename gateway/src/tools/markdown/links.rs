@@ -12,14 +12,14 @@ use super::{Target, continue_with, given, omitted};
 use crate::services::Services;
 use crate::tool::{Effect, Envelope, Group, Tool};
 
-/// List the broken links in a Markdown file, directory or glob; or with mode=inbound, the links to a file or heading.
+/// List the broken links in a Markdown file, directory or glob; or with mode=inbound or heading, the links to it.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Links {
     /// A document; for broken links also a directory or a glob.
     file: String,
-    /// Which links to list. `broken` by default.
+    /// Which links to list. `broken` by default, or `inbound` if `heading` is given.
     mode: Option<Mode>,
-    /// List only the inbound links to this heading, or the broken ones in its section.
+    /// List the links to this heading, or with `mode=broken` the broken ones in its section.
     heading: Option<String>,
     /// How many links to pass over, to continue a cut list.
     #[serde(default)]
@@ -40,25 +40,28 @@ impl Tool for Links {
     type Output = Envelope;
 
     async fn run(self, services: &Services) -> Result<Envelope, Status> {
-        let mode = match self.mode {
-            None | Some(Mode::Broken) => pb::LinkMode::Broken,
-            Some(Mode::Inbound) => pb::LinkMode::Inbound,
+        let Self { file, mode, heading, offset } = self;
+        let heading = given(heading);
+        let mode = match (mode, &heading) {
+            (Some(Mode::Inbound), _) | (None, Some(_)) => pb::LinkMode::Inbound,
+            (Some(Mode::Broken), _) | (None, None) => pb::LinkMode::Broken,
         };
-        let Self { file, heading, offset, .. } = self;
-        let request = pb::ListLinksRequest { file, mode: mode.into(), heading: given(heading), offset };
+        let request = pb::ListLinksRequest { file, mode: mode.into(), heading, offset };
         let found = services.markdown().list_links(request).await?.into_inner();
-        let ambiguous = found.ambiguous;
+        let (ambiguous, is_inbound) = (found.ambiguous, mode == pb::LinkMode::Inbound);
         Ok(Envelope::default()
             .with("results", render(found.links))
             .with("total", found.next_offset.map(|_| found.total))
             .revision(found.revision)
             .note((ambiguous > 0).then(|| format!("routes that match several documents: {ambiguous}")))
-            .coverage(found.coverage, false)
+            .note(unchecked(found.coverage.as_ref()).filter(|_| is_inbound))
+            .coverage(found.coverage, found.total == 0 && !is_inbound)
             .cut(continue_with(found.next_offset)))
     }
 }
 
-/// Rename a heading, and repair the links to it in all Markdown files.
+/// Change a heading's text to new_heading (no #s) and repair the links to it in all Markdown files. Use this, not a
+/// text replacement, which breaks them.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RenameHeading {
     #[serde(flatten)]
@@ -129,14 +132,19 @@ impl Envelope {
             .cut(omitted(done.files_omitted, "changed files"))
             .with("unresolved", has_unresolved.then(|| render(done.unresolved)))
             .note(
-                has_unresolved
-                    .then(|| "unresolved links lead to no file or to several, and were left alone".to_owned()),
+                has_unresolved.then(|| "unresolved links may be broken now and were left alone; check them".to_owned()),
             )
             .note(omitted(done.unresolved_omitted, "unresolved links"))
+            .note(unchecked(done.coverage.as_ref()))
             .coverage(done.coverage, false)
             .revision(done.revision)
             .change(done.change)
     }
+}
+
+/// Links can come from anywhere, so ignored paths matter whatever was found.
+fn unchecked(coverage: Option<&pb::Coverage>) -> Option<String> {
+    coverage?.skipped_ignored.then(|| "links in git-ignored files were not checked".to_owned())
 }
 
 fn render(links: Vec<pb::Link>) -> Vec<Value> {
