@@ -2,7 +2,13 @@
 
 #![no_main]
 
-use devkit_workspace::{Config, Text};
+#[allow(dead_code, reason = "what only the workspace reads")]
+#[path = "../../lib/workspace/src/settings/ini.rs"]
+mod syntax;
+
+use devkit_workspace::{Error, Splice, Text};
+
+use self::syntax::{Ini, is_same_key};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [setting, file] = input.splitn(2, |&byte| byte == b'\n').collect::<Vec<_>>()[..] else { return };
@@ -11,22 +17,22 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let Some(before) = Text::decode(file.to_vec()) else { return };
-    let Ok(splice) = Config::set(&before, section, key, value) else { return };
+    let Ok(splice) = Ini::set(&before, section, key, value) else { return };
     let Ok(bytes) = before.encode(&[splice]) else { return };
     let after = Text::decode(bytes).unwrap();
     // An encoding that is guessed from a few bytes may be guessed otherwise from a few more.
     if after.encoding() != before.encoding() {
         return;
     }
-    let (old, new) = (Config::parse(&before), Config::parse(&after));
+    let (old, new) = (Ini::parse(&before), Ini::parse(&after));
     assert_eq!(new.get(section, key), Some(value.trim()), "{:?}", after.as_str());
 
-    let again = Config::set(&after, section, key, value).unwrap();
+    let again = Ini::set(&after, section, key, value).unwrap();
     assert_eq!(after.encode(&[again]).unwrap(), after.as_bytes());
 
     let names: Vec<_> = before.as_str().split(['[', ']', '=', '\n']).map(str::trim).take(16).collect();
     for (other_section, other_key) in names.iter().flat_map(|a| names.iter().map(move |b| (a, b))) {
-        if !(other_section.eq_ignore_ascii_case(section) && other_key.eq_ignore_ascii_case(key)) {
+        if !(other_section.eq_ignore_ascii_case(section) && is_same_key(section, other_key, key)) {
             assert_eq!(new.get(other_section, other_key), old.get(other_section, other_key));
         }
     }

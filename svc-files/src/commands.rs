@@ -63,7 +63,7 @@ impl CommandService for Commands {
         &self,
         request: Request<ListCommandsRequest>,
     ) -> Result<Response<ListCommandsResponse>, Status> {
-        self.root.serve(request, |workspace, _| Ok::<_, Error>(list(workspace))).await
+        self.root.serve(request, |workspace, _| list(workspace)).await
     }
 
     async fn exec_command(
@@ -75,14 +75,14 @@ impl CommandService for Commands {
     }
 }
 
-fn list(workspace: &Workspace) -> ListCommandsResponse {
-    let names = catalog::names(workspace.config());
+fn list(workspace: &Workspace) -> Result<ListCommandsResponse, Error> {
+    let names = catalog::names(workspace.config())?;
     let described = names.iter().map(|name| catalog::describe(workspace.config(), name));
     let (commands, _) = Budget::of(workspace).page(described, 0, |command| {
         let arguments: usize = command.arguments.iter().map(|name| name.len() + LABEL_BYTES.1).sum();
         LABEL_BYTES.0 + command.name.len() + arguments + command.description().len()
     });
-    ListCommandsResponse { omitted: (names.len() - commands.len()) as u64, commands }
+    Ok(ListCommandsResponse { omitted: (names.len() - commands.len()) as u64, commands })
 }
 
 fn prepare(workspace: &Workspace, request: ExecCommandRequest) -> Result<Job, Error> {

@@ -24,7 +24,10 @@ pub(crate) enum Error {
          or give a line_range such as {first}"
     )]
     TextRepeated { place: String, lines: String, first: String },
-    #[error("{0} has too many matches, or would grow too large; use a narrower pattern or a shorter replacement")]
+    #[error(
+        "{0} has over 2,000,000 matches, or over 64 MiB of replacements; use a narrower pattern or a shorter \
+         replacement"
+    )]
     TooManyMatches(String),
 
     #[error(transparent)]

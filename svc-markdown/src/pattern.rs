@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Text, Workspace};
+use devkit_workspace::{Text, Workspace, spans_lines};
 use fancy_regex::{Captures, Regex, RegexBuilder};
 
 use crate::error::Error;
@@ -44,7 +44,7 @@ impl<'a> Pattern<'a> {
         let mut builder = RegexBuilder::new(&source);
         builder.case_insensitive(!pattern.case_sensitive).multi_line(true).delegate_size_limit(MAX_COMPILED_BYTES);
         let regex = builder.build().map_err(|error| Error::BadRegex(error.to_string()))?;
-        let whole = !pattern.is_regex || text.contains('\n') || text.replace(r"\\", "").contains(r"\n");
+        let whole = !pattern.is_regex || spans_lines(&text);
         Ok(Self { workspace, regex, is_regex: pattern.is_regex, whole })
     }
 

@@ -13,7 +13,7 @@ use crate::token::Token;
 pub struct ProgramArgs {
     /// A file with the bearer token that callers must send. DEVKIT_TOKEN may hold the token itself
     #[arg(long, env = "DEVKIT_TOKEN_FILE", value_name = "FILE")]
-    pub token_file: Option<PathBuf>,
+    token_file: Option<PathBuf>,
 
     /// Listen on an address other than loopback without a token
     #[arg(long, env = "DEVKIT_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]

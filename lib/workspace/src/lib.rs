@@ -12,7 +12,8 @@
 //! let workspace = Root::open(Some(folder.path()), &Settings::default())?.enter()?;
 //! workspace.transact("edit", Mode::Apply, |plan| {
 //!     let (origin, text) = workspace.read_text(&workspace.resolve("a.txt")?)?;
-//!     plan.splice(&origin, &text, &[text.replace_lines(1..2, &["2"])])?;
+//!     let bytes = origin.encode(&text, &[text.replace_lines(1..2, &["2"])])?;
+//!     plan.rewrite(&origin, bytes, None)?;
 //!     Ok::<_, Error>(())
 //! })?;
 //! assert_eq!(std::fs::read(folder.path().join("a.txt"))?, b"one\r\n2\r\n");
@@ -36,6 +37,6 @@ pub use path::VisiblePath;
 pub use read::{Access, MAX_FILE_BYTES, Origin, Stamp};
 pub use root::{Root, Workspace};
 pub use settings::{Config, MarkdownSettings, Settings};
-pub use text::{Splice, Text, TextReader};
+pub use text::{Splice, Text, TextReader, spans_lines};
 pub use walk::{Scope, Walk, in_order};
 pub use write::{Entry, FileState, Mode, OwnFile, Plan, Removal, Reversal, Template};

@@ -11,6 +11,8 @@ pub(crate) use self::policy::{Policy, is_git};
 pub(crate) use self::relative::RelPath;
 use crate::disk::Kind;
 
+pub(crate) const MAX_GLOB_BYTES: usize = 4096;
+
 /// A path that is inside the root, is not hidden, and has no symlink before its last name. It need not exist.
 ///
 /// It is displayed root-relative, in a form that resolves to it again.

@@ -36,6 +36,7 @@ pub struct Stamp {
 /// What this process may do with an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the three Unix permissions")]
+#[non_exhaustive]
 pub struct Access {
     pub read: bool,
     pub write: bool,

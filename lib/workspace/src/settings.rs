@@ -1,6 +1,7 @@
 //! The three sources of settings: flags, the Markdown settings and `config.ini`.
 
 mod config;
+mod ini;
 mod markdown;
 
 use std::io;

@@ -63,6 +63,11 @@ impl Text {
         self.original.as_deref().unwrap_or(self.content.as_bytes())
     }
 
+    /// The text with the file's own line ends, unless some of its bytes stand for no character.
+    pub fn verbatim(&self) -> Option<Cow<'_, str>> {
+        self.encoding.0.decode_without_bom_handling_and_without_replacement(&self.as_bytes()[self.bom_len..])
+    }
+
     /// The name of the file's encoding.
     pub fn encoding(&self) -> &'static str {
         self.encoding.name()
@@ -125,4 +130,9 @@ impl Text {
             std::iter::once(0).chain(after_ends).filter(|&start| start < self.content.len()).collect()
         })
     }
+}
+
+/// Whether a regex names a line break, and so is matched against a whole text rather than each line.
+pub fn spans_lines(regex: &str) -> bool {
+    regex.contains('\n') || regex.replace(r"\\", "").contains(r"\n")
 }

@@ -38,6 +38,7 @@ pub enum Mode {
 
 /// One of Devkit's own files, which no path can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OwnFile {
     /// `.nixdevkit/config.ini`.
     Config,
@@ -95,7 +96,7 @@ impl Workspace {
             let existing = path.kind.map(|_| self.read_text(&path)).transpose()?;
             let (value, splices) = edit(existing.as_ref().map_or(&Text::default(), |(_, text)| text))?;
             match existing {
-                Some((origin, text)) => drop(plan.splice(&origin, &text, &splices)?),
+                Some((origin, text)) => drop(plan.rewrite(&origin, origin.encode(&text, &splices)?, None)?),
                 None if splices.is_empty() => {}
                 None => plan.create(&path, Splice::apply("", &splices).into_bytes(), Template::default())?,
             }

@@ -9,9 +9,10 @@ use crate::error::Error;
 
 const SECTION: &str = "commands";
 
-pub(super) fn names(config: &Config) -> Vec<&str> {
+pub(super) fn names(config: &Config) -> Result<Vec<&str>, Error> {
+    config.check_readable()?;
     let mut seen = HashSet::new();
-    items(config.get(SECTION, "list")).filter(|name| seen.insert(*name)).collect()
+    Ok(items(config.get(SECTION, "list")).filter(|name| seen.insert(*name)).collect())
 }
 
 pub(super) fn describe(config: &Config, name: &str) -> Command {
@@ -24,7 +25,7 @@ pub(super) fn describe(config: &Config, name: &str) -> Command {
 
 /// The program to run for a call, and all of its arguments.
 pub(super) fn invocation(config: &Config, name: &str, given: Vec<String>) -> Result<(String, Vec<String>), Error> {
-    let names = names(config);
+    let names = names(config)?;
     if !names.contains(&name) {
         let advice = match names[..] {
             [] => "none is configured, so ask the user to add one under [commands] in .nixdevkit/config.ini".to_owned(),

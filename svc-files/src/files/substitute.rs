@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use devkit_proto::files::v1::{SubstituteRequest, SubstituteResponse};
-use devkit_workspace::{Kind, MAX_FILE_BYTES, Mode, Origin, Plan, Splice, Text, VisiblePath, Workspace, in_order};
+use devkit_workspace::{
+    Kind, MAX_FILE_BYTES, Mode, Origin, Plan, Splice, Text, VisiblePath, Workspace, in_order, spans_lines,
+};
 use regex::{Regex, RegexBuilder};
 
 use super::browse;
@@ -15,8 +17,6 @@ use crate::error::Error;
 
 /// The most matches in one file, each of which is held as a splice.
 const MAX_MATCHES: usize = 2_000_000;
-/// The most new content. A plan has the same limit, but files are rewritten in parallel ahead of it.
-const MAX_NEW_BYTES: usize = 512 << 20;
 
 pub(super) fn substitute(workspace: &Workspace, request: SubstituteRequest) -> Result<SubstituteResponse, Error> {
     let rule = Rule::new(&request.pattern, &request.replacement)?;
@@ -96,7 +96,7 @@ impl Rule {
         super::grep::check_length(pattern)?;
         Ok(Self {
             regex: RegexBuilder::new(&Text::normalize(pattern)).multi_line(true).build()?,
-            spans_lines: pattern.contains('\n') || pattern.replace(r"\\", "").contains(r"\n"),
+            spans_lines: spans_lines(pattern),
             replacement: Text::normalize(replacement).into_owned(),
         })
     }
@@ -118,9 +118,8 @@ impl Rule {
             return Ok(None);
         }
         let new = origin.encode(&old, &splices)?;
-        if total.fetch_add(new.len(), Ordering::Relaxed) + new.len() > MAX_NEW_BYTES {
-            return Err(Error::Argument("one call may rewrite 512 MiB; use a pathspec that matches fewer files"));
-        }
+        // Files are rewritten in parallel, ahead of the plan.
+        Plan::check_total((total.fetch_add(new.len(), Ordering::Relaxed) + new.len()) as u64)?;
         Ok(Some(Rewrite { origin, old, new }))
     }
 

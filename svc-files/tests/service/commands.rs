@@ -162,3 +162,11 @@ fn a_list_in_quotes_is_named_as_the_cause() {
     let root = Fixture::new(&[(CONFIG, "[commands]\nlist=\"go, pack\"\ngo_cmdline=true\n")]);
     assert_says(&root.refusal(root.commands().exec_command(go(60))), "take the quotes off");
 }
+
+#[test]
+fn an_unreadable_config_is_named_as_the_cause() {
+    let root = Fixture::new(&[(CONFIG, "[\0c\0")]);
+    let cause = "cannot read .nixdevkit/config.ini: it holds NUL bytes";
+    assert_says(&root.refusal(root.commands().exec_command(go(60))), cause);
+    assert_says(&root.refusal(root.commands().list_commands(ListCommandsRequest {})), cause);
+}

@@ -1,8 +1,8 @@
 //! The test runs itself again in a private mount namespace, where the temporary folder is a small disk.
 
 #![cfg(target_os = "linux")]
-#![allow(clippy::print_stdout, reason = "says that the test skipped")]
 
+use std::io::Write;
 use std::process::Command;
 
 use devkit_proto::files::v1::{SubstituteRequest, UndoRequest};
@@ -20,10 +20,13 @@ fn run_on_small_disk() {
         command.env("TMPDIR", disk.path()).env(INNER, "1");
         command
     };
-    if !private().arg("true").output().is_ok_and(|output| output.status.success()) {
-        return println!("skipped: this user may not mount");
-    }
     let (program, test) = (std::env::current_exe().unwrap(), std::thread::current());
+    if !private().arg("true").output().is_ok_and(|output| output.status.success()) {
+        let cause = "this user may not mount with unshare";
+        assert!(std::env::var_os("DEVKIT_TEST_NO_SKIP").is_none(), "{cause}");
+        // The harness would hide what `println!` prints.
+        return writeln!(std::io::stderr(), "skipped {}: {cause}", test.name().unwrap()).unwrap();
+    }
     let output = private().arg(program).args(["--exact", test.name().unwrap()]).output().unwrap();
     assert_says(&String::from_utf8_lossy(&output.stdout), "ok. 1 passed");
 }

@@ -53,7 +53,10 @@ fn a_walk_passes_over_binary_and_protected_files_and_a_name_does_not() {
 #[test]
 fn a_result_that_would_not_fit_in_memory_is_refused() {
     let root = Fixture::new(&[("f", &"x".repeat(100_000))]);
-    assert_says(&root.refusal(root.files().substitute(request("x", &"y".repeat(1 << 20)))), "grow too large");
+    assert_says(
+        &root.refusal(root.files().substitute(request("x", &"y".repeat(1 << 20)))),
+        "over 64 MiB of replacements",
+    );
 }
 
 #[test]

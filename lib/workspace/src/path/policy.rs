@@ -4,13 +4,12 @@ use anyhow::{anyhow, ensure};
 use globset::{GlobBuilder, GlobSet};
 use regex::bytes::Regex;
 
-use super::RelPath;
+use super::{MAX_GLOB_BYTES, RelPath};
 use crate::error::clipped;
 use crate::journal::{OWN_FOLDER, is_temporary};
 use crate::settings::{MARKDOWN_SETTINGS_FILE, Settings};
 
 const MAX_IGNORE_BYTES: usize = 64 << 10;
-const MAX_GLOB_BYTES: usize = 4096;
 
 /// Which paths are hidden, and which are protected.
 #[derive(Debug)]

@@ -87,7 +87,7 @@ impl Workspace {
             }
             links += 1;
             if links > MAX_SYMLINKS {
-                return Err(Error::BadPath { path: shown(), cause: "its symlinks form a loop" });
+                return Err(Error::BadPath { path: shown(), cause: "its symlinks form a loop, or a chain of over 40" });
             }
             // The rules also hold for the path as it is spelt through the link.
             let spelt = path.join(pending.iter().rev().take_while(|name| *name != "..").collect::<PathBuf>());
@@ -141,8 +141,10 @@ fn check_spelling(path: &Path) -> Result<(), &'static str> {
     let is_overlong = |name: &OsStr| unescape(name).map_or(name.len(), |raw| raw.len()) > MAX_NAME_BYTES;
     if bytes.contains(&0) {
         Err("it holds a NUL")
-    } else if bytes.len() > MAX_PATH_BYTES || path.iter().any(is_overlong) {
-        Err("it is too long for the file system")
+    } else if bytes.len() > MAX_PATH_BYTES {
+        Err("it is longer than 4,000 bytes")
+    } else if path.iter().any(is_overlong) {
+        Err("a name in it is longer than 255 bytes")
     } else {
         Ok(())
     }

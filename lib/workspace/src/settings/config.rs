@@ -1,106 +1,52 @@
-//! `.nixdevkit/config.ini`. Each line stands alone and values are literal, so a bad line spoils no other.
+//! `.nixdevkit/config.ini`, and what it says about read-only mode.
 
+use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::ini::{CORE, Ini, is_same_key};
+use super::parse_switch;
 use crate::disk::Disk;
 use crate::error::Error;
 use crate::root::Workspace;
-use crate::text::{Splice, Text};
+use crate::text::Text;
 use crate::write::OwnFile;
 
-/// The settings in `config.ini`. Names of sections and keys ignore letter case.
+const READ_ONLY: &str = "readonly";
+
+/// The settings in `config.ini`. Names of sections and keys ignore letter case, and keys under `[core]` also ignore
+/// `_`, `-` and spaces.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
-    lines: Vec<Line>,
+    ini: Ini,
     unreadable: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-struct Line {
-    index: usize,
-    section: String,
-    content: Content,
-}
-
-#[derive(Clone, Debug)]
-enum Content {
-    Header,
-    Pair { key: String, value: String },
-    Malformed,
 }
 
 impl Config {
     pub(crate) fn load(disk: &Disk) -> Self {
         match super::read_file(disk, OwnFile::Config.path()) {
             Ok(Some(text)) => {
-                let config = Self::parse(&text);
+                let config = Self { ini: Ini::parse(&text), unreadable: None };
                 config.log_malformed(&text);
                 config
             }
             Ok(None) => Self::default(),
-            Err(error) => Self { lines: Vec::new(), unreadable: Some(error.to_string()) },
+            Err(error) => Self { ini: Ini::default(), unreadable: Some(error.to_string()) },
         }
     }
 
-    /// Reads settings from text.
-    pub fn parse(text: &Text) -> Self {
-        let mut section = "";
-        let mut lines = Vec::new();
-        for (index, line) in text.as_str().split('\n').enumerate() {
-            // Joining two files leaves a BOM in the middle.
-            let line = line.trim_start_matches('\u{feff}').trim();
-            let content = if line.is_empty() || line.starts_with(['#', ';']) {
-                continue;
-            } else if let Some(header) = line.strip_prefix('[') {
-                // Even a broken header opens its section, so that `[core` does not silently drop `readonly`.
-                let (name, rest) = header.split_once(']').unwrap_or((header, "unclosed"));
-                section = name.trim();
-                let is_whole = rest.is_empty() || rest.trim_start().starts_with(['#', ';']);
-                if is_whole { Content::Header } else { Content::Malformed }
-            } else {
-                match line.split_once('=').filter(|(key, _)| !key.is_empty()) {
-                    Some((key, value)) => Content::Pair { key: key.trim().to_owned(), value: value.trim().to_owned() },
-                    None => Content::Malformed,
-                }
-            };
-            lines.push(Line { index, section: section.to_owned(), content });
-        }
-        Self { lines, unreadable: None }
+    /// Fails if the file exists but could not be read, in which case no setting has a value.
+    pub fn check_readable(&self) -> Result<(), Error> {
+        let Some(cause) = self.unreadable.clone() else { return Ok(()) };
+        Err(Error::Unreadable { path: OwnFile::Config.path().to_owned(), source: io::Error::other(cause) })
     }
 
     /// A setting's value. The last of several wins, but one spelt exactly so wins over the rest.
     pub fn get(&self, section: &str, key: &str) -> Option<&str> {
-        self.find(section, key).map(|(_, value)| value)
-    }
-
-    /// The edit that gives a setting a value, and leaves every other line as it is.
-    pub fn set(text: &Text, section: &str, key: &str, value: &str) -> Result<Splice, Error> {
-        let is_name = |name: &str| {
-            !name.is_empty()
-                && !name.starts_with(['#', ';'])
-                && !name.contains(|c: char| c.is_whitespace() || c.is_control() || "[]=\u{feff}".contains(c))
-        };
-        if !is_name(section) || !is_name(key) {
-            return Err(Error::Refused(format!("{section}.{key} is no setting's name; one looks like core.readonly")));
-        }
-        if value.contains(['\n', '\r']) {
-            return Err(Error::Refused("a value must be one line".to_owned()));
-        }
-        let (config, value) = (Self::parse(text), value.trim());
-        if let Some((index, old)) = config.find(section, key) {
-            let end = text.offset_of(index) + text.line(index).trim_end().len();
-            return Ok(Splice::new(end - old.len()..end, value));
-        }
-        let (header, pair, end) = (format!("[{section}]"), format!("{key}={value}"), text.line_count());
-        Ok(match config.within(section).next_back() {
-            Some(last) => text.replace_lines(last.index + 1..last.index + 1, &[&pair]),
-            None if end == 0 || text.line(end - 1).trim().is_empty() => text.replace_lines(end..end, &[&header, &pair]),
-            None => text.replace_lines(end..end, &["", &header, &pair]),
-        })
+        self.ini.get(section, key)
     }
 
     pub(crate) fn is_read_only(&self) -> bool {
-        self.get("core", "readonly").and_then(super::parse_switch) == Some(true)
+        self.get(CORE, READ_ONLY).and_then(parse_switch) == Some(true)
     }
 
     /// Why the file may be meant to say `readonly`, though it does not.
@@ -109,24 +55,17 @@ impl Config {
         if let Some(cause) = &self.unreadable {
             return Some(format!("{path} cannot be read ({cause}) and may set core.readonly; mend it"));
         }
-        let malformed = self.within("core").find(|line| matches!(line.content, Content::Malformed));
-        let unclear = self.find("core", "readonly").filter(|(_, value)| super::parse_switch(value).is_none());
-        let number = malformed.map(|line| line.index).or(unclear.map(|(index, _)| index))? + 1;
-        Some(format!("line {number} of {path} may be a mistyped readonly=true or readonly=false; mend it"))
-    }
-
-    fn within<'a>(&'a self, section: &str) -> impl DoubleEndedIterator<Item = &'a Line> {
-        self.lines.iter().filter(move |line| line.section.eq_ignore_ascii_case(section))
-    }
-
-    fn find(&self, section: &str, wanted: &str) -> Option<(usize, &str)> {
-        let matches = self.within(section).filter_map(|line| match &line.content {
-            Content::Pair { key, value } if key.eq_ignore_ascii_case(wanted) => {
-                Some((key == wanted, line.index, value))
-            }
-            _ => None,
-        });
-        matches.max().map(|(_, index, value)| (index, &**value))
+        let setting = self.ini.find(CORE, READ_ONLY);
+        let malformed = self.ini.malformed().find(|(_, section)| section.eq_ignore_ascii_case(CORE));
+        if let Some((index, _)) = malformed.or(setting.filter(|(_, value)| parse_switch(value).is_none())) {
+            let number = index + 1;
+            return Some(format!("line {number} of {path} may be a mistyped readonly=true or readonly=false; mend it"));
+        }
+        let spellings = || self.ini.pairs(CORE, READ_ONLY);
+        let (counting, _) = setting?;
+        let (_, key, _) = spellings().find(|(index, ..)| *index == counting)?;
+        let (rival, ..) = spellings().find(|&(_, other, value)| other != key && parse_switch(value) != Some(false))?;
+        Some(format!("lines {} and {} of {path} disagree about readonly; keep one", counting + 1, rival + 1))
     }
 
     /// Logs once per version of the file rather than once per request.
@@ -134,8 +73,8 @@ impl Config {
         static LOGGED: AtomicU64 = AtomicU64::new(0);
         let version = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
         if LOGGED.swap(version, Ordering::Relaxed) != version {
-            for line in self.lines.iter().filter(|line| matches!(line.content, Content::Malformed)) {
-                tracing::warn!(line = line.index + 1, "skipping a malformed line of config.ini");
+            for (index, _) in self.ini.malformed() {
+                tracing::warn!(line = index + 1, "skipping a malformed line of config.ini");
             }
         }
     }
@@ -144,7 +83,10 @@ impl Config {
 impl Workspace {
     /// Changes one setting in `config.ini`. Read-only mode does not prevent it, as this is how it is turned off.
     pub fn set_config(&self, section: &str, key: &str, value: &str) -> Result<(), Error> {
-        self.update_own(OwnFile::Config, |text| Ok(((), vec![Config::set(text, section, key, value)?])))
+        if section.eq_ignore_ascii_case(CORE) && !is_same_key(CORE, key, READ_ONLY) {
+            tracing::warn!("{section}.{key} has no effect; the only setting in core is readonly");
+        }
+        self.update_own(OwnFile::Config, |text| Ok(((), vec![Ini::set(text, section, key, value)?])))
     }
 }
 
@@ -153,12 +95,12 @@ mod tests {
     use super::*;
 
     fn config(text: &str) -> Config {
-        Config::parse(&Text::decode(text.into()).unwrap())
+        Config { ini: Ini::parse(&Text::decode(text.into()).unwrap()), unreadable: None }
     }
 
     fn set(before: &str, name: &str, value: &str) -> String {
         let (text, (section, key)) = (Text::decode(before.into()).unwrap(), name.split_once('.').unwrap());
-        String::from_utf8(text.encode(&[Config::set(&text, section, key, value).unwrap()]).unwrap()).unwrap()
+        String::from_utf8(text.encode(&[Ini::set(&text, section, key, value).unwrap()]).unwrap()).unwrap()
     }
 
     #[test]
@@ -176,6 +118,19 @@ mod tests {
             assert!(config(text).doubt().unwrap().starts_with("line 2 of .nixdevkit/config.ini"), "{text}");
         }
         assert!(config("\u{feff}[CORE]\r\n ReadOnly = YES \r\n").is_read_only());
+    }
+
+    #[test]
+    fn readonly_holds_in_any_spelling() {
+        for key in ["read_only", "read-only", "Read Only"] {
+            let text = format!("[core]\n{key}=true\n");
+            assert!(config(&text).is_read_only(), "{key}");
+            assert_eq!(set(&text, "core.readonly", "no"), text.replace("true", "no"));
+            let doubt = config(&format!("[core]\nreadonly=no\n{key}=true\n")).doubt().unwrap();
+            assert_eq!(doubt, "lines 2 and 3 of .nixdevkit/config.ini disagree about readonly; keep one");
+        }
+        assert_eq!(config("[core]\nreadonly=yes\nreadonly=no\nread_only=0\n").doubt(), None);
+        assert_eq!(config("[commands]\na-b_cmdline=x\n").get("commands", "a_b_cmdline"), None);
     }
 
     #[test]

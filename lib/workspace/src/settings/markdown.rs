@@ -3,6 +3,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use serde_json::{Map, Value};
 
+use super::ini::fold;
 use crate::disk::Disk;
 use crate::text::Text;
 
@@ -71,11 +72,6 @@ impl MarkdownSettings {
             value => Ok(value),
         }
     }
-}
-
-/// `readOnly` must not be taken for some other program's key, and go unenforced.
-fn fold(key: &str) -> String {
-    key.to_lowercase().replace(['_', '-', ' '], "")
 }
 
 /// A JSON value in the form that its variable would have.

@@ -6,10 +6,9 @@ use globset::{GlobBuilder, GlobSet};
 
 use crate::disk::Kind;
 use crate::error::Error;
-use crate::path::{RelPath, VisiblePath};
+use crate::path::{MAX_GLOB_BYTES, RelPath, VisiblePath};
 use crate::root::Workspace;
 
-const MAX_GLOB_BYTES: usize = 4096;
 const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 /// A set of entries: one path, or those below a folder that match a glob.

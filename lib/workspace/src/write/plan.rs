@@ -68,9 +68,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Edits a text file, and gives the stamp that it is going to have.
-    pub fn splice(&mut self, origin: &Origin, text: &Text, splices: &[Splice]) -> Result<Stamp, Error> {
-        self.rewrite(origin, origin.encode(text, splices)?, None)
+    /// Fails if one change cannot take so much new content. For a planner that makes content ahead of its plan.
+    pub fn check_total(new_bytes: u64) -> Result<(), Error> {
+        if new_bytes > MAX_PLAN_BYTES {
+            Err(Error::Refused(format!("one call may write {} MiB; change fewer files at once", MAX_PLAN_BYTES >> 20)))
+        } else {
+            Ok(())
+        }
     }
 
     /// Gives a file new bytes and, if `executable` is set, a new mode. Gives the stamp that it is going to have.
@@ -173,10 +177,8 @@ impl<'a> Plan<'a> {
         self.new_bytes += new.len;
         if new.len > MAX_FILE_BYTES {
             Err(Error::Refused(format!("{path} would grow to {} bytes, over the limit of {MAX_FILE_BYTES}", new.len)))
-        } else if self.new_bytes > MAX_PLAN_BYTES {
-            Err(Error::Refused(format!("one call may write {} MiB; change fewer files at once", MAX_PLAN_BYTES >> 20)))
         } else {
-            Ok(())
+            Self::check_total(self.new_bytes)
         }
     }
 }

@@ -43,6 +43,7 @@ pub enum Reversal {
 
 /// A file on one side of a [`Reversal`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FileState {
     /// All that it holds.
     pub bytes: Vec<u8>,

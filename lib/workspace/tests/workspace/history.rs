@@ -1,7 +1,7 @@
 use std::fs;
 use std::ops::ControlFlow;
 
-use devkit_workspace::{Error, FileState, Mode, Reversal};
+use devkit_workspace::{Error, Mode, Reversal};
 
 use crate::sandbox::{Sandbox, Tools, assert_refused, plan_append};
 
@@ -86,8 +86,9 @@ fn a_preview_shows_the_undo_and_does_none_of_it() {
         ControlFlow::Continue(())
     };
     workspace.preview_undo(None, show).unwrap();
-    let [now, then] = ["a\n+", "a\n"].map(|text| Some(FileState { bytes: text.into(), mode: 0o640 }));
-    assert_eq!(shown, [Reversal::Content { path: "a".into(), now, then }]);
+    let [Reversal::Content { path, now: Some(now), then: Some(then) }] = &shown[..] else { panic!("{shown:?}") };
+    let states = [now, then].map(|file| (&file.bytes[..], file.mode));
+    assert_eq!((&**path, states), ("a", [(&b"a\n+"[..], 0o640), (b"a\n", 0o640)]));
     assert_eq!(sandbox.tree_of(""), before);
 }
 

@@ -1,7 +1,6 @@
 //! Full disks, mounts and users. Each test runs itself again in a process that has what it needs.
 
 #![cfg(target_os = "linux")]
-#![allow(clippy::print_stdout, reason = "says that a test skipped")]
 
 use std::fs;
 use std::io::ErrorKind;
@@ -11,7 +10,7 @@ use std::process::Command;
 
 use devkit_workspace::{Error, Root, Settings};
 
-use crate::sandbox::{Sandbox, Tools, assert_refused, is_superuser, this_test};
+use crate::sandbox::{Sandbox, Tools, assert_refused, is_superuser, skip, this_test};
 
 const NOBODY: u32 = 65534;
 const INNER: &str = "INNER_RUN";
@@ -35,7 +34,8 @@ fn may_mount() -> bool {
     if private().arg("true").output().is_ok_and(|output| output.status.success()) {
         assert_passes(private().arg(std::env::current_exe().unwrap()).env(INNER, "1"));
     } else {
-        println!("skipped: this user may not mount");
+        assert!(std::env::var_os("DEVKIT_TEST_NO_SKIP").is_none(), "this user may not mount with unshare");
+        skip("this user may not mount with unshare");
     }
     false
 }
@@ -194,7 +194,7 @@ fn another_users_file_keeps_its_owner() {
         return;
     }
     if !is_superuser() {
-        return println!("skipped: only the superuser can act as two users");
+        return skip("only the superuser can act as two users");
     }
     let sandbox = Sandbox::with(&["shared", "private"]);
     for (path, mode) in [("..", 0o755), ("", 0o1777), ("shared", 0o666), ("private", 0o644)] {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -139,12 +140,17 @@ impl Tools for Workspace {
 pub(crate) fn plan_append(workspace: &Workspace, plan: &mut Plan<'_>, path: &str, new: &str) -> Result<(), Error> {
     let (origin, text) = workspace.read_text(&workspace.resolve(path)?)?;
     let end = text.as_str().len();
-    plan.splice(&origin, &text, &[Splice::new(end..end, new)]).map(drop)
+    plan.rewrite(&origin, origin.encode(&text, &[Splice::new(end..end, new)])?, None).map(drop)
 }
 
 /// Has `command`, which ends in this program, run only the calling test.
 pub(crate) fn this_test(command: &mut Command) -> &mut Command {
     command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture", "--include-ignored"])
+}
+
+/// Says that the calling test did not run. The harness would hide what `println!` prints.
+pub(crate) fn skip(cause: &str) {
+    writeln!(std::io::stderr(), "skipped {}: {cause}", std::thread::current().name().unwrap()).unwrap();
 }
 
 pub(crate) fn is_superuser() -> bool {

@@ -29,7 +29,6 @@ fn mode_owner_and_links_survive_a_write_and_its_undo() {
 
 #[test]
 #[cfg(target_os = "linux")]
-#[allow(clippy::print_stdout, reason = "says that it skipped")]
 fn extended_attributes_survive_and_none_is_inherited() {
     const ACL: &str = "system.posix_acl_access";
     let sandbox = Sandbox::with(&["tagged", "shared", "d/plain"]);
@@ -42,7 +41,7 @@ fn extended_attributes_survive_and_none_is_inherited() {
         [("tagged", "user.tag", &b"blue"[..]), ("shared", ACL, &acl), ("d", "system.posix_acl_default", &acl)];
     for (path, name, value) in attributes {
         if rustix::fs::setxattr(sandbox.at(path), name, value, rustix::fs::XattrFlags::empty()).is_err() {
-            return println!("skipped: the file system does not take {name}");
+            return crate::sandbox::skip(&format!("the file system does not take {name}"));
         }
     }
     sandbox.enter().append(&["tagged", "shared", "d/plain"], "+").unwrap();
