@@ -87,21 +87,28 @@ fn arguments(words: &[String]) -> anyhow::Result<Arguments> {
             None => value.to_owned(),
             Some(literal) if literal.starts_with('@') => literal.to_owned(),
             Some("-") => read(std::io::stdin()).context("stdin")?,
-            Some(path) => std::fs::File::open(path)
-                .map_err(anyhow::Error::from)
-                .and_then(read)
-                .with_context(|| format!("{word} (write @@ for a value that starts with @)"))?,
+            Some(path) => {
+                let unopened = || format!("{word} (write @@ for a value that starts with @)");
+                read(std::fs::File::open(path).with_context(unopened)?).context(word.clone())?
+            }
         };
         ensure!(arguments.insert(key.to_owned(), value.into()).is_none(), "{key} is given twice");
     }
     Ok(arguments)
 }
 
-/// UTF-8 is passed on byte for byte, and other text is decoded.
+/// UTF-8 is passed on byte for byte, and other text is decoded with its line ends as they are.
 fn read(source: impl Read) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     source.take(message::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= message::MAX_BYTES, "it is over 16 MiB");
-    String::from_utf8(bytes)
-        .or_else(|error| Ok(Text::decode(error.into_bytes()).context("it is not text")?.as_str().to_owned()))
+    String::from_utf8(bytes).or_else(|error| {
+        let text = Text::decode(error.into_bytes()).context("it is not text")?;
+        let encoding = text.encoding();
+        let value = text.verbatim().with_context(|| format!("it holds bytes that are not valid {encoding}"))?;
+        if text.guessed_encoding().is_some() {
+            tracing::warn!("a value is not UTF-8, so it was read as {encoding}");
+        }
+        Ok(value.into_owned())
+    })
 }

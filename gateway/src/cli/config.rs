@@ -32,14 +32,14 @@ impl Args {
         };
         let (section, key) =
             name.split_once('.').with_context(|| format!("{name:?} is not NAMESPACE.KEY, such as core.readonly"))?;
-        if section.eq_ignore_ascii_case("core") && !key.eq_ignore_ascii_case("readonly") {
-            tracing::warn!("{name} has no effect; the only setting in core is readonly");
-        }
         let workspace = Root::open(Some(Path::new(root)), &Settings::default())?.enter()?;
         match (value, workspace.config().get(section, key)) {
             (Some(value), _) => Ok(workspace.set_config(section, key, value).map(|()| ExitCode::SUCCESS)?),
             (None, Some(value)) => super::print(&format!("{value}\n")),
-            (None, None) => bail!("{name} is not set"),
+            (None, None) => {
+                workspace.config().check_readable()?;
+                bail!("{name} is not set")
+            }
         }
     }
 }

@@ -89,6 +89,9 @@ fn coerce(value: Value, kind: &Kind) -> Result<Value, String> {
         .ok_or_else(|| r#"an array of strings, such as ["a", "b"]"#.to_owned()),
         (Kind::Object, value) => match unquoted(value) {
             value if depth(&value) > MAX_DEPTH => Err(format!("nested {MAX_DEPTH} levels deep at most")),
+            value if has_huge_number(&value) => {
+                Err("free of numbers beyond 64 signed bits, which would be rounded; quote them".to_owned())
+            }
             object @ Value::Object(_) => Ok(object),
             _ => Err(r#"an object, such as {"key": "value"}"#.to_owned()),
         },
@@ -113,6 +116,15 @@ fn depth(value: &Value) -> usize {
         Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
         Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
         _ => 0,
+    }
+}
+
+/// A whole number that is too large arrives as a float, and cannot be told from one.
+fn has_huge_number(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_huge_number),
+        Value::Object(entries) => entries.values().any(has_huge_number),
+        _ => !value.is_i64() && value.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64),
     }
 }
 

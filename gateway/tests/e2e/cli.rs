@@ -43,6 +43,42 @@ fn call_takes_values_from_words_files_and_stdin() {
 }
 
 #[test]
+fn a_value_that_cannot_be_decoded_whole_is_refused() {
+    let root = Tree::new();
+    for (bytes, encoding) in [(&b"\xC3\xA9\xC3\xA9 \xFF"[..], "UTF-8"), (b"\xFF\xFEa\0\0\xD8b\0", "UTF-16LE")] {
+        root.write("value", bytes);
+        let message = format!("devkit: content=@value: it holds bytes that are not valid {encoding}\n");
+        assert_eq!(run(&mut devkit(&root, "call create path=a content=@value"), ""), outcome(1, "", &message));
+        assert!(!root.join("a").exists());
+    }
+}
+
+#[test]
+fn a_patch_from_a_file_keeps_its_line_ends_in_any_encoding() {
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.chars().map(|latin| latin as u8).collect(),
+    ];
+    let saved_with_crlf = "--- a/f\r\n+++ b/f\r\n@@ -1 +1,2 @@\r\n a\r\n+é\r\n";
+    let root = Tree::new();
+    for (before, patch, after) in [
+        ("a\n", saved_with_crlf, "a\né\n"),
+        ("a\r\n", saved_with_crlf, "a\r\né\r\n"),
+        ("a\r\n", "--- a/f\n+++ b/f\n@@ -1 +1,2 @@\n a\r\n+é\r\n", "a\r\né\r\n"),
+        ("é\n", "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-é\n+é\r\n", "é\r\n"),
+    ] {
+        for encode in encodings {
+            root.write("f", before);
+            root.write("diff", encode(patch));
+            let (code, _, stderr) = run(&mut devkit(&root, "call patch patch=@diff"), "");
+            assert_eq!((code, &*root.read("f")), (0, after), "{patch:?} {stderr}");
+        }
+    }
+}
+
+#[test]
 fn call_and_health_reach_a_running_gateway() {
     let (mut gateway, root) = Setup::default().file("f", "text").env("DEVKIT_TOKEN", "secret").http();
     let (call, health) = (format!("call read path=f --url {}/mcp", gateway.url()), format!("health {}", gateway.url()));
@@ -67,6 +103,9 @@ fn config_changes_one_line_and_get_fails_for_an_unset_key() {
         run(&mut devkit(&root, "config get core.readonly"), ""),
         outcome(1, "", "devkit: core.readonly is not set\n")
     );
+    root.write(".nixdevkit/config.ini", "[\0c\0");
+    let unreadable = "devkit: cannot read .nixdevkit/config.ini: it holds NUL bytes; save it as UTF-8\n";
+    assert_eq!(run(&mut devkit(&root, "config get core.readonly"), ""), outcome(1, "", unreadable));
 }
 
 #[test]
@@ -94,8 +133,9 @@ fn a_bad_or_unenforceable_setting_stops_start_up_by_name() {
 }
 
 #[test]
-fn completions_know_the_flags() {
+fn completions_know_the_flags_and_the_tools() {
     for shell in ["bash", "zsh", "fish"] {
-        assert!(run(command("devkit").args(["completions", shell]), "").1.contains("max-output-kb"));
+        let script = run(command("devkit").args(["completions", shell]), "").1;
+        assert!(script.contains("max-output-kb") && script.contains("md_get_outline"), "{shell}");
     }
 }
