@@ -29,6 +29,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             assert_eq!(nearest.is_empty(), outline.headings().is_empty());
             assert!(outline.describe_new(address).ok().is_none_or(|new| address.trim().ends_with(new.title)));
         }
+        Err(other) => panic!("{other}"),
     }
 });
 

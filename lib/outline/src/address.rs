@@ -15,6 +15,7 @@ const COMPARED_CHARS: usize = 80;
 
 /// An address that names no heading, or more than one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum AddressError {
     /// Nothing matches.
     #[error("no heading matches {address:?}; {}", suggest(nearest))]
@@ -36,6 +37,7 @@ pub enum AddressError {
 
 /// A heading that an address may have meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Candidate {
     /// The heading without markup.
     pub text: String,

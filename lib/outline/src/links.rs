@@ -28,6 +28,7 @@ pub struct Links {
 
 /// Where an inline link, an image or a link definition points.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Target {
     /// With Markdown's escapes undone, but not percent-decoded.
     pub url: String,
@@ -37,6 +38,7 @@ pub struct Target {
 
 /// A place that a URL's fragment can name.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Anchor {
     /// Without `#`.
     pub name: String,
@@ -57,6 +59,7 @@ pub struct Label {
 
 /// A link definition or a footnote.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Definition {
     /// What it defines.
     pub label: Label,
@@ -70,6 +73,7 @@ pub struct Definition {
 
 /// A use of a [`Definition`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Reference {
     /// What it uses.
     pub label: Label,

@@ -87,7 +87,7 @@ impl Outline {
     }
 
     /// Every heading below one, at any depth.
-    pub fn descendants(&self, heading: &Heading) -> &[Heading] {
+    pub(crate) fn descendants(&self, heading: &Heading) -> &[Heading] {
         self.headings_in(heading.body(Extent::WithChildren))
     }
 
