@@ -1,6 +1,6 @@
 use devkit_outline::{AddressError, Candidate};
 use devkit_proto::service::v1::{Alternative, Reason};
-use devkit_workspace::VisiblePath;
+use devkit_workspace::{MAX_FILE_BYTES, VisiblePath};
 use tonic::Status;
 
 /// Why a request was refused. Each message names the cause and the way out.
@@ -15,9 +15,7 @@ pub(crate) enum Error {
 
     #[error("{path} is not a document, since its name does not end in {allowed}; use the file tools on it")]
     Extension { path: String, allowed: String },
-    #[error(
-        "{path} {verb} {size} bytes, over MARKDOWN_MAX_FILE_SIZE_KB ({limit_kb}); raise that, or use the file tools"
-    )]
+    #[error("{path} {verb} {size} bytes, over {}", size_limit(*.limit_kb))]
     TooLarge { path: String, verb: &'static str, size: u64, limit_kb: u64 },
     #[error("{asked} is not within 1 to {last}; the file has {total} lines")]
     LineRange { asked: String, last: usize, total: usize },
@@ -28,8 +26,13 @@ pub(crate) enum Error {
 
     #[error("the regex is not valid: {0}")]
     BadRegex(String),
-    #[error("the regex takes too many steps; simplify its lookaround, backreferences or nested repeats")]
-    SlowRegex,
+    #[error(
+        "the regex takes too many steps, over 1,000,000 for one match; simplify its lookaround, backreferences or \
+         nested repeats"
+    )]
+    TooManySteps,
+    #[error("matching took over 10 s for one document; simplify the regex, or keep to one section")]
+    SlowMatching,
 
     #[error(
         "no heading is {title:?}, but {:?} (line {}) begins so; use that heading, or pass heading_level to insert a \
@@ -51,6 +54,11 @@ pub(crate) enum Error {
         "this would break {what} at line {line}; check for an unclosed code fence or HTML block, or a lost line break"
     )]
     Collateral { what: String, line: usize },
+    #[error(
+        "content defines {label}, which line {line} already defines differently for the rest of the document; use \
+         another label, or change that definition with md_replace_text"
+    )]
+    Redefined { label: String, line: usize },
 
     #[error(
         "the link to {target:?} at {file}:{line} could not be kept pointing at its section; give that heading a \
@@ -94,6 +102,14 @@ impl Error {
     }
 }
 
+fn size_limit(kb: u64) -> String {
+    if kb * 1024 < MAX_FILE_BYTES {
+        format!("MARKDOWN_MAX_FILE_SIZE_KB ({kb}); raise that, or use the file tools")
+    } else {
+        format!("{} MiB, the most that MARKDOWN_MAX_FILE_SIZE_KB can allow; use read or grep on it", kb / 1024)
+    }
+}
+
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let message = error.to_string();
@@ -112,7 +128,7 @@ impl From<Error> for Status {
             _ => (Reason::InvalidInput, Vec::new()),
         };
         let alternatives =
-            candidates.into_iter().map(|Candidate { text, anchor, line }| Alternative { text, anchor, line });
+            candidates.into_iter().map(|Candidate { text, anchor, line, .. }| Alternative { text, anchor, line });
         reason.status_with(message, alternatives)
     }
 }

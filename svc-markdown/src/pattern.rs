@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Text, Workspace, spans_lines};
-use fancy_regex::{Captures, Regex, RegexBuilder};
+use fancy_regex::{Captures, CompileError, Regex, RegexBuilder};
 
 use crate::error::Error;
 
 const MAX_REGEX_BYTES: usize = 16 << 10;
 const MAX_LITERAL_BYTES: usize = 64 << 10;
 const MAX_COMPILED_BYTES: usize = 32 << 20;
+const MAX_STEPS: usize = 1_000_000;
 /// The step limit holds for one line, so a document needs this one as well.
 const MAX_TIME: Duration = Duration::from_secs(10);
 
@@ -43,7 +44,7 @@ impl<'a> Pattern<'a> {
         };
         let mut builder = RegexBuilder::new(&source);
         builder.case_insensitive(!pattern.case_sensitive).multi_line(true).delegate_size_limit(MAX_COMPILED_BYTES);
-        let regex = builder.build().map_err(|error| Error::BadRegex(error.to_string()))?;
+        let regex = builder.backtrack_limit(MAX_STEPS).build().map_err(explain)?;
         let whole = !pattern.is_regex || spans_lines(&text);
         Ok(Self { workspace, regex, is_regex: pattern.is_regex, whole })
     }
@@ -57,13 +58,13 @@ impl<'a> Pattern<'a> {
     ) -> Result<(), Error> {
         let deadline = Instant::now() + MAX_TIME;
         let check_time =
-            || if Instant::now() < deadline { Ok(self.workspace.check_cancelled()?) } else { Err(Error::SlowRegex) };
+            || if Instant::now() < deadline { Ok(self.workspace.check_cancelled()?) } else { Err(Error::SlowMatching) };
         let step = if self.whole { lines.len().max(1) } else { 1 };
         for first in lines.clone().step_by(step) {
             let part = if self.whole { &text.as_str()[text.span_of(lines.clone())] } else { text.line(first) };
             check_time()?;
             for groups in self.regex.captures_iter(part) {
-                let found = Match { groups: groups.map_err(|_| Error::SlowRegex)?, base: text.offset_of(first) };
+                let found = Match { groups: groups.map_err(|_| Error::TooManySteps)?, base: text.offset_of(first) };
                 // What follows the last line's terminator is no line.
                 let is_past_the_end = part.ends_with('\n') && found.range().start == found.base + part.len();
                 if is_past_the_end || take(found)?.is_break() {
@@ -74,6 +75,15 @@ impl<'a> Pattern<'a> {
         }
         Ok(())
     }
+}
+
+fn explain(error: fancy_regex::Error) -> Error {
+    if let fancy_regex::Error::CompileError(cause) = &error
+        && matches!(&**cause, CompileError::InnerError(inner) if inner.size_limit().is_some())
+    {
+        return Error::Argument("the regex takes over 32 MiB once compiled; shorten it, or lower its repeat counts");
+    }
+    Error::BadRegex(error.to_string())
 }
 
 impl Match<'_> {

@@ -30,6 +30,7 @@ impl Call<'_> {
         let (heading, edit) = self.edit("md_append_to_section", request.target, |draft| {
             let heading = draft.document.outline().resolve(&request.heading)?;
             let section = heading.section(extent(request.without_children));
+            redefine::check(draft.document, section.end..section.end, content)?;
             let (splice, _) = append::plan(draft.document, section, content).verify(draft)?;
             Ok((draft.budget.label(heading.text()), vec![splice]))
         })?;

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_workspace::Error::{Binary, Protected};
 use devkit_workspace::{Mode, Origin, Scope, VisiblePath};
 
 use super::block::{Block, Changes};
@@ -56,9 +57,9 @@ impl Call<'_> {
         }
         let (response, change) = self.workspace.transact("md_set_frontmatter", Mode::of(target.dry_run), |plan| {
             let (mut files, mut failure) = (Vec::new(), None);
-            // A binary file is passed over, as in any walk. Any other failure stops the change.
+            // A binary or protected file is passed over, as in any walk. Any other failure stops the change.
             let work = |path: &VisiblePath| match self.with_changes(path, changes) {
-                Err(error @ Error::Workspace(devkit_workspace::Error::Binary(_))) => Err(error),
+                Err(error @ Error::Workspace(Binary(_) | Protected(_))) => Err(error),
                 outcome => Ok(outcome),
             };
             let visit = self.each_document(scope.clone(), 0, work, |path, outcome| {
@@ -79,10 +80,10 @@ impl Call<'_> {
         Ok(pb::SetFrontMatterResponse { edit: Some(pb::Edit { change, ..Default::default() }), ..response })
     }
 
-    /// A document's new bytes, unless it is protected or stays as it is.
+    /// A document's new bytes, unless it stays as it is.
     fn with_changes(self, path: &VisiblePath, changes: &Changes) -> Result<Option<(Origin, Vec<u8>)>, Error> {
         if path.is_protected() {
-            return Ok(None);
+            return Err(Protected(path.to_string()).into());
         }
         let (origin, bytes) = self.read_bytes(path)?;
         let text = origin.decode(bytes)?;

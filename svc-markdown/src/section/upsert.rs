@@ -56,6 +56,7 @@ fn replace(
     let children = document.outline().headings_in(heading.body(extent));
     // A subsection may have its parent's name.
     let content = without_heading(content, heading.source(), |first| first.level() > heading.level());
+    redefine::check(document, heading.body(extent), content)?;
     let is_last = heading.body(extent).end == document.outline().closing_definitions().start;
     let (content, definitions) =
         if is_last { redefine::in_place(document, content) } else { (content.to_vec(), Vec::new()) };
@@ -81,6 +82,7 @@ fn insert(draft: &mut Draft<'_>, request: &pb::UpsertSectionRequest, content: &[
         [] => vec![&*title],
         body => [&[&*title, ""], body].concat(),
     };
+    redefine::check(draft.document, insertion.line..insertion.line, content)?;
     let (patch, line) = Patch::set_off(&draft.document.text, insertion.line, &section);
     let (splice, revised) = patch.verify(draft)?;
     let swallowed = || Error::Collateral { what: "the new heading".to_owned(), line: line + 1 };

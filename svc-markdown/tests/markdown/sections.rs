@@ -62,6 +62,34 @@ fn definitions_that_end_the_last_section_are_updated_and_not_repeated() {
 }
 
 #[test]
+fn a_footnote_of_several_paragraphs_is_updated_whole() {
+    let source = "# A\n\nx[^1]\n\n[^1]: one\n\n    two [b]\n\n[b]: b\n";
+    check_upsert(source, "A", "y[^1]\n\n[^1]: new", "# A\n\ny[^1]\n\n[^1]: new\n\n[b]: b\n");
+    let content = "y[^1]\n\n[^1]: 1\n\n    2 [b]\n\n    3\n\n[b]:\n  c";
+    check_upsert(source, "A", content, &format!("# A\n\n{content}\n"));
+}
+
+#[test]
+fn a_label_that_other_sections_use_keeps_its_meaning() {
+    let source = "# A\n\na[^1] [r]\n\n# B\n\nb\n\n# C\n\nc\n\n[^1]: old\n[^2]: free\n\n[r]: u\n";
+    for (definition, cause) in [("[^1]: new", "[^1], which line 13"), ("[R]: u 'title'", "[r], which line 16")] {
+        for heading in ["B", "C", "New"] {
+            let message = upsert_with(source, section(heading, &format!("x\n\n{definition}"))).unwrap_err();
+            assert!(message.contains(cause), "{message}");
+        }
+        let request =
+            pb::AppendToSectionRequest { heading: "B".into(), content: definition.into(), ..Default::default() };
+        let outcome = edited(source, async |it, target| {
+            it.append_to_section(pb::AppendToSectionRequest { target, ..request }).await
+        });
+        assert!(outcome.unwrap_err().contains(cause));
+    }
+    check_upsert(source, "C", "c\n\n[^1]: old\n[^2]: new\n\n[r]: u", &source.replace("free", "new"));
+    check_upsert("# A\n[r]: u\n# B\n[r]\n", "A", "[r]: v\n\nx", "# A\n[r]: v\n\nx\n# B\n[r]\n");
+    assert!(upsert_with("# A\n[r]: u\n# B\n", section("B", "[r]\n\n[r]: v")).unwrap_err().contains("line 2"));
+}
+
+#[test]
 fn a_namesake_under_another_parent_is_not_replaced_by_an_insertion() {
     let after = |sibling: &str| pb::UpsertSectionRequest { insert_after: Some(sibling.into()), ..section("N", "n") };
     let source = "# A\n## B\n## N\n# C\n## D\n";

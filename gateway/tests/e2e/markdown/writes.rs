@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{GUIDE, documents, version};
+use crate::harness::Setup;
 
 /// Each write on the guide: its tool, its arguments, the text that it replaces with what, its diff and its metadata.
 fn writes() -> [(&'static str, Value, [&'static str; 2], Value, Value); 7] {
@@ -108,5 +109,15 @@ fn many_or_long_changes_are_summed_up() {
             (&metadata["diff_truncated"], &metadata["note"]),
             (&json!(true), &json!("3 more changes are not listed"))
         );
+    });
+}
+
+#[test]
+fn front_matter_across_files_lists_the_protected_ones_as_skipped() {
+    Setup::default().file(".git/notes/a.md", "# A\n").each(|devkit| {
+        let metadata = devkit.call("md_set_frontmatter", json!({"file": ".git/notes", "updates": {"k": 1}})).metadata();
+        assert_eq!((&metadata["files"], &metadata["skipped"]), (&json!([]), &json!([".git/notes/a.md"])));
+        assert!(metadata["note"].as_str().unwrap().contains("--allow-write"), "{metadata}");
+        assert_eq!(devkit.root.read(".git/notes/a.md"), "# A\n");
     });
 }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::ini::fold;
 use crate::disk::Disk;
+use crate::read::MAX_FILE_BYTES;
 use crate::text::Text;
 
 pub(crate) const FILE_NAME: &str = "markdown.config.json";
@@ -45,10 +46,11 @@ impl MarkdownSettings {
         Ok(extensions.unwrap_or_else(|| vec![".md".to_owned(), ".mdx".to_owned()]))
     }
 
-    /// The size of the largest document, in bytes.
+    /// The size of the largest document, in bytes, which [`MAX_FILE_BYTES`] caps.
     pub fn max_file_size(&self) -> anyhow::Result<u64> {
         let parse = |text: &str| text.trim().trim_end_matches(".0").parse::<u32>().ok().filter(|&kb| kb > 0);
-        Ok(u64::from(self.get("max_file_size_kb", "a whole number above 0", parse)?.unwrap_or(5120)) * 1024)
+        let kb = self.get("max_file_size_kb", "a whole number above 0", parse)?.unwrap_or(5120);
+        Ok(MAX_FILE_BYTES.min(u64::from(kb) * 1024))
     }
 
     /// Whether workspace files must not be changed.
