@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod harness;
 mod http;
+mod limits;
 mod listing;
 mod manual;
 mod markdown;

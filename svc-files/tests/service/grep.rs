@@ -103,15 +103,9 @@ fn a_pattern_that_cannot_work_is_explained() {
 }
 
 #[test]
-fn a_huge_pattern_is_refused_for_its_size() {
-    let root = Fixture::new(&[]);
-    for (pattern, cause) in [
-        ("a".repeat((64 << 10) + 1), "64 KiB at most"),
-        ("(a{1000}){1000}".to_owned(), "10 MiB once compiled"),
-        ("(".repeat(5000) + &")".repeat(5000), "nested parentheses"),
-    ] {
-        assert_says(&root.refusal(root.files().grep(request(&pattern))), cause);
-        let sed = SubstituteRequest { pattern, pathspec: "**".into(), ..Default::default() };
-        assert_says(&root.refusal(root.files().substitute(sed)), cause);
-    }
+fn a_deeply_nested_pattern_is_refused_for_its_depth() {
+    let (root, pattern) = (Fixture::new(&[]), "(".repeat(5000) + &")".repeat(5000));
+    assert_says(&root.refusal(root.files().grep(request(&pattern))), "nested parentheses");
+    let sed = SubstituteRequest { pattern, pathspec: "**".into(), ..Default::default() };
+    assert_says(&root.refusal(root.files().substitute(sed)), "nested parentheses");
 }

@@ -78,27 +78,3 @@ fn a_section_that_was_cut_is_replaced_only_by_its_version() {
         assert!(devkit.root.read("f.md").ends_with("# Top\n\nx\n\n"));
     });
 }
-
-#[test]
-fn extreme_documents_and_patterns_are_answered() {
-    let deep = format!("{} x\n\n{}x\n\n# End\n", ">".repeat(50_000), "- ".repeat(20_000));
-    let setup = Setup::default().file("deep.md", deep).file("line.md", format!("# {}", "a".repeat(5_000_000)));
-    let setup = setup.file("slow.md", format!("{} #", "a".repeat(100)));
-    setup.file("stars.md", format!("# {0}x{0}\n", "*".repeat(100_000))).each(|devkit| {
-        assert_eq!(
-            devkit.call("md_get_outline", json!({"file": "deep.md", "compact": true})).json()["content"],
-            "5-5 # End"
-        );
-        assert_eq!(devkit.call("md_get_outline", json!({"file": "stars.md"})).metadata()["heading_count"], 1);
-        assert!(
-            devkit.call("md_get_section", json!({"file": "line.md", "heading": "A".repeat(5_000_000)})).text.len()
-                < 50_000
-        );
-        for (regex, cause) in
-            [(r"(a|aa)+\1#", "steps"), (r"(\w{999}){999}", "not valid"), (&"a|".repeat(9000), "16 KiB")]
-        {
-            let reply = devkit.attempt("md_search", json!({"file": "slow.md", "query": regex, "is_regex": true}));
-            assert!(reply.text.contains(cause), "{:.300}", reply.text);
-        }
-    });
-}

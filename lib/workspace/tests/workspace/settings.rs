@@ -67,7 +67,6 @@ fn a_config_that_may_mean_readonly_stops_writes_and_says_why() {
         (b"[core]\nreadonly=true ; for now".to_vec(), "line 2 of .nixdevkit/config.ini"),
         ("[a]\n\u{feff}[core]\nreadonly=1".into(), "core.readonly is set"),
         (unmarked_utf16, "save it as UTF-8"),
-        (vec![b'\n'; (1 << 20) + 1], "larger than 1 MiB"),
     ] {
         sandbox.save(CONFIG, bytes);
         let workspace = root.enter().unwrap();
@@ -110,7 +109,6 @@ fn unclear_markdown_settings_stop_the_start_and_are_named() {
         (r#"{"read_only": "maybe"}"#, "must be true or false"),
         (r#"{"read_only": false, "readOnly": true}"#, "has both read_only and readOnly"),
         ("{\0}\0", "save it as UTF-8"),
-        (&" ".repeat((1 << 20) + 1), "larger than 1 MiB"),
     ] {
         sandbox.save("markdown.config.json", text);
         let message = format!("{:#}", sandbox.open().unwrap_err());
