@@ -2,6 +2,7 @@
 
 mod call;
 mod client;
+mod completions;
 mod config;
 mod health;
 mod reference;
@@ -74,11 +75,7 @@ pub(crate) fn main() -> ExitCode {
         Some(Command::Tools(tools)) => tools.run(),
         Some(Command::Config(config)) => config.run(),
         Some(Command::Health(health)) => health.run().await,
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command, "devkit", &mut script);
-            print(&String::from_utf8(script)?)
-        }
+        Some(Command::Completions { shell }) => print(&completions::script(shell)?),
     })
 }
 

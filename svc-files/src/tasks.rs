@@ -32,16 +32,11 @@ impl TaskService for Tasks {
     }
 
     async fn delete_task(&self, request: Request<pb::DeleteTaskRequest>) -> Reply<pb::DeleteTaskResponse> {
-        let delete = |workspace: &Workspace, request: pb::DeleteTaskRequest| {
-            let id = Id::parse(&request.id);
-            remove(workspace, |task| id.as_ref().is_some_and(|id| task.is_within(id)))
-                .map(|()| pb::DeleteTaskResponse {})
-        };
         self.0.serve(request, delete).await
     }
 
     async fn clear_tasks(&self, request: Request<pb::ClearTasksRequest>) -> Reply<pb::ClearTasksResponse> {
-        self.0.serve(request, |workspace, _| remove(workspace, |_| true).map(|()| pb::ClearTasksResponse {})).await
+        self.0.serve(request, clear).await
     }
 }
 
@@ -95,14 +90,36 @@ fn set_status(workspace: &Workspace, request: pb::SetTaskStatusRequest) -> Resul
     })
 }
 
-fn remove(workspace: &Workspace, goes: impl Fn(&Id) -> bool) -> Result<(), Error> {
-    workspace.update_own(OwnFile::Tasks, |text: &Text| {
-        let lines: Vec<_> = list::parse(text.as_str()).iter().filter(|it| goes(&it.id)).map(|it| it.line).collect();
-        let runs = lines.chunk_by(|line, next| line + 1 == *next);
-        Ok(((), runs.map(|run| text.replace_lines(run[0]..run[0] + run.len(), &[])).collect()))
+fn delete(workspace: &Workspace, request: pb::DeleteTaskRequest) -> Result<pb::DeleteTaskResponse, Error> {
+    workspace.update_own(OwnFile::Tasks, |text| {
+        let mut tasks = list::parse(text.as_str());
+        // An unknown ID is no error, and may still have tasks below it.
+        if let Err(ambiguous @ Error::Argument(_)) = known(&tasks, &request.id) {
+            return Err(ambiguous);
+        }
+        let id = Id::parse(&request.id);
+        tasks.retain(|task| id.as_ref().is_some_and(|id| task.id.is_within(id)));
+        Ok((pb::DeleteTaskResponse {}, removal(text, &tasks)))
     })
 }
 
+fn clear(workspace: &Workspace, _: pb::ClearTasksRequest) -> Result<pb::ClearTasksResponse, Error> {
+    workspace
+        .update_own(OwnFile::Tasks, |text| Ok((pb::ClearTasksResponse {}, removal(text, &list::parse(text.as_str())))))
+}
+
+fn removal(text: &Text, tasks: &[Task<'_>]) -> Vec<Splice> {
+    let runs = tasks.chunk_by(|task, next| task.line + 1 == next.line);
+    runs.map(|run| text.replace_lines(run[0].line..run[0].line + run.len(), &[])).collect()
+}
+
 fn known(tasks: &[Task<'_>], id: &str) -> Result<Id, Error> {
-    Id::parse(id).filter(|id| tasks.iter().any(|task| task.id == *id)).ok_or_else(|| Error::UnknownTask(id.to_owned()))
+    let wanted = Id::parse(id);
+    match tasks.iter().filter(|task| Some(&task.id) == wanted.as_ref()).collect::<Vec<_>>()[..] {
+        [] => Err(Error::UnknownTask(id.to_owned())),
+        [task] => Ok(task.id.clone()),
+        _ => Err(Error::Argument(
+            "several tasks have that ID; renumber them in .nixdevkit/tasks.txt, or use tasks_clear",
+        )),
+    }
 }

@@ -11,6 +11,9 @@ use crate::error::Error;
 /// A syntax tree can take 200 times its source, so only this much source is parsed at a time.
 const PARSING_BYTES: usize = 6 << 20;
 
+/// An outline outlives its parse, and a write holds several.
+const MAX_HEADINGS: usize = 200_000;
+
 static PARSING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
 
 pub(crate) struct Document {
@@ -22,6 +25,17 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn new(text: Text) -> Self {
         Self { text, outline: OnceLock::new(), links: OnceLock::new() }
+    }
+
+    /// Judges by the lines that could make a heading, since a parse would already take the memory.
+    pub(crate) fn check_headings(&self) -> Result<(), Error> {
+        let is_mark =
+            |line: &&str| line.starts_with(['#', '=']) || (!line.is_empty() && line.bytes().all(|it| it == b'-'));
+        let marks = || self.text.as_str().lines().map(str::trim).filter(is_mark).count();
+        if self.text.line_count() > MAX_HEADINGS && marks() > MAX_HEADINGS {
+            return Err(Error::Argument("a document may have 200,000 headings at most; use the file tools on it"));
+        }
+        Ok(())
     }
 
     pub(crate) fn outline(&self) -> &Outline {

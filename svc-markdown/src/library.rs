@@ -118,6 +118,7 @@ impl<'a> Call<'a> {
             return Ok(known);
         }
         let document = Arc::new(Document::new(origin.decode(bytes())?));
+        document.check_headings()?;
         self.library.parsed.insert(stamp, Arc::clone(&document));
         Ok(document)
     }

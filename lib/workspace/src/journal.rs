@@ -87,6 +87,7 @@ impl<'a> Journal<'a> {
         for folder in [RelPath::root().join(OWN_FOLDER), state(""), state(PENDING), state(HISTORY), state(TRASH)] {
             if !self.disk.exists(&folder)? {
                 disk::unless(&[ErrorKind::AlreadyExists], self.disk.make_folder(&folder, 0o777))?;
+                let _ = self.disk.open_folder(&folder).and_then(|made| self.disk.give_to_owner(&made));
                 barrier.add_parent(self.disk, &folder)?;
             }
         }
@@ -105,7 +106,7 @@ impl<'a> Journal<'a> {
     fn open_or_create(self, path: &RelPath) -> io::Result<File> {
         self.disk.open_to_write(path).or_else(|_| match self.disk.create(path, 0o666) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => self.disk.open_to_write(path),
-            created => created,
+            created => created.inspect(|made| drop(self.disk.give_to_owner(made))),
         })
     }
 

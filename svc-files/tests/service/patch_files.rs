@@ -35,6 +35,14 @@ fn prefixes_are_dropped_after_git_and_otherwise_only_if_need_be() {
 }
 
 #[test]
+fn each_spelling_of_no_file_creates_and_deletes() {
+    for nothing in ["/dev/null \t", "a/dev/null", "b/dev/null", "NUL"] {
+        check(&[], &format!("--- {nothing}\n+++ n.txt\n@@ -0,0 +1 @@\n+x\n"), &[("n.txt", "x\n")]);
+        check(&[("n.txt", "x\n")], &format!("--- n.txt\n+++ {nothing}\n@@ -1 +0,0 @@\n-x\n"), &[]);
+    }
+}
+
+#[test]
 fn gnu_diff_marks_a_missing_file_with_the_epoch() {
     let patch = "diff -ruN a/gone b/gone\n--- a/gone\t2024-05-01 10:00:00.0 -0500\n+++ b/gone\t1969-12-31 19:00:00.000000000 -0500\n\
                  @@ -1 +0,0 @@\n-g\nOnly in a: other\n\

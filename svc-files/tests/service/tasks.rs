@@ -89,3 +89,11 @@ fn what_does_nothing_leaves_no_trace() {
     assert_says(&root.refusal(root.tasks().set_task_status(status("1", TaskStatus::Unspecified))), "in_progress");
     assert!(!root.path(".nixdevkit").exists());
 }
+
+#[test]
+fn an_id_that_was_typed_twice_is_not_guessed_at() {
+    let root = Fixture::new(&[(TASKS, "2. [ ] b\n2. [ ] c\n")]);
+    assert_says(&root.refusal(root.tasks().delete_task(DeleteTaskRequest { id: "2".into() })), "several tasks");
+    assert_says(&root.refusal(root.tasks().set_task_status(status("2", TaskStatus::Completed))), "several tasks");
+    assert_says(&root.refusal(root.tasks().create_task(new_task("2"))), "several tasks");
+}

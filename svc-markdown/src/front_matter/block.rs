@@ -65,6 +65,12 @@ impl Changes {
         }
         let splices = match &place {
             Some(place) => edit(text, place, &old, &effective)?,
+            None if is_misplaced(text.as_str()) => {
+                return Err(Error::Argument(
+                    "the file seems to have front matter, but that must open on line 1, with no indent, and be closed; \
+                     mend it with md_replace_text first",
+                ));
+            }
             None => {
                 vec![Splice::new(0..0, format!("---\n{}---\n", Splice::apply("", &yaml::edit("", &old, &effective)?)))]
             }
@@ -94,6 +100,18 @@ impl Changes {
             .extend(self.removals.iter().map(String::as_str).filter(|key| wanted.swap_remove(*key).is_some()));
         (effective, wanted)
     }
+}
+
+/// Whether a document with no front matter opens with a fence and a key all the same. A new block would hide that one.
+fn is_misplaced(document: &str) -> bool {
+    let mut lines = document.lines().map(|line| line.trim_start_matches('\u{feff}').trim()).filter(|it| !it.is_empty());
+    let separator = match lines.next() {
+        Some("---") => ':',
+        Some("+++") => '=',
+        _ => return false,
+    };
+    let key = lines.next().and_then(|line| line.split_once(separator)).map(|(key, _)| key.trim_end());
+    key.is_some_and(|key| !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-.".contains(it)))
 }
 
 fn edit(text: &Text, place: &FrontMatter, old: &Values, changes: &Effective<'_>) -> Result<Vec<Splice>, Error> {

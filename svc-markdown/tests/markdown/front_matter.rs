@@ -122,7 +122,7 @@ fn broken_or_explosive_front_matter_is_refused_by_its_cause() {
         ("a: 1\nb: c: d\n".to_owned(), "line 3"),
         ("a: 1\na: 2\n".to_owned(), "given twice"),
         ("just text\n".to_owned(), "keys with values"),
-        (format!("a0: &a0 x\n{aliases}"), "repetition limit"),
+        (format!("a0: &a0 x\n{aliases}"), "aliases are followed"),
         (wide, "expand to over 16 MiB"),
         (format!("a: {}{}\n", "[".repeat(30), "]".repeat(30)), "30 levels"),
         (format!("a: {}\n", "[".repeat(100_000)), "brackets"),
@@ -170,4 +170,15 @@ proptest! {
             assert_eq!(library.read("f.md"), source);
         }
     }
+}
+
+#[test]
+fn a_misplaced_block_is_named_and_not_buried_under_a_new_one() {
+    let update = |source| {
+        edited(source, async |client, target| client.set_front_matter(request(target, &json!({"k": 1}), &[])).await)
+    };
+    for source in ["\n---\nk: 0\n---\n", " ---\nk: 0\n---\n", "\u{feff}\u{feff}---\nk: 0\n---\n", "+++\nk = 0\n"] {
+        assert!(update(source).unwrap_err().contains("must open on line 1"), "{source:?}");
+    }
+    assert_eq!(update("---\nA rule: no more\n").unwrap(), "---\nk: 1\n---\n---\nA rule: no more\n");
 }

@@ -43,6 +43,12 @@ pub(crate) fn copy_attributes(
 }
 
 impl Disk {
+    /// Hands an entry to the root folder's owner, who would otherwise be locked out by one call from the superuser.
+    pub(crate) fn give_to_owner(&self, entry: &File) -> io::Result<()> {
+        let root = fs::fstat(&self.root)?;
+        std::os::unix::fs::fchown(entry, Some(root.st_uid), Some(root.st_gid))
+    }
+
     /// Gives the same for two folders if an entry can be renamed from one to the other.
     pub(crate) fn mount_of(&self, folder: &RelPath) -> io::Result<(u64, u64)> {
         let folder = File::from(self.open_with(folder, super::SEARCH)?);

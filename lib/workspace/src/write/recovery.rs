@@ -45,7 +45,10 @@ impl Workspace {
         match self.roll_back_abandoned(slot) {
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 slot.keep()?;
-                tracing::error!(kept = %slot.path(), %error, "an interrupted write cannot be rolled back");
+                tracing::error!(kept = %slot.path(), %error,
+                    "an interrupted write cannot be rolled back, so it may be half done; \
+                     the files that it had not reached have a .devkit-*.tmp file beside them"
+                );
                 Ok(())
             }
             outcome => outcome,

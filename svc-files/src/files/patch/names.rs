@@ -4,6 +4,9 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
+/// How git, models and Windows say that a file is missing on one side.
+const NO_FILE: [&str; 5] = ["/dev/null", "a/dev/null", "b/dev/null", "NUL", "nul"];
+
 /// What a `---` or `+++` line says.
 pub(super) struct Label {
     /// Nothing for `/dev/null`.
@@ -19,7 +22,8 @@ impl Label {
             Some((name, date)) => (name.into(), date),
             None => (text.trim_end().into(), ""),
         });
-        Self { path: (path.as_os_str() != "/dev/null").then_some(path), is_dated_zero: epoch_distance(date) == Some(0) }
+        let is_missing = path.to_str().is_some_and(|name| NO_FILE.contains(&name.trim_end()));
+        Self { path: (!is_missing).then_some(path), is_dated_zero: epoch_distance(date) == Some(0) }
     }
 }
 

@@ -27,7 +27,10 @@ pub(super) fn value(source: &str) -> Result<Value, String> {
         return Err(format!("it has over {MAX_BRACKETS} brackets"));
     }
     let reader = Reader { room: &Cell::new(MAX_BYTES), depth: 0 };
-    reader.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| error.to_string())
+    let values = reader.deserialize(serde_yaml::Deserializer::from_str(source));
+    // serde_yaml has a bound of its own, which its message does not explain.
+    let repeated = "its aliases are followed over 100 times for each item that is written out";
+    values.map_err(|error| error.to_string().replace("repetition limit exceeded", repeated))
 }
 
 #[derive(Clone, Copy)]
