@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use devkit_workspace::{Root, Settings};
 
 const USAGE: &str = "devkit config [ROOT] get NAMESPACE.KEY\n       devkit config [ROOT] set NAMESPACE.KEY VALUE";
@@ -33,11 +33,13 @@ impl Args {
         let (section, key) =
             name.split_once('.').with_context(|| format!("{name:?} is not NAMESPACE.KEY, such as core.readonly"))?;
         let workspace = Root::open(Some(Path::new(root)), &Settings::default())?.enter()?;
+        // Its message holds its cause already, which anyhow would print again.
+        let plain = |error: devkit_workspace::Error| anyhow!("{error}");
         match (value, workspace.config().get(section, key)) {
-            (Some(value), _) => Ok(workspace.set_config(section, key, value).map(|()| ExitCode::SUCCESS)?),
+            (Some(value), _) => workspace.set_config(section, key, value).map(|()| ExitCode::SUCCESS).map_err(plain),
             (None, Some(value)) => super::print(&format!("{value}\n")),
             (None, None) => {
-                workspace.config().check_readable()?;
+                workspace.config().check_readable().map_err(plain)?;
                 bail!("{name} is not set")
             }
         }

@@ -23,7 +23,7 @@ struct ReadPage {
     /// Give a line per heading, such as `12-40 ## Text`, instead of the text.
     #[serde(default)]
     outline: bool,
-    /// Keep to the section with this address.
+    /// Keep to the section with this address, or with the element that a link's `#id` names.
     section: Option<String>,
     /// Where to continue, as the note of a cut result says.
     #[serde(default)]

@@ -12,6 +12,7 @@ use crate::fixture::{Fixture, RUNTIME, assert_says, ok};
 const INNER: &str = "INNER_RUN";
 const PAGE_BYTES: u64 = 4096;
 
+#[allow(clippy::explicit_write, reason = "the harness would hide what `eprintln!` prints")]
 fn run_on_small_disk() {
     let disk = tempfile::tempdir().unwrap();
     let private = || {
@@ -24,7 +25,6 @@ fn run_on_small_disk() {
     if !private().arg("true").output().is_ok_and(|output| output.status.success()) {
         let cause = "this user may not mount with unshare";
         assert!(std::env::var_os("DEVKIT_TEST_NO_SKIP").is_none(), "{cause}");
-        // The harness would hide what `println!` prints.
         return writeln!(std::io::stderr(), "skipped {}: {cause}", test.name().unwrap()).unwrap();
     }
     let output = private().arg(program).args(["--exact", test.name().unwrap()]).output().unwrap();

@@ -148,7 +148,8 @@ pub(crate) fn this_test(command: &mut Command) -> &mut Command {
     command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture", "--include-ignored"])
 }
 
-/// Says that the calling test did not run. The harness would hide what `println!` prints.
+/// Says that the calling test did not run.
+#[allow(clippy::explicit_write, reason = "the harness would hide what `eprintln!` prints")]
 pub(crate) fn skip(cause: &str) {
     writeln!(std::io::stderr(), "skipped {}: {cause}", std::thread::current().name().unwrap()).unwrap();
 }
