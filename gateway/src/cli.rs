@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
-use devkit_service::LogFormat;
+use devkit_service::{LogFormat, Threads};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,7 +69,8 @@ pub(crate) fn main() -> ExitCode {
         Some(Command::Call(call)) => call.program.log_format,
         Some(_) => LogFormat::Text,
     };
-    devkit_service::run("devkit", log_format, async |lifecycle| match cli.command {
+    let threads = if cli.command.is_none() && cli.serve.is_http() { Threads::PerCore } else { Threads::One };
+    devkit_service::run("devkit", log_format, threads, async |lifecycle| match cli.command {
         None => cli.serve.run(&given, lifecycle).await,
         Some(Command::Call(call)) => call.run(&given, &lifecycle).await,
         Some(Command::Tools(tools)) => tools.run(),

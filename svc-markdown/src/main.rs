@@ -4,8 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use devkit_service::{Address, ProgramArgs};
+use devkit_service::{Address, ProgramArgs, Threads};
 use devkit_workspace::{Root, Settings};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Devkit's Markdown service: sections, front matter, search and links, by gRPC.
 #[derive(Parser)]
@@ -27,7 +30,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli: Cli = devkit_service::parse();
-    devkit_service::serve("devkit-markdown", cli.address, &cli.program, |_| {
+    devkit_service::serve("devkit-markdown", cli.address, &cli.program, Threads::One, |_| {
         devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.settings)?)
     })
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Text, Workspace, spans_lines};
-use fancy_regex::{Captures, CompileError, Regex, RegexBuilder};
+use fancy_regex::{Captures, CompileError, Expr, Regex, RegexBuilder};
 
 use crate::error::Error;
 
@@ -43,7 +43,10 @@ impl<'a> Pattern<'a> {
             }
         };
         let mut builder = RegexBuilder::new(&source);
-        builder.case_insensitive(!pattern.case_sensitive).multi_line(true).delegate_size_limit(MAX_COMPILED_BYTES);
+        builder
+            .case_insensitive(!pattern.case_sensitive)
+            .multi_line(true)
+            .delegate_size_limit(MAX_COMPILED_BYTES / large_parts(&source));
         let regex = builder.backtrack_limit(MAX_STEPS).build().map_err(explain)?;
         let whole = !pattern.is_regex || spans_lines(&text);
         Ok(Self { workspace, regex, is_regex: pattern.is_regex, whole })
@@ -75,6 +78,23 @@ impl<'a> Pattern<'a> {
         }
         Ok(())
     }
+}
+
+/// Lookaround and the like split a regex into parts, which are compiled apart and must share the limit. Only counted
+/// repeats can make a part much larger than its source.
+fn large_parts(source: &str) -> usize {
+    let Ok(tree) = Expr::parse_tree(source) else { return 1 };
+    let (mut pending, mut is_split, mut counted) = (vec![&tree.expr], false, 0);
+    while let Some(expr) = pending.pop() {
+        match expr {
+            Expr::Repeat { lo, hi, .. } => counted += usize::from(*lo > 1 || (2..usize::MAX).contains(hi)),
+            Expr::Empty | Expr::Any { .. } | Expr::Literal { .. } | Expr::Delegate { .. } => {}
+            Expr::Concat(_) | Expr::Alt(_) | Expr::Group(_) => {}
+            _ => is_split = true,
+        }
+        pending.extend(expr.children_iter());
+    }
+    if is_split { counted.max(1) } else { 1 }
 }
 
 fn explain(error: fancy_regex::Error) -> Error {

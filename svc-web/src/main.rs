@@ -3,7 +3,10 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use devkit_service::{Address, ProgramArgs};
+use devkit_service::{Address, ProgramArgs, Threads};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Devkit's web service: pages as Markdown, and search, by gRPC.
 #[derive(Parser)]
@@ -22,5 +25,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli: Cli = devkit_service::parse();
-    devkit_service::serve("devkit-web", cli.address, &cli.program, |_| devkit_web::service(&cli.settings))
+    devkit_service::serve("devkit-web", cli.address, &cli.program, Threads::PerCore, |_| {
+        devkit_web::service(&cli.settings)
+    })
 }

@@ -40,7 +40,8 @@ pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
         .map(|it| it.join(PEER))
         .find(|it| it.exists());
     let mut peer = Command::new(program.with_context(|| format!("{PEER} must be on the PATH"))?);
-    let mut peer = Client::start(peer.env_clear().env("PATH", root.path()).arg("--ignore-robots-txt"))?;
+    let mut peer =
+        Client::start(peer.env_clear().env("PATH", root.path()).args(["--ignore-robots-txt", "--allow-private-ips"]))?;
 
     let fetch_all = |client: &mut Client, tool: &str, mut arguments: Value, text: &mut String| {
         let fetch = |url: &String| {

@@ -28,11 +28,14 @@ impl Args {
             [root, "get", name] => (root, name, None),
             ["set", name, value] => (".", name, Some(value)),
             [root, "set", name, value] => (root, name, Some(value)),
-            _ => bail!("a value with spaces needs quotes\nUsage: {USAGE}"),
+            _ => bail!("these arguments fit neither form, and a value with spaces needs quotes\nUsage: {USAGE}"),
         };
         let (section, key) =
             name.split_once('.').with_context(|| format!("{name:?} is not NAMESPACE.KEY, such as core.readonly"))?;
-        let workspace = Root::open(Some(Path::new(root)), &Settings::default())?.enter()?;
+        // Looking must not start a recovery, which is for a program that has the server's flags.
+        let mut settings = Settings::default();
+        settings.read_only = value.is_none();
+        let workspace = Root::open(Some(Path::new(root)), &settings)?.enter()?;
         // Its message holds its cause already, which anyhow would print again.
         let plain = |error: devkit_workspace::Error| anyhow!("{error}");
         match (value, workspace.config().get(section, key)) {

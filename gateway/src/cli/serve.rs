@@ -54,6 +54,10 @@ impl Args {
         }
     }
 
+    pub(super) fn is_http(&self) -> bool {
+        matches!(self.http_address(), Ok(Some(_)))
+    }
+
     /// Where to listen, unless the transport is stdio. The flags win over markdown-mcp's variables.
     fn http_address(&self) -> anyhow::Result<Option<Address>> {
         let variable = |name| std::env::var(name).unwrap_or_default().trim().to_lowercase();

@@ -1,24 +1,29 @@
 //! The JSON object that every Markdown tool answers with.
 
 use devkit_proto::service::v1::Failure;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 #[derive(Default)]
 pub(crate) struct Envelope {
     pub(crate) lines: Option<(u32, u32)>,
     pub(crate) content: Option<String>,
     pub(crate) diff: Option<Value>,
-    metadata: Map<String, Value>,
+    metadata: Fields,
     notes: Vec<String>,
     /// The message and the code.
     error: Option<(String, &'static str)>,
 }
 
+/// An object whose values are written out at once, since a long outline would take far longer as a tree of `Value`s.
+#[derive(Default)]
+struct Fields(Vec<(&'static str, Box<RawValue>)>);
+
 impl Envelope {
     /// Adds a field to `metadata`, unless it is absent.
-    pub(crate) fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.metadata.extend(Some(json!(value)).filter(|value| !value.is_null()).map(|value| (name.to_owned(), value)));
+    pub(crate) fn with(mut self, name: &'static str, value: impl Serialize) -> Self {
+        self.metadata.set(name, value);
         self
     }
 
@@ -43,21 +48,40 @@ impl Envelope {
     }
 
     pub(super) fn render(mut self, tool: &str, file: Option<&str>) -> String {
-        if !self.notes.is_empty() {
-            self.metadata.insert("note".to_owned(), self.notes.join("; ").into());
-        }
+        self.metadata.set("note", (!self.notes.is_empty()).then(|| self.notes.join("; ")));
         let ((start_line, end_line), (error, error_code)) = (self.lines.unzip(), self.error.unzip());
-        let fields: [(&str, Value); 9] = [
-            ("file", file.into()),
-            ("operation", tool.trim_start_matches("md_").into()),
-            ("start_line", start_line.into()),
-            ("end_line", end_line.into()),
-            ("content", self.content.into()),
-            ("diff", self.diff.into()),
-            ("metadata", (!self.metadata.is_empty()).then_some(self.metadata).into()),
-            ("error", error.into()),
-            ("error_code", error_code.into()),
-        ];
-        Value::from_iter(fields.into_iter().filter(|(_, value)| !value.is_null())).to_string()
+        let mut fields = Fields::default();
+        fields.set("file", file);
+        fields.set("operation", tool.trim_start_matches("md_"));
+        fields.set("start_line", start_line);
+        fields.set("end_line", end_line);
+        fields.set("content", self.content);
+        fields.set("diff", self.diff);
+        fields.set("metadata", (!self.metadata.0.is_empty()).then_some(self.metadata));
+        fields.set("error", error);
+        fields.set("error_code", error_code);
+        raw(fields).map_or_else(String::new, |json| Box::<str>::from(json).into())
     }
+}
+
+impl Fields {
+    fn set(&mut self, name: &'static str, value: impl Serialize) {
+        let Some(value) = raw(value) else { return };
+        match self.0.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, old)) => *old = value,
+            None => self.0.push((name, value)),
+        }
+    }
+}
+
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+/// Gives nothing for an absent value.
+fn raw(value: impl Serialize) -> Option<Box<RawValue>> {
+    let json = to_raw_value(&value).expect("no reply has a map with keys that are not strings");
+    (json.get() != "null").then_some(json)
 }

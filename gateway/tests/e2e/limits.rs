@@ -91,7 +91,9 @@ fn the_markdown_tools() {
             ("md_search", 64 * KIB, "64 KiB", &|n| search(letters(n), false)),
             ("md_search", 16 * KIB, "16 KiB", &|n| search(letters(n), true)),
             ("md_search", 1, "32 MiB once compiled", &|n| search(format!("(a{{1000}}){{{}}}", 600 * n), true)),
+            ("md_search", 1, "32 MiB once compiled", &|n| search(r"(?=\w{300}a)".repeat(400 * n - 399), true)),
             ("md_search", 1, "1,000,000", &steps),
+            ("md_get_outline", 200_000, "200,000 headings", &|n| on(&"#\n".repeat(n), json!({"compact": true}))),
             ("md_rename_heading", 2000, "2,000 bytes", &|n| {
                 on("# A\n", json!({"heading": "A", "new_heading": letters(n)}))
             }),

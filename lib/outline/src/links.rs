@@ -88,7 +88,7 @@ impl Links {
     pub fn parse(text: &str) -> (Self, Outline) {
         let (arena, front_matter) = (Arena::new(), FrontMatter::find(text));
         let root = syntax::parse(&arena, text, front_matter.as_ref());
-        let lines: Vec<&str> = text.split_terminator('\n').collect();
+        let lines = syntax::split_lines(text);
         let mut names = Anchors::default();
         let outline = Outline::read(root, &lines, front_matter, &mut names);
 

@@ -33,7 +33,7 @@ impl Outline {
         let front_matter = FrontMatter::find(text);
         let arena = Arena::new();
         let root = syntax::parse(&arena, text, front_matter.as_ref());
-        let lines: Vec<&str> = text.split_terminator('\n').collect();
+        let lines = syntax::split_lines(text);
         Self::read(root, &lines, front_matter, &mut Anchors::default())
     }
 

@@ -59,7 +59,7 @@ impl Outline {
                 take(Passage { section, role, text: &text });
             }
         }
-        let lines: Vec<&str> = text.split_terminator('\n').collect();
+        let lines = syntax::split_lines(text);
         Self::read(root, &lines, front_matter, &mut Anchors::default())
     }
 }

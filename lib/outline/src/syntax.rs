@@ -13,7 +13,8 @@ pub(crate) fn parse<'a>(arena: &'a Arena<'a>, text: &str, front_matter: Option<&
     let mut options = Options::default();
     options.extension.table = true;
     options.extension.strikethrough = true;
-    options.extension.footnotes = true;
+    // It costs several passes over the tree.
+    options.extension.footnotes = memchr::memmem::find(text.as_bytes(), b"[^").is_some();
     options.parse.leave_footnote_definitions = true;
     options.parse.leave_link_reference_definitions = true;
 
@@ -27,6 +28,13 @@ pub(crate) fn parse<'a>(arena: &'a Arena<'a>, text: &str, front_matter: Option<&
         source = Cow::Owned(source.replace('\r', " "));
     }
     comrak::parse_document(arena, &source, &options)
+}
+
+/// What `split_terminator` gives, but faster.
+pub(crate) fn split_lines(text: &str) -> Vec<&str> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes())
+        .chain((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end])).collect()
 }
 
 pub(crate) fn lines_of(node: Node<'_>) -> Range<usize> {

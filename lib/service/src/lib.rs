@@ -16,6 +16,6 @@ pub use address::Address;
 pub use args::{LogFormat, ProgramArgs, command, parse};
 pub use layers::limit::CallLimit;
 pub use lifecycle::{GRACE, Lifecycle, termination};
-pub use program::{run, serve};
+pub use program::{Threads, run, serve};
 pub use service::{Grpc, Service};
 pub use token::Token;

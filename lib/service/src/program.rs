@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use tokio::runtime::Builder;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
@@ -20,15 +21,30 @@ const MAX_ASYNC_THREADS: usize = 8;
 /// How often a silent peer is pinged, so that the commands of a vanished gateway are stopped.
 const KEEPALIVE: Duration = Duration::from_secs(10);
 
+/// How many async threads a program has. Work that blocks has threads of its own either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    /// Enough to pass on the messages of a few connections, and it spares each of them the hand-overs between several.
+    One,
+    /// For many connections, or for TLS and decompression.
+    PerCore,
+}
+
 /// Runs `main` with a runtime, logs and telemetry, and cleans up after it. An error is printed, and the exit
 /// status is then 1.
 pub fn run(
     name: &'static str,
     log_format: LogFormat,
+    threads: Threads,
     main: impl AsyncFnOnce(Lifecycle) -> anyhow::Result<ExitCode>,
 ) -> ExitCode {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_ASYNC_THREADS));
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
+    let runtime = match threads {
+        Threads::One => Builder::new_current_thread().enable_all().build(),
+        Threads::PerCore => {
+            let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_ASYNC_THREADS));
+            Builder::new_multi_thread().worker_threads(threads).enable_all().build()
+        }
+    };
     let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = runtime.block_on(async {
             let telemetry = Telemetry::start(name, log_format)?;
@@ -54,9 +70,10 @@ pub fn serve(
     name: &'static str,
     address: Address,
     args: &ProgramArgs,
+    threads: Threads,
     service: impl FnOnce(&Lifecycle) -> anyhow::Result<Service>,
 ) -> ExitCode {
-    run(name, args.log_format, async |lifecycle| {
+    run(name, args.log_format, threads, async |lifecycle| {
         let termination = termination()?;
         let token = args.token()?;
         let vetted = token.is_some() || args.allow_unauthenticated;

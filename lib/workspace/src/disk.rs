@@ -72,6 +72,12 @@ impl Disk {
         Ok(self.stat(path)?.is_some())
     }
 
+    /// Whether a path leads to a file that is in a known state. It shows nothing new, so it can take the path whole.
+    pub(crate) fn is_still(&self, path: &RelPath, known: &Metadata) -> bool {
+        let now = fs::statat(&self.root, path.as_path(), AtFlags::SYMLINK_NOFOLLOW);
+        now.is_ok_and(|now| Metadata::from(now).is_same_state(known))
+    }
+
     /// This only foretells what a later, confined call will meet, so it can take the path whole.
     pub(crate) fn check_access(&self, path: &RelPath, access: Access) -> io::Result<()> {
         Ok(fs::accessat(&self.root, Path::new(".").join(path.as_path()), access, AtFlags::empty())?)

@@ -33,7 +33,7 @@ pub enum Error {
     ReadOnly(String),
     #[error("{0} is protected, since writing it could run code or lift limits; --allow-write can permit it")]
     Protected(String),
-    #[error("{0} has no write permission; change its mode first")]
+    #[error("{0} has no write permission for Devkit's user; change its mode or its owner first")]
     NotWritable(String),
     #[error("{0} already exists; edit it, or remove it first")]
     Exists(String),

@@ -118,6 +118,11 @@ impl Workspace {
         self.disk.stat(&path.path).reading(path)?.ok_or_else(|| Error::NotFound(path.to_string()))
     }
 
+    /// Whether an entry still has the metadata that it once had.
+    pub fn is_unchanged(&self, path: &VisiblePath, known: &Metadata) -> bool {
+        self.disk.is_still(&path.path, known)
+    }
+
     /// When an entry was made, if the file system records that.
     pub fn birth(&self, path: &VisiblePath) -> Option<SystemTime> {
         self.disk.birth(&path.path)

@@ -31,11 +31,11 @@ pub struct Text {
 impl Text {
     /// Decodes a file's bytes, unless they are binary.
     pub fn decode(bytes: Vec<u8>) -> Option<Self> {
-        let is_plain = memchr::memchr2(0, b'\r', &bytes).is_none() && !bytes.starts_with(b"\xEF\xBB\xBF");
-        let bytes = match if is_plain { String::from_utf8(bytes).map_err(|it| it.into_bytes()) } else { Err(bytes) } {
-            Ok(content) => return Some(Self { content, ..Self::default() }),
-            Err(bytes) => bytes,
-        };
+        let bytes =
+            match if is_plain(&bytes) { String::from_utf8(bytes).map_err(|it| it.into_bytes()) } else { Err(bytes) } {
+                Ok(content) => return Some(Self { content, ..Self::default() }),
+                Err(bytes) => bytes,
+            };
         let (encoding, bom_len) = Encoding::detect(&bytes, true)?;
         let decoded = encoding.decode(&bytes[bom_len..]);
         if decoded.contains('\0') {
@@ -130,6 +130,11 @@ impl Text {
             std::iter::once(0).chain(after_ends).filter(|&start| start < self.content.len()).collect()
         })
     }
+}
+
+/// Whether bytes are their own text, given that they are UTF-8.
+fn is_plain(bytes: &[u8]) -> bool {
+    memchr::memchr2(0, b'\r', bytes).is_none() && !bytes.starts_with(b"\xEF\xBB\xBF")
 }
 
 /// Whether a regex names a line break, and so is matched against a whole text rather than each line.

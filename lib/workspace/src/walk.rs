@@ -1,16 +1,17 @@
 //! Lazy walks in path order.
 
+mod ahead;
 mod parallel;
 mod scope;
 
-use std::ffi::{OsStr, OsString};
-use std::io::{self, Read};
+use std::ffi::OsStr;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
+use self::ahead::{Listed, Listing};
 pub use self::parallel::in_order;
 pub use self::scope::Scope;
 use crate::disk::Kind;
@@ -20,11 +21,7 @@ use crate::root::Workspace;
 use crate::text::Text;
 
 const MAX_GITIGNORE_BYTES: u64 = 1 << 20;
-/// With this many subfolders to come, they are listed in parallel, and no more of them than that ahead of time.
-const READ_AHEAD: std::ops::RangeInclusive<usize> = 8..=64;
 const MAX_UNREADABLE: usize = 20;
-
-type Listing = io::Result<Vec<(OsString, Kind)>>;
 
 /// The visible entries in a [`Scope`], sorted name by name. Symlinks are listed but not followed.
 pub struct Walk<'a> {
@@ -100,22 +97,21 @@ impl Walk<'_> {
     }
 
     fn descend(&mut self, path: RelPath, depth: usize, listing: Option<Listing>) {
-        let entries = listing.unwrap_or_else(|| self.workspace.disk.list(&path)).unwrap_or_else(|_| {
+        let entries = listing.unwrap_or_else(|| ahead::list(&self.workspace.disk, &path)).unwrap_or_else(|_| {
             self.unreadable.extend((self.unreadable.len() < MAX_UNREADABLE).then(|| path.to_string()));
             Vec::new()
         });
-        let has_rules = entries.iter().any(|(name, kind)| name == ".gitignore" && *kind == Kind::File);
-        let rules = has_rules.then(|| self.rules_in(&path)).flatten();
+        let rules = ahead::has_rules(&entries).then(|| self.rules_in(&path)).flatten();
         self.open.push(Folder { path: path.clone(), depth, rules, pending: Vec::new() });
-        let pending = entries.iter().rev().filter_map(|(name, kind)| self.admit(&path, name, *kind, depth)).collect();
+        let pending = entries.into_iter().rev().filter_map(|entry| self.admit(&path, entry, depth)).collect();
         if let Some(folder) = self.open.last_mut() {
             folder.pending = pending;
         }
     }
 
-    fn admit(&mut self, folder: &RelPath, name: &OsStr, kind: Kind, depth: usize) -> Option<Pending> {
+    fn admit(&mut self, folder: &RelPath, Listed { name, kind, listing }: Listed, depth: usize) -> Option<Pending> {
         let path = folder.join(name);
-        if self.workspace.root.policy.hides_entry(&path) || (!self.include_ignored && is_git(name)) {
+        if self.is_unseen(&path) {
             return None;
         }
         let descend = kind == Kind::Directory && self.scope.reaches(depth + 1);
@@ -123,7 +119,11 @@ impl Walk<'_> {
             self.skipped_ignored |= descend || self.scope.selects(&path, kind);
             return None;
         }
-        Some(Pending { path, kind, descend, listing: None })
+        Some(Pending { path, kind, descend, listing })
+    }
+
+    fn is_unseen(&self, path: &RelPath) -> bool {
+        self.workspace.root.policy.hides_entry(path) || (!self.include_ignored && is_git(path.name()))
     }
 
     fn is_ignored(&self, path: &RelPath, kind: Kind) -> bool {
@@ -147,17 +147,11 @@ impl Walk<'_> {
         }
         builder.build().ok()
     }
+}
 
-    /// Lists the next few subfolders of the innermost folder at once.
-    fn read_ahead(&mut self) {
-        let Some(folder) = self.open.last_mut() else { return };
-        if folder.pending.last().is_some_and(|next| next.descend && next.listing.is_none()) {
-            let mut next: Vec<_> = folder.pending.iter_mut().rev().take(*READ_AHEAD.end()).collect();
-            next.retain(|entry| entry.descend);
-            if READ_AHEAD.contains(&next.len()) {
-                next.par_iter_mut().for_each(|entry| entry.listing = Some(self.workspace.disk.list(&entry.path)));
-            }
-        }
+impl Pending {
+    fn needs_listing(&self) -> bool {
+        self.descend && self.listing.is_none()
     }
 }
 

@@ -94,7 +94,7 @@ impl Shelf {
     fn current(&self, call: Call<'_>, path: &VisiblePath) -> Result<(Arc<Index>, Option<Entry>), Error> {
         let known = self.entries.get(path.as_path().as_os_str());
         if let Some(entry) = known.filter(|entry| entry.is_settled)
-            && call.workspace.metadata(path)?.is_same_state(&entry.metadata)
+            && call.workspace.is_unchanged(path, &entry.metadata)
         {
             entry.last_round.store(self.round, Ordering::Relaxed);
             return Ok((Arc::clone(&entry.index), None));

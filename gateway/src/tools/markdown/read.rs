@@ -2,8 +2,7 @@
 
 use devkit_proto::markdown::v1 as pb;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use tonic::Status;
 
 use super::{given, omitted};
@@ -25,6 +24,15 @@ pub(super) struct GetOutline {
     compact: bool,
 }
 
+#[derive(Serialize)]
+struct Heading {
+    level: u32,
+    text: String,
+    anchor: String,
+    line: u32,
+    end_line: u32,
+}
+
 impl Tool for GetOutline {
     const NAME: &str = "md_get_outline";
     const GROUP: Group = Group::Markdown;
@@ -35,9 +43,10 @@ impl Tool for GetOutline {
         let Self { file, max_depth, section, compact } = self;
         let request = pb::GetOutlineRequest { file, max_depth, section: given(section), compact };
         let outline = services.markdown().get_outline(request).await?.into_inner();
-        let headings = outline.headings.into_iter().map(|it| {
-            json!({"level": it.level, "text": it.text, "anchor": it.anchor, "line": it.line, "end_line": it.end_line})
-        });
+        let headings = outline
+            .headings
+            .into_iter()
+            .map(|pb::Heading { level, text, anchor, line, end_line }| Heading { level, text, anchor, line, end_line });
         let narrower = if compact { "section" } else { "compact=true or section" };
         let mut envelope = Envelope::default()
             .with("total_lines", outline.total_lines)

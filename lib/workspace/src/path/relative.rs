@@ -18,7 +18,10 @@ impl RelPath {
     /// Appends one or more plain names, which the caller vouches for.
     pub(crate) fn join(&self, names: impl AsRef<Path>) -> Self {
         let names = names.as_ref();
-        if names.as_os_str().is_empty() { self.clone() } else { Self(self.0.join(names)) }
+        // A walk does this for every entry, and `Path::join` would allocate twice.
+        let mut path = PathBuf::with_capacity(self.as_bytes().len() + 1 + names.as_os_str().len());
+        path.extend([self.as_path(), names].into_iter().filter(|part| !part.as_os_str().is_empty()));
+        Self(path)
     }
 
     pub(crate) fn is_root(&self) -> bool {

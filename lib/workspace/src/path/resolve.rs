@@ -39,7 +39,11 @@ impl Workspace {
 
     /// Drops the root's host path from the start, unless that path also exists inside the root.
     pub(crate) fn strip_root<'a>(&self, path: &'a Path) -> &'a Path {
-        let exists_inside = |host: &Path| self.walk_to(host, Rules::Follow).is_ok_and(|inside| inside.kind.is_some());
+        let may_exist = |top: &OsString| top == ".." || self.disk.exists(&RelPath::root().join(top)).unwrap_or(false);
+        let exists_inside = |host: &Path| {
+            names(host).last().is_none_or(may_exist)
+                && self.walk_to(host, Rules::Follow).is_ok_and(|inside| inside.kind.is_some())
+        };
         let relative = match self.split_host(path) {
             Some((host, rest)) if !exists_inside(host) => rest,
             _ => path,

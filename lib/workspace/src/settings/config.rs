@@ -61,6 +61,9 @@ impl Config {
             let number = index + 1;
             return Some(format!("line {number} of {path} may be a mistyped readonly=true or readonly=false; mend it"));
         }
+        if let Some((index, _)) = self.ini.misplaced(READ_ONLY).find(|(_, value)| parse_switch(value) != Some(false)) {
+            return Some(format!("line {} of {path} counts only as readonly=true below [core]; mend it", index + 1));
+        }
         let spellings = || self.ini.pairs(CORE, READ_ONLY);
         let (counting, _) = setting?;
         let (_, key, _) = spellings().find(|(index, ..)| *index == counting)?;
@@ -118,6 +121,15 @@ mod tests {
             assert!(config(text).doubt().unwrap().starts_with("line 2 of .nixdevkit/config.ini"), "{text}");
         }
         assert!(config("\u{feff}[CORE]\r\n ReadOnly = YES \r\n").is_read_only());
+    }
+
+    #[test]
+    fn a_misplaced_readonly_is_named_by_its_line() {
+        for text in ["\nreadonly=true", "[commands]\nread_only=1", "\ncore.readonly=true", "[core]\ncore.readonly=yes"]
+        {
+            assert!(config(text).doubt().unwrap().starts_with("line 2 of .nixdevkit/config.ini counts only"), "{text}");
+        }
+        assert_eq!(config("readonly=false").doubt(), None);
     }
 
     #[test]

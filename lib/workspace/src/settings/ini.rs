@@ -96,6 +96,16 @@ impl Ini {
         })
     }
 
+    /// The line and value of what names one of [`CORE`]'s settings in another section, or with the section before it.
+    pub(crate) fn misplaced(&self, wanted: &str) -> impl Iterator<Item = (usize, &str)> {
+        self.lines.iter().filter_map(move |line| {
+            let Content::Pair { key, value } = &line.content else { return None };
+            let name = key.split_once('.').filter(|(section, _)| section.eq_ignore_ascii_case(CORE)).map(|it| it.1);
+            let is_astray = name.is_some() || !line.section.eq_ignore_ascii_case(CORE);
+            (is_astray && is_same_key(CORE, name.unwrap_or(key), wanted)).then_some((line.index, &**value))
+        })
+    }
+
     /// Each malformed line, with its section.
     pub(crate) fn malformed(&self) -> impl Iterator<Item = (usize, &str)> {
         let lines = self.lines.iter().filter(|line| matches!(line.content, Content::Malformed));

@@ -14,7 +14,8 @@ const CHUNK_BYTES: u64 = 128 << 10;
 /// Reads a file as [`Text`] shows it, in bounded memory. A NUL far into a large file is an error of the kind
 /// [`io::ErrorKind::InvalidData`].
 pub struct TextReader {
-    text: String,
+    /// Valid UTF-8. It is no `String`, since the check that one needs is several times slower.
+    text: Vec<u8>,
     consumed: usize,
     encoding: Encoding,
     source: Option<Source>,
@@ -44,8 +45,11 @@ impl TextReader {
             whole = (head.len() as u64) < WHOLE_BYTES;
         }
         if whole {
-            let reader = |text: Text| Self { encoding: text.encoding, text: text.content, consumed: 0, source: None };
-            return Ok(Text::decode(head).map(reader));
+            let reader = |encoding, text| Self { encoding, text, consumed: 0, source: None };
+            if super::is_plain(&head) && encoding_rs::Encoding::utf8_valid_up_to(&head) == head.len() {
+                return Ok(Some(reader(Encoding::default(), head)));
+            }
+            return Ok(Text::decode(head).map(|text| reader(text.encoding, text.content.into_bytes())));
         }
         let Some((encoding, bom_len)) = Encoding::detect(&head, false) else { return Ok(None) };
         let start = encoding.decode(&head[bom_len..]);
@@ -53,7 +57,7 @@ impl TextReader {
         file.seek(io::SeekFrom::Start(bom_len as u64))?;
         let decoder = encoding.0.new_decoder_without_bom_handling();
         let source = Source { file, buffer: vec![0; CHUNK_BYTES as usize], decoder, ends_at_cr, held_cr: false };
-        Ok(Some(Self { text: String::new(), consumed: 0, encoding, source: Some(source) }))
+        Ok(Some(Self { text: Vec::new(), consumed: 0, encoding, source: Some(source) }))
     }
 
     /// The name of the file's encoding, if that had to be guessed.
@@ -63,11 +67,10 @@ impl TextReader {
 }
 
 impl Source {
-    /// Decodes the next chunk into `text`, and says whether it was the last.
+    /// Decodes the next chunk into `text`, which is empty, and says whether it was the last.
     fn refill(&mut self, text: &mut String) -> io::Result<bool> {
         let len = self.file.read(&mut self.buffer)?;
         let (bytes, last) = (&self.buffer[..len], len == 0);
-        text.clear();
         text.extend(self.held_cr.then_some('\r'));
         text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         let _ = self.decoder.decode_to_string(bytes, text, last);
@@ -89,11 +92,14 @@ impl BufRead for TextReader {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while let (true, Some(source)) = (self.consumed >= self.text.len(), &mut self.source) {
             self.consumed = 0;
-            if source.refill(&mut self.text)? {
+            self.text.clear();
+            let mut text = String::from_utf8(std::mem::take(&mut self.text)).unwrap_or_default();
+            if source.refill(&mut text)? {
                 self.source = None;
             }
+            self.text = text.into_bytes();
         }
-        Ok(&self.text.as_bytes()[self.consumed..])
+        Ok(&self.text[self.consumed..])
     }
 
     fn consume(&mut self, amount: usize) {

@@ -23,7 +23,7 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
         let results: Vec<T>;
         (batch, results) = rayon::join(
             || items.take(size).collect(),
-            || batch.into_par_iter().map(|item| span.in_scope(|| work(item))).collect(),
+            || batch.into_par_iter().map_init(|| span.enter(), |_, item| work(item)).collect(),
         );
         results.into_iter().try_for_each(&mut take)?;
     }

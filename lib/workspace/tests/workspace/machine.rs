@@ -204,3 +204,22 @@ fn another_users_file_keeps_its_owner() {
     assert_eq!((sandbox.text("shared"), sandbox.stat("shared").uid()), ("shared\n+".into(), 0));
     assert_eq!(sandbox.paths(), ["private", "shared"]);
 }
+
+#[test]
+fn a_write_by_the_superuser_does_not_lock_the_owner_out() {
+    if let Some(root) = std::env::var_os(INNER) {
+        let workspace = Root::open(Some(root.as_ref()), &Settings::default()).unwrap().enter().unwrap();
+        return assert_eq!(workspace.append(&["a"], "+").unwrap(), 2);
+    }
+    if !is_superuser() {
+        return println!("skipped: only the superuser can act as two users");
+    }
+    let sandbox = Sandbox::with(&["a"]);
+    sandbox.chmod("..", 0o755);
+    for path in ["", "a"] {
+        std::os::unix::fs::chown(sandbox.at(path), Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+    sandbox.enter().append(&["a"], "+").unwrap();
+    assert_passes(as_nobody().env(INNER, &sandbox.root));
+    assert_eq!(sandbox.text("a"), "a\n++");
+}

@@ -87,3 +87,21 @@ fn globs_that_would_make_a_naive_matcher_explode_still_work() {
     assert_eq!(walked(&workspace, workspace.glob(&"{a,b}".repeat(200)), false), name);
     assert_eq!(walked(&workspace, workspace.glob(&("*a".repeat(100) + "b")), false), "");
 }
+
+#[test]
+fn a_tree_that_is_wider_and_deeper_than_any_read_ahead_comes_whole_and_in_order() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.save(".gitignore", "out\n");
+    for top in 0..70 {
+        sandbox.save(&format!("{top}/{}f", "d/".repeat(top % 12)), "");
+        sandbox.save(&format!("{top}/e/out/f"), "");
+        sandbox.save(&format!("{top}/own/.gitignore"), "!out\n");
+        sandbox.save(&format!("{top}/own/x/out/f"), "");
+    }
+    (0..9000).for_each(|n| sandbox.save(&format!("1/e/{n}"), ""));
+    let all = walkdir::WalkDir::new(&sandbox.root).min_depth(1).sort_by_file_name().into_iter();
+    let all = all.map(|it| it.unwrap().path().strip_prefix(&sandbox.root).unwrap().display().to_string());
+    let expected: Vec<_> = all.filter(|path| !path.contains("/e/out")).collect();
+    let workspace = sandbox.enter();
+    assert!(walked(&workspace, workspace.glob("**"), false) == expected.join(" "));
+}
