@@ -45,7 +45,10 @@ impl SmallFile {
         let (mut ours, mut theirs) = (Client::start(devkit)?, Client::start(other.0)?);
         let (arguments, calls) = (json!({"path": self.root.path().join(Self::NAME)}), args.size.pick(CALLS, 3));
         let read = |client: &mut Client, tool: &str| {
-            let check = |_| Ok(ensure!(client.call(tool, arguments.clone())?.text == self.text, "the texts differ"));
+            let check = |_| {
+                ensure!(client.call(tool, arguments.clone())?.text == self.text, "the texts differ");
+                Ok(())
+            };
             Ok(timed(|| (0..calls).try_for_each(check))?.0 / calls as f64)
         };
         let [ours, theirs] =

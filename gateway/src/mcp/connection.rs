@@ -32,6 +32,8 @@ const MIN_BYTES: usize = 16 << 10;
 /// A message with its size, or the answer to what was none.
 pub(crate) type Incoming = Result<(ClientJsonRpcMessage, usize), Box<Rejection>>;
 
+type Outgoing = Pin<Box<dyn Sink<Bytes, Error = io::Error> + Send>>;
+
 /// What a call gets on arrival, before rmcp hands it to a task of its own.
 pub(super) struct Ticket {
     pub(super) turn: Turn,
@@ -47,7 +49,7 @@ pub(super) struct TicketSlot(Arc<std::sync::Mutex<Option<Ticket>>>);
 
 struct Connection {
     incoming: BoxStream<'static, Incoming>,
-    outgoing: Arc<Mutex<Pin<Box<dyn Sink<Bytes, Error = io::Error> + Send>>>>,
+    outgoing: Arc<Mutex<Outgoing>>,
     /// Read, but not yet let in. It is kept here because rmcp drops `receive` at any await.
     waiting: Option<(ClientJsonRpcMessage, usize)>,
     call_window: Arc<Semaphore>,

@@ -212,7 +212,7 @@ fn a_write_by_the_superuser_does_not_lock_the_owner_out() {
         return assert_eq!(workspace.append(&["a"], "+").unwrap(), 2);
     }
     if !is_superuser() {
-        return println!("skipped: only the superuser can act as two users");
+        return skip("only the superuser can act as two users");
     }
     let sandbox = Sandbox::with(&["a"]);
     sandbox.chmod("..", 0o755);

@@ -66,11 +66,9 @@ fn flow(value: &Value, old: &str, is_nested: bool) -> String {
 
 fn string(text: &str, old: &str, in_flow: bool) -> String {
     let is_printable = !text.contains(needs_escape);
-    let stays_one_scalar = is_printable
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', '?', ':']));
+    let ends_early = text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #");
+    let breaks_flow = in_flow && text.contains([',', '[', ']', '{', '}', '?', ':']);
+    let stays_one_scalar = is_printable && !ends_early && !breaks_flow;
     let is_word =
         text.starts_with(|c: char| c.is_alphabetic() || c == '/') && !RESERVED.contains(&&*text.to_lowercase());
     match old.chars().next() {
