@@ -1,4 +1,4 @@
-# DEVKIT_WORKSPACE=~/notes docker compose up -d --wait
+# echo DEVKIT_WORKSPACE=~/notes >> .env && docker compose up -d --wait
 # docs/deployment.md has the rest. A variable with no value here is passed on from the shell or from .env.
 name: devkit
 
@@ -117,6 +117,8 @@ services:
   web:
     <<: *program
     build: {<<: *build, target: web}
+    deploy:
+      replicas: ${DEVKIT_WEB_REPLICAS:-1}
     networks: [web]
     environment:
       <<: *settings

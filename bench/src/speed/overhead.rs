@@ -1,6 +1,7 @@
 //! What Devkit costs when there is next to nothing to do.
 
-use std::path::Path;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use anyhow::{Context, ensure};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::Args;
+use super::{Args, on_path};
 use crate::client::{self, Client};
 use crate::collector::Collector;
 use crate::corpus::Writer;
@@ -68,6 +69,13 @@ fn peer(root: &Path) -> Command {
 }
 
 pub(super) fn start(args: &Args) -> anyhow::Result<()> {
+    // A file that was just written is cached in larger units than one that was read, and they all count as resident.
+    for program in [client::program("devkit")?.get_program().into(), on_path(PEER)?] {
+        let file = File::open::<PathBuf>(program)?;
+        file.sync_all()?;
+        #[cfg(target_os = "linux")]
+        rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed)?;
+    }
     let (root, mut memory) = (tempfile::tempdir()?, [Vec::new(), Vec::new()]);
     let start = |mut command: Command, memory: &mut Vec<f64>| {
         let (time, client) = timed(|| Client::start(&mut command)).with_context(|| format!("{command:?}"))?;

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
-use super::Args;
 use super::files::PATTERN;
 use super::overhead::SmallFile;
+use super::{Args, on_path};
 use crate::client::{self, Client};
 use crate::corpus::{self, Writer};
 use crate::extraction::pages::{self, Page};
@@ -36,10 +36,7 @@ pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
     let (urls, root) = (site(args)?, tempfile::tempdir()?);
     let mut devkit = Client::start(client::devkit(root.path())?.args(["--allow-net", "127.0.0.1"]))?;
     // With Node.js on its PATH it would start that for every page, which is many times slower.
-    let program = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .map(|it| it.join(PEER))
-        .find(|it| it.exists());
-    let mut peer = Command::new(program.with_context(|| format!("{PEER} must be on the PATH"))?);
+    let mut peer = Command::new(on_path(PEER)?);
     let mut peer =
         Client::start(peer.env_clear().env("PATH", root.path()).args(["--ignore-robots-txt", "--allow-private-ips"]))?;
 

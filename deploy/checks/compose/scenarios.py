@@ -34,7 +34,7 @@ def each_service_answers(stack: Stack) -> None:
     client.call("create", path="notes/a.md", content="# A\n")
     client.call("md_append_to_section", file="notes/a.md", heading="A", content="Added.")
     expect("the file on the host", (stack.workspace / "notes/a.md").read_text().split(), ["#", "A", "Added."])
-    expect("who fetched", {fetcher(client)}, set(stack.container("web").addresses.values()))
+    expect("the web container fetched", fetcher(client) in stack.container("web").addresses.values(), True)
     stack.container("web").run("test", "-s", "/etc/ssl/certs/ca-certificates.crt")
 
 

@@ -1,8 +1,7 @@
 //! The JSON object that every Markdown tool answers with.
 
 use devkit_proto::service::v1::Failure;
-use serde::{Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -18,7 +17,7 @@ pub(crate) struct Envelope {
 
 /// An object whose values are written out at once, since a long outline would take far longer as a tree of `Value`s.
 #[derive(Default)]
-struct Fields(Vec<(&'static str, Box<RawValue>)>);
+struct Fields(Vec<(&'static str, String)>);
 
 impl Envelope {
     /// Adds a field to `metadata`, unless it is absent.
@@ -57,31 +56,26 @@ impl Envelope {
         fields.set("end_line", end_line);
         fields.set("content", self.content);
         fields.set("diff", self.diff);
-        fields.set("metadata", (!self.metadata.0.is_empty()).then_some(self.metadata));
+        fields.0.extend((!self.metadata.0.is_empty()).then(|| ("metadata", self.metadata.json())));
         fields.set("error", error);
         fields.set("error_code", error_code);
-        raw(fields).map_or_else(String::new, |json| Box::<str>::from(json).into())
+        fields.json()
     }
 }
 
 impl Fields {
+    /// `name` must need no escapes. An absent value is left out.
     fn set(&mut self, name: &'static str, value: impl Serialize) {
-        let Some(value) = raw(value) else { return };
+        let json = serde_json::to_string(&value).expect("no reply has a map with keys that are not strings");
         match self.0.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, old)) => *old = value,
-            None => self.0.push((name, value)),
+            _ if json == "null" => {}
+            Some((_, old)) => *old = json,
+            None => self.0.push((name, json)),
         }
     }
-}
 
-impl Serialize for Fields {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    fn json(&self) -> String {
+        let fields = self.0.iter().flat_map(|(name, json)| [",", "\"", name, "\":", json]).skip(1);
+        ["{"].into_iter().chain(fields).chain(["}"]).collect::<Vec<_>>().concat()
     }
-}
-
-/// Gives nothing for an absent value.
-fn raw(value: impl Serialize) -> Option<Box<RawValue>> {
-    let json = to_raw_value(&value).expect("no reply has a map with keys that are not strings");
-    (json.get() != "null").then_some(json)
 }

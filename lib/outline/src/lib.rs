@@ -18,6 +18,7 @@ mod html;
 mod links;
 mod outline;
 mod passage;
+mod pieces;
 mod syntax;
 
 pub use address::{AddressError, Candidate, NewSection};

@@ -98,7 +98,7 @@ impl Links {
                 let is_top_level = node.parent().is_some_and(|parent| parent.same_node(root));
                 let name = match is_top_level.then(|| top_level.next()).flatten() {
                     Some(heading) => heading.anchor.clone(),
-                    None => read_heading(node, kind, &lines, &mut names).anchor,
+                    None => read_heading(node, kind, syntax::lines_of(node), &lines, &mut names).anchor,
                 };
                 links.anchors.push(Anchor { name, line: syntax::lines_of(node).start, is_heading: true });
             }

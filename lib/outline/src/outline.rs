@@ -1,13 +1,15 @@
+mod builder;
+
 use std::collections::HashMap;
 use std::ops::Range;
 
-use comrak::Arena;
-use comrak::nodes::{Node, NodeHeading, NodeValue};
+use comrak::nodes::Node;
 
-use crate::anchor::{self, Anchors};
+pub(crate) use self::builder::{Builder, read_heading};
+use crate::anchor::Anchors;
 use crate::front_matter::FrontMatter;
 use crate::heading::{Extent, Heading};
-use crate::{html, syntax};
+use crate::pieces;
 
 /// The sections of one document.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,11 +32,7 @@ pub enum Block {
 impl Outline {
     /// Outlines a text. Every text is valid Markdown, so this cannot fail.
     pub fn parse(text: &str) -> Self {
-        let front_matter = FrontMatter::find(text);
-        let arena = Arena::new();
-        let root = syntax::parse(&arena, text, front_matter.as_ref());
-        let lines = syntax::split_lines(text);
-        Self::read(root, &lines, front_matter, &mut Anchors::default())
+        pieces::outline(text)
     }
 
     pub(crate) fn read(
@@ -43,25 +41,9 @@ impl Outline {
         front_matter: Option<FrontMatter>,
         anchors: &mut Anchors,
     ) -> Self {
-        let mut outline = Self { front_matter, ..Self::default() };
-        let mut definitions_start = None;
-        for node in root.children() {
-            let span = syntax::lines_of(node);
-            match &node.data().value {
-                NodeValue::LinkReferenceDefinition(_) | NodeValue::FootnoteDefinition(_) => {
-                    definitions_start.get_or_insert(span.start);
-                    continue;
-                }
-                NodeValue::Heading(kind) => outline.headings.push(read_heading(node, kind, lines, anchors)),
-                NodeValue::List(_) => outline.blocks.push((span, Block::List)),
-                NodeValue::Table(_) => outline.blocks.push((span, Block::Table)),
-                _ => {}
-            }
-            definitions_start = None;
-        }
-        outline.closing_definitions = definitions_start.unwrap_or(lines.len())..lines.len();
-        nest(&mut outline.headings, outline.closing_definitions.start);
-        outline
+        let mut builder = Builder::new(lines);
+        root.children().for_each(|block| builder.add(block, 0, anchors));
+        builder.finish(front_matter)
     }
 
     /// The top-level headings, in order. Those in quotes and lists open no section.
@@ -135,61 +117,5 @@ impl Outline {
             let line = format!("{}-{} {marks} {}", heading.line(), heading.end_line(), heading.text);
             if uses.get(&heading.text) > Some(&1) { format!("{line} #{}", heading.anchor) } else { line }
         }
-    }
-}
-
-pub(crate) fn read_heading(node: Node<'_>, kind: &NodeHeading, lines: &[&str], anchors: &mut Anchors) -> Heading {
-    let span = syntax::lines_of(node);
-    let source = source_of(lines.get(span.clone()).unwrap_or_default(), kind);
-    let shown = syntax::plain_text(node);
-    // Only the source tells an ID from the same characters escaped or in a code span.
-    let (text, wanted) = match anchor::split_id(&source) {
-        Some((_, id)) => (shown.rsplit_once('{').map_or(&*shown, |(text, _)| text), id.to_owned()),
-        None => (&*shown, anchor::slug(&shown)),
-    };
-    Heading {
-        level: kind.level,
-        text: text.trim().replace('\n', " "),
-        anchor: anchors.claim(wanted),
-        source,
-        top: top_of(span.start, lines),
-        own_end: span.end,
-        end: span.end,
-        lines: span,
-        parent: None,
-    }
-}
-
-/// Where the HTML anchors above a heading start. No line of code ends just above a heading without an indent or a fence.
-fn top_of(heading: usize, lines: &[&str]) -> usize {
-    let above = lines.iter().enumerate().take(heading).rev().filter(|(_, line)| !line.trim_ascii().is_empty());
-    above.take_while(|(_, line)| html::is_anchors_only(line)).last().map_or(heading, |(index, _)| index)
-}
-
-fn source_of(lines: &[&str], kind: &NodeHeading) -> String {
-    match lines {
-        [text @ .., _underline] if kind.setext => text.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" "),
-        [line, ..] => {
-            let text = line.trim().trim_start_matches('#');
-            (if kind.closed { text.trim_end_matches('#') } else { text }).trim().to_owned()
-        }
-        [] => String::new(),
-    }
-}
-
-/// Gives each heading its parent and its section's ends.
-fn nest(headings: &mut [Heading], document_end: usize) {
-    let mut open: Vec<usize> = Vec::new();
-    for index in 0..headings.len() {
-        let (level, start) = (headings[index].level, headings[index].lines.start);
-        while let Some(closed) = open.pop_if(|outer| headings[*outer].level >= level) {
-            headings[closed].end = start;
-        }
-        headings[index].parent = open.last().copied();
-        headings[index].own_end = headings.get(index + 1).map_or(document_end, |next| next.lines.start);
-        open.push(index);
-    }
-    for index in open {
-        headings[index].end = document_end;
     }
 }

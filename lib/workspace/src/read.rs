@@ -193,12 +193,11 @@ impl VisiblePath {
 }
 
 /// Reads to the end or to `limit`, with one allocation if the file has the `expected` length.
-pub(crate) fn read_up_to(mut file: &File, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; (expected + 1).min(limit) as usize];
-    let len = file.read(&mut bytes)?;
-    bytes.truncate(len);
+pub(crate) fn read_up_to(file: &File, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity((expected + 1).min(limit) as usize);
+    let len = rustix::io::read(file, rustix::buffer::spare_capacity(&mut bytes))?;
     if len as u64 != expected {
-        file.take(limit - len as u64).read_to_end(&mut bytes)?;
+        file.take(limit.saturating_sub(len as u64)).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
 }

@@ -127,7 +127,9 @@ impl Text {
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let after_ends = memchr::memchr_iter(b'\n', self.content.as_bytes()).map(|end| end + 1);
-            std::iter::once(0).chain(after_ends).filter(|&start| start < self.content.len()).collect()
+            let mut starts = Vec::with_capacity(1 + memchr::memchr_iter(b'\n', self.content.as_bytes()).count());
+            starts.extend(std::iter::once(0).chain(after_ends).filter(|&start| start < self.content.len()));
+            starts
         })
     }
 }

@@ -75,6 +75,10 @@ impl Search<'_> {
     /// Searches one file for as many lines as the cursor takes, up to `max_lines`. An error leaves the cursor as it is.
     fn file(&self, path: &VisiblePath, cursor: &mut Cursor, max_lines: usize) -> Result<Option<FileMatches>, Error> {
         let mut reader = self.workspace.stream_text(path)?;
+        // Most files have no match, and their lines need not be counted.
+        if reader.remainder().is_some_and(|text| self.pattern.candidate(text).is_none()) {
+            return Ok(None);
+        }
         let (mut moved, mut name, mut lines) = (*cursor, None, Vec::new());
         let mut scan = Scan::new(&self.pattern, self.context, |line: Excerpt| {
             let name_len = name.get_or_insert_with(|| path.to_string()).len();

@@ -60,6 +60,11 @@ impl TextReader {
         Ok(Some(Self { text: Vec::new(), consumed: 0, encoding, source: Some(source) }))
     }
 
+    /// All the text that is left, if it is in memory already.
+    pub fn remainder(&self) -> Option<&[u8]> {
+        self.source.is_none().then(|| &self.text[self.consumed..])
+    }
+
     /// The name of the file's encoding, if that had to be guessed.
     pub fn guessed_encoding(&self) -> Option<&'static str> {
         self.encoding.guessed()

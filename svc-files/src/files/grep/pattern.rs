@@ -59,7 +59,7 @@ impl Pattern {
     }
 
     /// An offset in the first line that may match.
-    fn candidate(&self, lines: &[u8]) -> Option<usize> {
+    pub(super) fn candidate(&self, lines: &[u8]) -> Option<usize> {
         // With \A or \z in the pattern, lines cannot be searched together.
         if self.0.line_terminator().is_none() {
             return Some(0);
