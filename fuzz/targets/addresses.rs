@@ -11,11 +11,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     }
     let outline = Outline::parse(document);
-    check_sections(&outline, document.split_inclusive('\n').count());
+    assert_eq!(outline.closing_definitions().end, document.split_inclusive('\n').count());
+    check_sections(&outline);
     for heading in outline.headings().iter().take(8) {
         assert_eq!(outline.resolve(&format!("#{}", heading.anchor())), Ok(heading));
         let by_text = outline.resolve(heading.text());
-        assert!(!matches!(by_text, Err(AddressError::NotFound { .. })), "{heading:?}");
+        assert!(heading.text().is_empty() || !matches!(by_text, Err(AddressError::NotFound { .. })), "{heading:?}");
     }
     match outline.resolve(address) {
         Ok(heading) => assert!(outline.headings().contains(heading)),
@@ -34,8 +35,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 /// Sections follow each other without a gap, and each lies within its parent.
-fn check_sections(outline: &Outline, line_count: usize) {
-    let starts = outline.headings().iter().skip(1).map(|next| next.lines().start).chain([line_count]);
+fn check_sections(outline: &Outline) {
+    let starts =
+        outline.headings().iter().skip(1).map(|next| next.lines().start).chain([outline.closing_definitions().start]);
     for (heading, next) in outline.headings().iter().zip(starts) {
         assert!(!heading.lines().is_empty() && heading.lines().end <= next, "{heading:?}");
         assert_eq!(heading.section(Extent::WithoutChildren).end, next);

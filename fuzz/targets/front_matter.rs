@@ -59,6 +59,14 @@ mod front_matter {
         assert_eq!(after.map(|block| block.values).unwrap_or_default(), wanted);
     }
 
+    /// Whether a quoted or bracketed value goes on at the keys' own indent, where it can pass for an entry.
+    fn has_unindented_continuation(source: &str) -> bool {
+        let starts = source.match_indices('\n').map(|(end, _)| end + 1);
+        let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+        let least = source.lines().filter(|it| !it.trim().is_empty() && !it.trim().starts_with('#')).map(indent).min();
+        starts.filter(|&at| Some(indent(&source[at..])) == least).any(|at| yaml::parse(&source[..at]).is_err())
+    }
+
     /// Whether YAML is anything but an ordinary block mapping, and so may be refused.
     fn is_exotic(text: &Text, block: &Block) -> bool {
         let source = &text.as_str()[block.place.content()];
@@ -68,7 +76,8 @@ mod front_matter {
             && (source.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
                 || (source.contains('&') && source.contains('*'))
                 || (block.values.is_empty() && lines.clone().next().is_some())
-                || lines.any(is_special))
+                || lines.any(is_special)
+                || has_unindented_continuation(source))
     }
 }
 

@@ -182,3 +182,9 @@ fn a_misplaced_block_is_named_and_not_buried_under_a_new_one() {
     }
     assert_eq!(update("---\nA rule: no more\n").unwrap(), "---\nk: 1\n---\n---\nA rule: no more\n");
 }
+
+#[test]
+fn a_quoted_line_that_passes_for_a_key_is_never_edited_as_one() {
+    let refusal = set("---", "k: \"x\na: 0\"\na: 1\n", json!({}), &["a"]).unwrap_err();
+    assert!(refusal.contains("without touching other keys"), "{refusal}");
+}
