@@ -78,6 +78,16 @@ pub(crate) fn copy(from: &Path, to: &Path, extension: &str, count: usize) -> any
     Ok(paths)
 }
 
+/// Copies the `.gitignore` of each folder that a [`copy`] has made.
+pub(crate) fn copy_rules(from: &Path, to: &Path) -> anyhow::Result<()> {
+    for folder in walkdir::WalkDir::new(to).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
+        if let Ok(rules) = std::fs::read(from.join(folder.path().strip_prefix(to)?).join(".gitignore")) {
+            std::fs::write(folder.path().join(".gitignore"), rules)?;
+        }
+    }
+    Ok(())
+}
+
 fn put(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     path.parent().map(std::fs::create_dir_all).transpose()?;
     Ok(std::fs::write(path, content)?)

@@ -14,6 +14,11 @@ mod tokens;
 
 use clap::Parser;
 
+/// Gives comrak's bare parse the allocator that Devkit has, in place of the system's.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(name = "devkit-bench")]
 enum Command {

@@ -18,17 +18,21 @@ pub(super) const PATTERN: &str = r"fn \w+_timeout\w*\(";
 pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
     let root = tempfile::tempdir()?;
     let count = corpus::copy(&args.sources, root.path(), "rs", args.size.pick(10_000, 30))?.len();
+    corpus::copy_rules(&args.sources, root.path())?;
     std::fs::write(root.path().join("build.rs"), "fn a_timeout() {}\n")?;
     let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
     let cases: [(&str, Value, &[&str]); 2] = [
         ("grep", json!({"pattern": PATTERN}), &["--line-number", PATTERN]),
-        ("find", json!({"pattern": "**/b*.rs"}), &["--files", "--glob", "b*.rs"]),
+        ("find", json!({"pattern": "**/b*.rs"}), &["--files", "--type-add", "wanted:b*.rs", "--type", "wanted"]),
     ];
     for (tool, arguments, words) in cases {
         let (mut found, mut wanted) = (String::new(), String::new());
         let mut ours = || timed(|| devkit.call(tool, arguments.clone()).map(|reply| found = reply.text)).map(|it| it.0);
         let mut ripgrep = Command::new("rg");
-        ripgrep.current_dir(root.path()).args(["--no-config", "--hidden"]).args(words);
+        ripgrep
+            .current_dir(root.path())
+            .args(["--no-config", "--hidden", "--no-require-git", "--no-ignore-parent", "--no-ignore-global"])
+            .args(words);
         let mut theirs = || timed(|| output(&mut ripgrep).map(|text| wanted = text)).map(|it| it.0);
         let [ours, theirs] = args.size.alternate(31, [&mut ours, &mut theirs])?;
         ensure!(found.lines().collect::<BTreeSet<_>>() == wanted.lines().collect(), "{tool} and ripgrep disagree");

@@ -40,21 +40,26 @@ pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
     let mut peer =
         Client::start(peer.env_clear().env("PATH", root.path()).args(["--ignore-robots-txt", "--allow-private-ips"]))?;
 
-    let fetch_all = |client: &mut Client, tool: &str, mut arguments: Value, text: &mut String| {
+    let fetch_all = |client: &mut Client, tool: &str, mut arguments: Value, texts: &mut Vec<String>| {
         let fetch = |url: &String| {
             arguments["url"] = url.clone().into();
             Ok(client.call(tool, arguments.clone())?.text)
         };
-        Ok(timed(|| urls.iter().map(fetch).collect::<anyhow::Result<_>>().map(|all| *text = all))?.0)
+        Ok(timed(|| urls.iter().map(fetch).collect::<anyhow::Result<_>>().map(|all| *texts = all))?.0)
     };
-    let (mut found, mut wanted) = (String::new(), String::new());
+    let (mut found, mut wanted) = (Vec::new(), Vec::new());
     let mut ours = || fetch_all(&mut devkit, "w3m-dump", json!({}), &mut found);
     let mut theirs = || fetch_all(&mut peer, "fetch", json!({"max_length": 204_800}), &mut wanted);
     let [ours, theirs] = args.size.alternate(5, [&mut ours, &mut theirs])?;
-    let [found, wanted] =
-        [&found, &wanted].map(|text| text.split(|c: char| !c.is_alphabetic()).collect::<HashSet<_>>());
-    ensure!(2 * found.intersection(&wanted).count() > wanted.len(), "the texts share less than half of their words");
-    let work = &format!("Fetch and convert {} pages", urls.len());
+    // The peer leaves more of a page's surroundings in.
+    for (index, (found, wanted)) in found.iter().zip(&wanted).enumerate() {
+        let [found, wanted] =
+            [found, wanted].map(|text| text.split(|c: char| !c.is_alphabetic()).collect::<HashSet<_>>());
+        let shared = found.intersection(&wanted).count();
+        ensure!(shared > 10 && 2 * shared > found.len(), "the texts of page {index} share only {shared} words");
+    }
+    let work =
+        &format!("Fetch and convert {} {} pages", urls.len(), if args.pages.is_some() { "saved" } else { "generated" });
     Comparison { work, beside: PEER, target: 0.1 }.print(seconds, [&ours, &theirs])
 }
 

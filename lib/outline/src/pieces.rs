@@ -25,8 +25,7 @@ fn in_pieces(text: &str, piece_bytes: usize) -> Outline {
     let mut size = piece_bytes.saturating_add(front_matter.as_ref().map_or(0, FrontMatter::end));
     loop {
         let rest = &text[start..];
-        let line_end = rest.as_bytes().get(size..).and_then(|beyond| memchr::memchr(b'\n', beyond));
-        let (piece, arena) = (line_end.map_or(rest, |end| &rest[..=size + end]), Arena::new());
+        let (piece, arena) = (through_next_hash_line(rest, size), Arena::new());
         let root = syntax::parse(&arena, piece, front_matter.as_ref().filter(|_| start == 0));
         if has_definitions && piece.len() < text.len() && root.children().any(may_cite_a_label) {
             return in_pieces(text, usize::MAX);
@@ -47,13 +46,22 @@ fn in_pieces(text: &str, piece_bytes: usize) -> Outline {
     }
 }
 
+/// The start of a text, up to and with the first line beyond `size` that may be a heading.
+fn through_next_hash_line(text: &str, size: usize) -> &str {
+    let find = |from: usize, needle: &[u8]| Some(from + memchr::memmem::find(text.as_bytes().get(from..)?, needle)?);
+    find(size, b"\n#").and_then(|start| find(start + 1, b"\n")).map_or(text, |end| &text[..=end])
+}
+
 fn is_atx(block: Node<'_>) -> bool {
     matches!(&block.data().value, NodeValue::Heading(kind) if !kind.setext)
 }
 
-/// Whether a block is a heading whose text would change if another piece defined a label.
+/// Whether a block is a heading whose text may depend on which labels are defined.
 fn may_cite_a_label(block: Node<'_>) -> bool {
-    let has_bracket = |node: Node<'_>| matches!(&node.data().value, NodeValue::Text(text) if text.contains(']'));
+    let has_bracket = |node: Node<'_>| match &node.data().value {
+        NodeValue::Text(text) => text.contains(']'),
+        other => matches!(other, NodeValue::Link(_) | NodeValue::Image(_) | NodeValue::FootnoteReference(_)),
+    };
     matches!(block.data().value, NodeValue::Heading(_)) && block.descendants().any(has_bracket)
 }
 
@@ -69,7 +77,7 @@ mod tests {
     const LINES: &[&str] = &[
         "", "", "", "# A", "# A", "## B", "   ## é", "#", "text", "===", "---", "```", "    # code", "- item", "  # in",
         "> # quote", "<!--", "-->", "<div>", "<a id=\"x\"></a>", "a | b", "- | -", "[x]: /y", "[z]:", "  \"title\"",
-        "[^n]: note", "    more", "# `[x]`", "# [x]", "# N[^n]", "+++", "a\rb",
+        "[^n]: note", "    more", "# `[x]`", "# [x]", "# N[^n]", "[x]: /y|z", "+++", "a\rb",
     ];
 
     proptest! {

@@ -68,7 +68,7 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
     let (status, interruption, kill_at) = match exited {
         Ok(status) => (status, Interruption::Unspecified, None),
         Err(interruption) => {
-            let kill_at = group.terminate();
+            let kill_at = group.terminate().await;
             let status = match timeout(KILL_DELAY, group.leader_exit(&mut output)).await {
                 Ok(status) => status,
                 Err(_) => {
@@ -85,7 +85,7 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
     let kill_at = match kill_at {
         Some(kill_at) => kill_at,
         None if is_heard && group.empties_before(due()).await => return,
-        None => group.terminate(),
+        None => group.terminate().await,
     };
     group.empties_before(sleep_until(kill_at)).await;
 }
@@ -153,8 +153,12 @@ impl Group {
     }
 
     /// Asks the group to end, and says when its time is up. A stopped process has to go on to hear that.
-    fn terminate(&mut self) -> Instant {
-        self.ids = self.ids.iter().copied().flat_map(offshoots::groups_below).collect();
+    async fn terminate(&mut self) -> Instant {
+        let ids = self.ids.clone();
+        let search = tokio::task::spawn_blocking(|| ids.into_iter().flat_map(offshoots::groups_below).collect());
+        if let Ok(found) = search.await {
+            self.ids = found;
+        }
         self.signal(Signal::TERM);
         self.signal(Signal::CONT);
         Instant::now() + KILL_DELAY
@@ -176,6 +180,8 @@ impl Drop for Group {
 
 /// Reads some output. After its end, this never returns.
 async fn read(pipe: &mut Option<Receiver>, buffer: &mut [u8]) -> usize {
+    // A command that floods its pipe must not keep the thread from other calls.
+    tokio::task::yield_now().await;
     if let Some(open) = pipe
         && let Ok(len @ 1..) = open.read(buffer).await
     {
