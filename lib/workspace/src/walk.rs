@@ -23,6 +23,9 @@ use crate::text::Text;
 const MAX_GITIGNORE_BYTES: u64 = 1 << 20;
 const MAX_UNREADABLE: usize = 20;
 
+/// A folder, and what its `.gitignore` says.
+type Rules<'a> = (&'a RelPath, &'a Gitignore);
+
 /// The visible entries in a [`Scope`], sorted name by name. Symlinks are listed but not followed.
 pub struct Walk<'a> {
     workspace: &'a Workspace,
@@ -47,7 +50,7 @@ struct Pending {
     path: RelPath,
     kind: Kind,
     descend: bool,
-    listing: Option<Listing>,
+    listing: Option<Box<Listing>>,
 }
 
 impl Workspace {
@@ -71,7 +74,7 @@ impl Workspace {
             for path in start.lineage().collect::<Vec<_>>().into_iter().rev() {
                 let rules = walk.rules_in(&path.parent());
                 walk.open.push(Folder { path: path.parent(), depth: 0, rules, pending: Vec::new() });
-                walk.include_ignored |= is_git(path.name()) || walk.is_ignored(&path, Kind::Directory);
+                walk.include_ignored |= is_git(path.name()) || walk.is_ignored(&path, Kind::Directory, &[]);
             }
             walk.descend(start, 1, None);
         }
@@ -96,12 +99,12 @@ impl Walk<'_> {
         &self.unreadable
     }
 
-    fn descend(&mut self, path: RelPath, depth: usize, listing: Option<Listing>) {
-        let entries = listing.unwrap_or_else(|| ahead::list(&self.workspace.disk, &path)).unwrap_or_else(|_| {
+    fn descend(&mut self, path: RelPath, depth: usize, listing: Option<Box<Listing>>) {
+        let Listing { entries, rules } = listing.map_or_else(|| self.list(&path), |listing| *listing);
+        let entries = entries.unwrap_or_else(|_| {
             self.unreadable.extend((self.unreadable.len() < MAX_UNREADABLE).then(|| path.to_string()));
             Vec::new()
         });
-        let rules = ahead::has_rules(&entries).then(|| self.rules_in(&path)).flatten();
         self.open.push(Folder { path: path.clone(), depth, rules, pending: Vec::new() });
         let pending = entries.into_iter().rev().filter_map(|entry| self.admit(&path, entry, depth)).collect();
         if let Some(folder) = self.open.last_mut() {
@@ -115,7 +118,7 @@ impl Walk<'_> {
             return None;
         }
         let descend = kind == Kind::Directory && self.scope.reaches(depth + 1);
-        if self.is_ignored(&path, kind) {
+        if self.is_ignored(&path, kind, &[]) {
             self.skipped_ignored |= descend || self.scope.selects(&path, kind);
             return None;
         }
@@ -126,10 +129,13 @@ impl Walk<'_> {
         self.workspace.root.policy.hides_entry(path) || (!self.include_ignored && is_git(path.name()))
     }
 
-    fn is_ignored(&self, path: &RelPath, kind: Kind) -> bool {
-        let verdicts = self.open.iter().rev().filter_map(|folder| {
-            Some(folder.rules.as_ref()?.matched(within(&folder.path, path)?, kind == Kind::Directory))
-        });
+    /// The `inner` rules are of folders below those that are open.
+    fn is_ignored(&self, path: &RelPath, kind: Kind, inner: &[Rules<'_>]) -> bool {
+        let open = self.open.iter().filter_map(|folder| Some((&folder.path, folder.rules.as_ref()?)));
+        let verdicts = open
+            .chain(inner.iter().copied())
+            .rev()
+            .filter_map(|(folder, rules)| Some(rules.matched(within(folder, path)?, kind == Kind::Directory)));
         !self.include_ignored && verdicts.into_iter().find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
     }
 

@@ -21,10 +21,10 @@ impl Default for Encoding {
 impl Encoding {
     /// The encoding and the length of the BOM, from a `whole` file or its start. Nothing, if it is binary.
     pub(super) fn detect(bytes: &[u8], whole: bool) -> Option<(Self, usize)> {
-        let marked = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, len)| (Self(encoding), len));
-        if !marked.is_some_and(|(encoding, _)| encoding.is_utf16()) && memchr::memchr(0, bytes).is_some() {
+        if is_binary(bytes) {
             return None;
         }
+        let marked = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, len)| (Self(encoding), len));
         Some(
             marked.unwrap_or_else(|| (if is_mostly_utf8(bytes, whole) { Self(UTF_8) } else { guess(bytes, whole) }, 0)),
         )
@@ -94,6 +94,12 @@ fn is_mostly_utf8(bytes: &[u8], whole: bool) -> bool {
             multi_byte > stray
         }
     }
+}
+
+/// Whether a file, or its start, has a NUL that UTF-16 does not explain.
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
+    let is_utf16 = encoding_rs::Encoding::for_bom(bytes).is_some_and(|(encoding, _)| Encoding(encoding).is_utf16());
+    !is_utf16 && memchr::memchr(0, bytes).is_some()
 }
 
 /// The likeliest legacy encoding that gives the same bytes back. Windows-1252 always does.

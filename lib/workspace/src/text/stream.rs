@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Seek};
 use encoding_rs::Decoder;
 
 use super::Text;
-use super::encoding::Encoding;
+use super::encoding::{Encoding, is_binary};
 use crate::read::read_up_to;
 
 /// A file up to this size is decoded whole. Of a larger one, this much decides the encoding and the line ends.
@@ -37,7 +37,7 @@ impl TextReader {
         let mut head = read_up_to(&file, len, CHUNK_BYTES)?;
         let mut whole = (head.len() as u64) < CHUNK_BYTES;
         if !whole {
-            if Encoding::detect(&head, false).is_none() {
+            if is_binary(&head) {
                 return Ok(None);
             }
             head.reserve(len.min(WHOLE_BYTES).saturating_sub(CHUNK_BYTES) as usize);
