@@ -21,7 +21,7 @@ mod front_matter {
     mod toml;
     mod yaml;
 
-    use devkit_outline::{Format, FrontMatter};
+    use devkit_outline::Format;
     use devkit_workspace::{Splice, Text};
     use serde_json::{Map, Value};
 
@@ -49,8 +49,6 @@ mod front_matter {
             Ok((_, splices)) => splices,
             Err(Error::Argument(_)) => return,
             Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|it| is_exotic(text, it)) => return,
-            // Without the block, the body's start would be taken for front matter.
-            Err(Error::EntangledFrontMatter) if wanted.is_empty() && FrontMatter::find(body).is_some() => return,
             Err(error) => panic!("{error:?} for {key:?} in {:?}", text.as_str()),
         };
         let result = Splice::apply(text.as_str(), &splices);

@@ -124,7 +124,8 @@ fn edit(text: &Text, place: &FrontMatter, old: &Values, changes: &Effective<'_>)
     if splices.windows(2).any(|pair| pair[0].range.end > pair[1].range.start) {
         return Err(Error::EntangledFrontMatter);
     }
-    if Splice::apply(source, &splices).trim().is_empty() {
+    // An empty block goes, unless the body's start would then be taken for front matter.
+    if Splice::apply(source, &splices).trim().is_empty() && FrontMatter::find(&text.as_str()[place.end()..]).is_none() {
         return Ok(vec![text.replace_lines(place.lines(), &[])]);
     }
     Ok(splices.into_iter().map(|it| Splice::new(base + it.range.start..base + it.range.end, it.text)).collect())

@@ -188,3 +188,10 @@ fn a_quoted_line_that_passes_for_a_key_is_never_edited_as_one() {
     let refusal = set("---", "k: \"x\na: 0\"\na: 1\n", json!({}), &["a"]).unwrap_err();
     assert!(refusal.contains("without touching other keys"), "{refusal}");
 }
+
+#[test]
+fn an_emptied_block_stays_if_the_body_would_pass_for_front_matter() {
+    let (source, removal) = ("---\na: 1\n---\n---\n---\n", |target| request(target, &json!({}), &["a"]));
+    let result = edited(source, async |client, target| client.set_front_matter(removal(target)).await);
+    assert_eq!(result.unwrap(), "---\n---\n---\n---\n");
+}

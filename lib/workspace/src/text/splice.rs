@@ -107,6 +107,10 @@ impl Text {
 
     /// How many of `bytes`, which start where `range` does, stand for that range.
     fn source_len(&self, range: Range<usize>, bytes: &[u8]) -> usize {
+        // A file that is cut off can end in several broken units, which are shown as one character.
+        if !range.is_empty() && range.end == self.content.len() {
+            return bytes.len();
+        }
         let crlf_before = |offset| self.crlf.partition_point(|&at| at < offset);
         let (mut len, mut start) = (0, range.start);
         for &line_end in &self.crlf[crlf_before(range.start)..crlf_before(range.end)] {

@@ -134,3 +134,11 @@ fn text_that_a_file_cannot_take_is_refused() {
     sandbox.save("file", b"a\0b");
     assert_refused!(sandbox.enter().append(&["file"], "x"), Error::Binary(_));
 }
+
+#[test]
+fn nothing_is_added_inside_the_broken_end_of_utf16() {
+    let text = Text::decode(b"\xFE\xFF\0a\xDA\xDA\xDA".to_vec()).unwrap();
+    let end = text.as_str().len();
+    assert!(text.encode(&[Splice::new(end..end, "b")]).unwrap_err().contains("half a UTF-16 character"));
+    assert_eq!(text.encode(&[Splice::new(1..end, "b")]).unwrap(), b"\xFE\xFF\0a\0b");
+}
