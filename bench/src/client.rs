@@ -26,6 +26,11 @@ pub(crate) fn program(name: &str) -> anyhow::Result<Command> {
     Ok(Command::new(path))
 }
 
+/// What to say of a peer that cannot be started.
+pub(crate) fn missing(program: impl std::fmt::Display) -> String {
+    format!("{program} must be on the PATH; bench/run installs the two MCP servers, but not ripgrep or sed")
+}
+
 /// The gateway on a root, with none of the user's settings.
 pub(crate) fn devkit(root: &Path) -> anyhow::Result<Command> {
     let mut command = program("devkit")?;
@@ -49,7 +54,8 @@ impl Reply {
 impl Client {
     /// Returns once the server has answered `initialize`.
     pub(crate) fn start(command: &mut Command) -> anyhow::Result<Self> {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut child = child.with_context(|| missing(command.get_program().display()))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
         let mut client = Self { child, input, output: BufReader::with_capacity(1 << 16, output) };
         let info = json!({"name": "devkit-bench", "version": "1"});

@@ -19,8 +19,9 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Devkit's benchmarks. bench/run builds in release, installs the peers, and runs speed, growth and memory.
 #[derive(Parser)]
-#[command(name = "devkit-bench")]
+#[command(name = "devkit-bench", version)]
 enum Command {
     /// Time Devkit and a specialist in turn, on the same work
     Speed(speed::Args),

@@ -9,7 +9,7 @@ use anyhow::Context;
 /// How much work a benchmark does.
 #[derive(clap::Args, Clone, Copy)]
 pub(crate) struct Size {
-    /// Run once on tiny input, only to see that it works
+    /// Run once on tiny input, only to see that it works. The figures mean nothing
     #[arg(long)]
     tiny: bool,
 }

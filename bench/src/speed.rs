@@ -5,11 +5,12 @@ mod files;
 mod overhead;
 mod web;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
 
+use crate::client::missing;
 use crate::measure::{self, Comparison, Size};
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub(crate) struct Args {
 
     /// A folder with 10,000 .rs files for grep, find and sed, such as ~/.cargo/registry/src
     #[arg(long, value_name = "FOLDER")]
-    sources: PathBuf,
+    sources: Option<PathBuf>,
 
     /// A folder with 20 saved pages for the fetches, as `extraction` takes it [default: generated]
     #[arg(long, value_name = "FOLDER")]
@@ -56,12 +57,15 @@ impl Args {
             GROUPS.iter().filter(|(name, _)| self.only.is_empty() || self.only.iter().any(|it| it == name));
         wanted.try_for_each(|(name, group)| group(&self).context(*name))
     }
+
+    fn sources(&self) -> anyhow::Result<&Path> {
+        self.sources.as_deref().context("this group needs --sources")
+    }
 }
 
 /// What a peer prints.
 fn output(command: &mut Command) -> anyhow::Result<String> {
-    let output =
-        command.output().with_context(|| format!("{} must be on the PATH", command.get_program().display()))?;
+    let output = command.output().with_context(|| missing(command.get_program().display()))?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -69,5 +73,5 @@ fn output(command: &mut Command) -> anyhow::Result<String> {
 fn on_path(program: &str) -> anyhow::Result<PathBuf> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.exists());
-    found.with_context(|| format!("{program} must be on the PATH"))
+    found.with_context(|| missing(program))
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::hint::black_box;
 use std::io::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -25,8 +26,9 @@ fn parse(text: &str) -> usize {
 }
 
 pub(super) fn one(args: &Args) -> anyhow::Result<()> {
+    let read = |path: &PathBuf| std::fs::read_to_string(path).with_context(|| path.display().to_string());
     let generated = || Ok(Writer::new(0).document(args.size.pick(262_000, 3000), 900));
-    let (text, root) = (args.document.as_ref().map_or_else(generated, std::fs::read_to_string)?, tempfile::tempdir()?);
+    let (text, root) = (args.document.as_ref().map_or_else(generated, read)?, tempfile::tempdir()?);
     let (path, mut devkit) = (root.path().join("a.md"), Client::start(&mut client::devkit(root.path())?)?);
     let mut bare = || Ok(timed(|| Ok(parse(&text)))?.0);
 

@@ -17,8 +17,8 @@ pub(super) const PATTERN: &str = r"fn \w+_timeout\w*\(";
 
 pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
     let root = tempfile::tempdir()?;
-    let count = corpus::copy(&args.sources, root.path(), "rs", args.size.pick(10_000, 30))?.len();
-    corpus::copy_rules(&args.sources, root.path())?;
+    let count = corpus::copy(args.sources()?, root.path(), "rs", args.size.pick(10_000, 30))?.len();
+    corpus::copy_rules(args.sources()?, root.path())?;
     std::fs::write(root.path().join("build.rs"), "fn a_timeout() {}\n")?;
     let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
     let cases: [(&str, Value, &[&str]); 2] = [
@@ -45,7 +45,7 @@ pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
 pub(super) fn sed(args: &Args) -> anyhow::Result<()> {
     let (roots, mut paths) = ([tempfile::tempdir()?, tempfile::tempdir()?], Vec::new());
     for root in &roots {
-        paths = corpus::copy(&args.sources, root.path(), "rs", args.size.pick(1000, 5))?;
+        paths = corpus::copy(args.sources()?, root.path(), "rs", args.size.pick(1000, 5))?;
         for path in paths.iter().map(|path| root.path().join(path)) {
             std::fs::write(&path, [b"// Revision 0\n", &*std::fs::read(&path)?].concat())?;
         }

@@ -65,7 +65,7 @@ pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
 
 pub(super) fn reads_under_load(args: &Args) -> anyhow::Result<()> {
     let (urls, file) = (site(args)?, SmallFile::new()?);
-    corpus::copy(&args.sources, file.root.path(), "rs", args.size.pick(10_000, 30))?;
+    corpus::copy(args.sources()?, file.root.path(), "rs", args.size.pick(10_000, 30))?;
     let gateway = Server::start(client::devkit(file.root.path())?.args(["--http", "--allow-net", "127.0.0.1"]))?;
     let (read, grep, fetch) = (json!({"path": SmallFile::NAME}), json!({"pattern": PATTERN}), json!({"url": urls[0]}));
     let slowest_reads = || {
