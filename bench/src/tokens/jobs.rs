@@ -9,7 +9,7 @@ use super::Desk;
 
 /// What the jobs are about.
 pub(super) struct Subject {
-    /// The document of median size.
+    /// The document of median size, or the next larger one that has some sections.
     file: String,
     /// The text of a section in its middle that has no children.
     heading: String,
@@ -76,10 +76,12 @@ pub(super) const ALL: [(&str, Job); 12] = [
 
 impl Subject {
     pub(super) fn choose(desk: &mut Desk) -> anyhow::Result<Self> {
-        let mut by_size: Vec<_> = desk.documents()?.into_iter().map(|(path, text)| (text.len(), path)).collect();
+        let mut by_size: Vec<_> = desk.documents()?.into_iter().collect();
         ensure!(by_size.len() > 1, "the jobs need two documents");
-        by_size.sort();
-        let [other, file] = [1, 0].map(|back| by_size[by_size.len() / 2 - back].1.clone());
+        by_size.sort_by_key(|(_, text)| text.len());
+        let has_sections = |&index: &usize| by_size[index].1.matches("\n##").count() > 3;
+        let chosen = (by_size.len() / 2..by_size.len()).find(has_sections).context("no document has four sections")?;
+        let [other, file] = [1, 0].map(|back| by_size[chosen - back].0.clone());
 
         let outline = desk.devkit.call("md_get_outline", json!({"file": file}))?.json()?;
         let headings = outline["metadata"]["headings"].as_array().context("no outline")?;
