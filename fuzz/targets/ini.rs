@@ -12,7 +12,8 @@ use self::syntax::{Ini, is_same_key};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [setting, file] = input.splitn(2, |&byte| byte == b'\n').collect::<Vec<_>>()[..] else { return };
-    let setting = String::from_utf8_lossy(setting);
+    // A U+FFFD in a value stands for the stray bytes that it replaces, and two runs of those can join into one.
+    let Some(setting) = str::from_utf8(setting).ok().filter(|it| !it.contains('\u{FFFD}')) else { return };
     let Some(((section, key), value)) = setting.split_once('=').and_then(|(a, b)| Some((a.split_once('.')?, b))) else {
         return;
     };
