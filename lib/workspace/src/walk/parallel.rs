@@ -1,9 +1,11 @@
 use std::ops::ControlFlow;
 
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 /// Batches start small, so that little is wasted if the first few results are enough.
 const BATCH_SIZES: std::ops::RangeInclusive<usize> = 8..=256;
+/// Large files tend to be neighbours. In longer runs one thread would get them all while the others wait.
+const RUN: usize = 4;
 
 /// Does `work` on the items in parallel, and hands the results to `take` in the items' order until it breaks. At
 /// most 256 results are held at a time.
@@ -23,7 +25,7 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
         let results: Vec<T>;
         (batch, results) = rayon::join(
             || items.take(size).collect(),
-            || batch.into_par_iter().map_init(|| span.enter(), |_, item| work(item)).collect(),
+            || batch.into_par_iter().with_max_len(RUN).map_init(|| span.enter(), |_, item| work(item)).collect(),
         );
         results.into_iter().try_for_each(&mut take)?;
     }
