@@ -62,7 +62,7 @@ pub(super) fn sed(args: &Args) -> anyhow::Result<()> {
     let mut theirs = || {
         let script = format!("s/Revision [0-9]+/Revision {}/g", their_rounds.next().unwrap_or_default());
         let mut sed = Command::new("sed");
-        sed.current_dir(roots[1].path()).env("LC_ALL", "C").args(["-E", "-i", &script]).args(&paths);
+        sed.current_dir(roots[1].path()).env("LC_ALL", "C").args(["-E", "-i", "--", &script]).args(&paths);
         sync()?;
         Ok(timed(|| output(&mut sed).and_then(|_| sync()))?.0)
     };
