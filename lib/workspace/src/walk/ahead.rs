@@ -12,8 +12,8 @@ use super::{Folder, Pending, Rules, Walk};
 use crate::disk::Kind;
 use crate::path::RelPath;
 
-/// One round starts from this many of the next entries. It goes no deeper once it has found so many more entries and rules, or passed
-/// so many levels.
+/// One round starts from this many of the next entries. It goes no deeper once it has found so many more entries and
+/// rules, or passed so many levels.
 const STARTS: usize = 64;
 const ENTRIES: usize = 8192;
 const LEVELS: usize = 8;
