@@ -10,8 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::client::{self, Client, Reply};
-use crate::corpus;
-use crate::measure;
+use crate::{corpus, measure};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

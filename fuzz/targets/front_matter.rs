@@ -2,96 +2,74 @@
 
 #![no_main]
 
-/// The part of the service's error type that front matter uses.
-mod error {
-    #[allow(dead_code, reason = "the fields are for a crash's report")]
-    #[derive(Debug)]
-    pub(crate) enum Error {
-        Argument(&'static str),
-        BrokenFrontMatter { language: &'static str, cause: String },
-        EntangledFrontMatter,
-        SetAndRemoved(String),
-    }
+use devkit_markdown_core::Error;
+use devkit_markdown_core::front_matter::{Block, Changes, Values};
+use devkit_outline::Format;
+use devkit_text::{Splice, Text};
+use serde_json::Value;
+
+/// The key gets its value, while the other keys and the body stay as they are.
+fn check(text: &Text, key: &str, value: Option<Value>) {
+    let Ok(before) = Block::read(text.as_str()) else { return };
+    let mut wanted = before.as_ref().map(|block| block.values.clone()).unwrap_or_default();
+    let changes = match value {
+        Some(value) => {
+            wanted.insert(key.into(), value.clone());
+            Changes::new(Values::from_iter([(key.into(), value)]), Vec::new())
+        }
+        None => {
+            wanted.shift_remove(key);
+            Changes::new(Values::new(), vec![key.into()])
+        }
+    };
+    let body = &text.as_str()[before.as_ref().map_or(0, |block| block.place.end())..];
+    let splices = match changes.unwrap().plan(text) {
+        Ok((_, splices)) => splices,
+        Err(Error::Argument(_)) => return,
+        Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|it| is_exotic(text, it)) => return,
+        Err(error) => panic!("{error:?} for {key:?} in {:?}", text.as_str()),
+    };
+    let result = Splice::apply(text.as_str(), &splices);
+    let after = Block::read(&result).unwrap();
+    assert_eq!(&result[after.as_ref().map_or(0, |block| block.place.end())..], body);
+    assert_eq!(after.map(|block| block.values).unwrap_or_default(), wanted);
 }
 
-#[path = "../../svc-markdown/src/front_matter"]
-mod front_matter {
-    mod block;
-    mod scalar;
-    mod toml;
-    mod yaml;
+/// Whether a quoted or bracketed value goes on at the keys' own indent, where it can pass for an entry.
+fn has_unindented_continuation(source: &str) -> bool {
+    let starts = source.match_indices('\n').map(|(end, _)| end + 1);
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let least = source.lines().filter(|it| !it.trim().is_empty() && !it.trim().starts_with('#')).map(indent).min();
+    starts
+        .filter(|&at| Some(indent(&source[at..])) == least)
+        .any(|at| Block::read(&format!("---\n{}---\n", &source[..at])).is_err())
+}
 
-    use devkit_outline::Format;
-    use devkit_workspace::{Splice, Text};
-    use serde_json::{Map, Value};
-
-    use self::block::{Block, Changes};
-    use crate::error::Error;
-
-    type Values = Map<String, Value>;
-
-    /// The key gets its value, while the other keys and the body stay as they are.
-    pub(crate) fn check(text: &Text, key: &str, value: Option<Value>) {
-        let Ok(before) = Block::read(text.as_str()) else { return };
-        let mut wanted = before.as_ref().map(|block| block.values.clone()).unwrap_or_default();
-        let changes = match value {
-            Some(value) => {
-                wanted.insert(key.into(), value.clone());
-                Changes::new(Values::from_iter([(key.into(), value)]), Vec::new())
-            }
-            None => {
-                wanted.shift_remove(key);
-                Changes::new(Values::new(), vec![key.into()])
-            }
-        };
-        let body = &text.as_str()[before.as_ref().map_or(0, |block| block.place.end())..];
-        let splices = match changes.unwrap().plan(text) {
-            Ok((_, splices)) => splices,
-            Err(Error::Argument(_)) => return,
-            Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|it| is_exotic(text, it)) => return,
-            Err(error) => panic!("{error:?} for {key:?} in {:?}", text.as_str()),
-        };
-        let result = Splice::apply(text.as_str(), &splices);
-        let after = Block::read(&result).unwrap();
-        assert_eq!(&result[after.as_ref().map_or(0, |block| block.place.end())..], body);
-        assert_eq!(after.map(|block| block.values).unwrap_or_default(), wanted);
-    }
-
-    /// Whether a quoted or bracketed value goes on at the keys' own indent, where it can pass for an entry.
-    fn has_unindented_continuation(source: &str) -> bool {
-        let starts = source.match_indices('\n').map(|(end, _)| end + 1);
-        let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-        let least = source.lines().filter(|it| !it.trim().is_empty() && !it.trim().starts_with('#')).map(indent).min();
-        starts.filter(|&at| Some(indent(&source[at..])) == least).any(|at| yaml::parse(&source[..at]).is_err())
-    }
-
-    /// Whether YAML is anything but an ordinary block mapping, and so may be refused.
-    fn is_exotic(text: &Text, block: &Block) -> bool {
-        let source = &text.as_str()[block.place.content()];
-        let mut lines = source.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let is_special = |line: &str| ["?", "{", "!", "&", "%", "---", "..."].iter().any(|it| line.starts_with(it));
-        block.place.format() == Format::Yaml
-            && (source.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
-                || (source.contains('&') && source.contains('*'))
-                || (block.values.is_empty() && lines.clone().next().is_some())
-                || lines.any(is_special)
-                || has_unindented_continuation(source))
-    }
+/// Whether YAML is anything but an ordinary block mapping, and so may be refused.
+fn is_exotic(text: &Text, block: &Block) -> bool {
+    let source = &text.as_str()[block.place.content()];
+    let mut lines = source.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_special = |line: &str| ["?", "{", "!", "&", "%", "---", "..."].iter().any(|it| line.starts_with(it));
+    block.place.format() == Format::Yaml
+        && (source.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
+            || (source.contains('&') && source.contains('*'))
+            || (block.values.is_empty() && lines.clone().next().is_some())
+            || lines.any(is_special)
+            || has_unindented_continuation(source))
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let input = String::from_utf8_lossy(input);
     let [key, value, document] = input.splitn(3, '\n').collect::<Vec<_>>()[..] else { return };
-    let Some(text) = devkit_workspace::Text::decode(document.into()) else { return };
+    let Some(text) = Text::decode(document.into()) else { return };
     let value = (!value.is_empty()).then(|| serde_json::from_str(value).unwrap_or_else(|_| value.into()));
     if value.as_ref().is_none_or(|value| fits_request(value, 1)) {
-        front_matter::check(&text, key, value);
+        check(&text, key, value);
     }
 });
 
 /// A request holds only signed integers, and is not nested without end.
-fn fits_request(value: &serde_json::Value, depth: usize) -> bool {
-    use serde_json::Value;
+fn fits_request(value: &Value, depth: usize) -> bool {
     match value {
         Value::Number(number) => number.is_i64() || number.is_f64(),
         Value::Array(items) => depth < 20 && items.iter().all(|it| fits_request(it, depth + 1)),

@@ -6,30 +6,29 @@
 #[path = "../../lib/workspace/src/settings/ini.rs"]
 mod syntax;
 
-use devkit_workspace::{Error, Splice, Text};
+/// The parser finds its error type here.
+mod error {
+    pub(crate) use devkit_workspace::Error;
+}
+
+use devkit_text::Text;
 
 use self::syntax::{Ini, is_same_key};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [setting, file] = input.splitn(2, |&byte| byte == b'\n').collect::<Vec<_>>()[..] else { return };
-    // A U+FFFD in a value stands for the stray bytes that it replaces, and two runs of those can join into one.
-    let Some(setting) = str::from_utf8(setting).ok().filter(|it| !it.contains('\u{FFFD}')) else { return };
+    let Ok(setting) = str::from_utf8(setting) else { return };
     let Some(((section, key), value)) = setting.split_once('=').and_then(|(a, b)| Some((a.split_once('.')?, b))) else {
         return;
     };
     let Some(before) = Text::decode(file.to_vec()) else { return };
     let Ok(splice) = Ini::set(&before, section, key, value) else { return };
-    let Ok(bytes) = before.encode(&[splice]) else { return };
-    let after = Text::decode(bytes).unwrap();
-    // An encoding that is guessed from a few bytes may be guessed otherwise from a few more.
-    if after.encoding() != before.encoding() {
-        return;
-    }
+    let Ok(after) = before.spliced(&[splice]) else { return };
     let (old, new) = (Ini::parse(&before), Ini::parse(&after));
     assert_eq!(new.get(section, key), Some(value.trim()), "{:?}", after.as_str());
 
     let again = Ini::set(&after, section, key, value).unwrap();
-    assert_eq!(after.encode(&[again]).unwrap(), after.as_bytes());
+    assert_eq!(after.spliced(&[again]).unwrap().as_bytes(), after.as_bytes());
 
     let names: Vec<_> = before.as_str().split(['[', ']', '=', '\n']).map(str::trim).take(16).collect();
     for (other_section, other_key) in names.iter().flat_map(|a| names.iter().map(move |b| (a, b))) {

@@ -30,7 +30,7 @@ mod patch {
             }
             wanted.extend(lines[done..].iter().map(|line| line.trim_end_matches('\n')));
             let visible = |text: &str| text.replace(['\r', BOM], "").trim_end_matches('\n').to_owned();
-            assert_eq!(visible(&apply::apply(source, &file.hunks).unwrap()), visible(&wanted.join("\n")));
+            assert_eq!(visible(&apply::apply(source, &file.hunks).unwrap().text), visible(&wanted.join("\n")));
         }
     }
 
@@ -48,7 +48,7 @@ mod patch {
         }
         let files = parse::parse(&diff).unwrap_or_else(|error| panic!("{error}: {diff:?}"));
         assert_eq!(files.len(), 1, "{diff:?}");
-        assert_eq!(apply::apply(old, &files[0].hunks).as_deref(), Ok(new), "{diff:?}");
+        assert_eq!(apply::apply(old, &files[0].hunks).map(|applied| applied.text).as_deref(), Ok(new), "{diff:?}");
     }
 }
 

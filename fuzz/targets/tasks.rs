@@ -5,7 +5,7 @@
 #[path = "../../svc-files/src/tasks/list.rs"]
 mod list;
 
-use devkit_workspace::{Splice, Text};
+use devkit_text::{Splice, Text};
 
 use self::list::{Id, Progress, Task};
 
@@ -31,9 +31,8 @@ fn check_marking(text: &Text, tasks: &[Task<'_>]) {
     let splices: Vec<_> = tasks.iter().map(|it| Splice::new(it.marker.clone(), Progress::Begun.marker())).collect();
     let wanted: Vec<_> = facts(tasks).into_iter().map(|(id, _, text)| (id, Progress::Begun, text)).collect();
     assert_eq!(facts(&list::parse(&Splice::apply(text.as_str(), &splices))), wanted);
-    let saved = Text::decode(text.encode(&splices).unwrap()).unwrap();
-    if saved.encoding() == text.encoding() {
-        assert_eq!(facts(&list::parse(saved.as_str())), wanted);
+    if !text.is_lossy() {
+        assert_eq!(facts(&list::parse(text.spliced(&splices).unwrap().as_str())), wanted);
     }
 }
 
@@ -41,7 +40,7 @@ fn check_marking(text: &Text, tasks: &[Task<'_>]) {
 fn check_creating(text: &Text, tasks: &[Task<'_>], parent: &Id, description: &str) {
     let Some(id) = list::next_id(tasks, parent) else { return };
     assert!(id.is_within(parent) && !tasks.iter().any(|task| task.id.is_within(&id)));
-    let at = list::place(text.as_str(), tasks, &id);
+    let at = list::place(text, tasks, &id);
     let result = Splice::apply(text.as_str(), &[text.replace_lines(at..at, &[&list::line(&id, description)])]);
     let mut lines: Vec<_> = result.split_terminator('\n').collect();
     lines.remove(at);

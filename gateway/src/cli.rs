@@ -4,6 +4,7 @@ mod call;
 mod client;
 mod completions;
 mod config;
+mod go_flags;
 mod health;
 mod reference;
 mod serve;
@@ -53,15 +54,16 @@ enum Command {
 
 pub(crate) fn main() -> ExitCode {
     let mut command = devkit_service::command::<Cli>();
-    let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|mut error| {
-        if std::env::args_os().skip(2).any(|word| word == "call")
-            && std::env::args_os().nth(1).is_some_and(|it| it != "call")
-        {
-            error =
-                command.error(error.kind(), "flags go after the subcommand: devkit call TOOL [KEY=VALUE ...] [FLAGS]");
-        }
-        error.exit()
-    });
+    let matches =
+        command.try_get_matches_from_mut(go_flags::translate(std::env::args_os())).unwrap_or_else(|mut error| {
+            if std::env::args_os().skip(2).any(|word| word == "call")
+                && std::env::args_os().nth(1).is_some_and(|it| it != "call")
+            {
+                error = command
+                    .error(error.kind(), "flags go after the subcommand: devkit call TOOL [KEY=VALUE ...] [FLAGS]");
+            }
+            error.exit()
+        });
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let given = setup::Given::new(&command, &matches);
     let log_format = match &cli.command {

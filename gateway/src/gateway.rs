@@ -8,9 +8,10 @@ use devkit_service::CallLimit;
 use futures::FutureExt;
 use tonic::Status;
 
+use crate::own_writes::OwnWrites;
 use crate::selection::Selection;
 use crate::services::Services;
-use crate::tool::{Answer, Arguments, Declared, Effect, Reply};
+use crate::tool::{Answer, Arguments, Call, Declared, Effect, Reply};
 use crate::tools;
 
 /// A longer `file` is no path, and is not echoed.
@@ -43,13 +44,14 @@ impl Gateway {
         &self,
         tool: &Declared,
         arguments: Arguments,
+        own_writes: &OwnWrites,
         shutdown: impl Future<Output = ()>,
     ) -> Reply {
         let file = ["file", "directory"].iter().find_map(|name| arguments.get(*name)?.as_str());
         let file = file.filter(|file| file.len() <= MAX_ECHO_BYTES).map(str::to_owned);
         let outcome = tokio::select! {
             biased;
-            outcome = AssertUnwindSafe(self.run(tool, arguments)).catch_unwind() => {
+            outcome = AssertUnwindSafe(self.run(tool, arguments, own_writes)).catch_unwind() => {
                 outcome.unwrap_or_else(|_| Err(Status::internal("the gateway panicked")))
             }
             () = shutdown => Err(Reason::Unavailable.status("the call had started, but was stopped since Devkit is shutting down")),
@@ -58,12 +60,18 @@ impl Gateway {
     }
 
     /// What a service does not offer is left for it to refuse, since it knows better than its last offer does.
-    async fn run(&self, tool: &Declared, arguments: Arguments) -> Result<Answer, Status> {
+    async fn run(&self, tool: &Declared, arguments: Arguments, own_writes: &OwnWrites) -> Result<Answer, Status> {
+        let is_write = tool.is_undoable_write(&arguments);
+        let write = is_write.then(|| own_writes.begin());
         if let Some(refusal) = self.selection.refusal(tool) {
             return Err(refusal);
         }
         let _place = self.limit.admit()?;
-        tool.run(arguments, &self.services).await
+        let answer = tool.run(arguments, Call { services: &self.services, own_writes }).await?;
+        if let Some(write) = write {
+            write.finish(answer.change());
+        }
+        Ok(answer)
     }
 }
 
@@ -82,7 +90,9 @@ mod tests {
         // The second call also shows that the first gave its place back.
         for (tool, code) in [("md_get_section", "UNAVAILABLE"), ("md_delete_section", "OUTCOME_UNKNOWN")] {
             let arguments = Arguments::from_iter([("file".into(), "a.md".into()), ("heading".into(), "A".into())]);
-            let reply = gateway.call(tools::named(tool).unwrap(), arguments, std::future::pending()).await;
+            let reply = gateway
+                .call(tools::named(tool).unwrap(), arguments, &OwnWrites::default(), std::future::pending())
+                .await;
             assert!(reply.failed && reply.result.contains(code) && reply.result.contains("panicked"), "{reply:?}");
         }
     }

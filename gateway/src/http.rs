@@ -1,5 +1,6 @@
 //! The HTTP transports, and the layers in front of them.
 
+mod access;
 mod body;
 mod closing;
 mod health;
@@ -7,7 +8,6 @@ mod listener;
 mod sites;
 mod sse;
 mod streamable;
-mod token;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -39,8 +39,9 @@ pub(crate) async fn serve(
     sites: Sites,
     program: &ProgramArgs,
 ) -> anyhow::Result<ExitCode> {
-    let (termination, token) = (termination()?, program.token()?);
-    let listener = address.listen(token.is_some() || program.allow_unauthenticated)?;
+    let termination = termination()?;
+    let rule = program.access()?;
+    let listener = address.listen(&rule)?;
     let app = App { gateway: Arc::new(gateway), lifecycle: lifecycle.clone(), closing: CancellationToken::new() };
 
     // The last layer runs first. A foreign page learns nothing about the token, a browser's preflight needs none,
@@ -49,7 +50,7 @@ pub(crate) async fn serve(
         .merge(streamable::routes(app.clone()))
         .merge(sse::routes(app.clone()))
         .route_layer(from_fn_with_state(body::Budget::default(), body::buffer))
-        .route_layer(from_fn_with_state(token, token::require))
+        .route_layer(from_fn_with_state(rule, access::check))
         .route_layer(from_fn_with_state(Arc::new(sites), sites::check))
         .route_layer(from_fn_with_state(app.closing.clone(), closing::refuse))
         .merge(health::routes(app.clone()))

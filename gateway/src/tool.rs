@@ -17,10 +17,18 @@ pub(crate) use self::arguments::nearest;
 pub(crate) use self::envelope::Envelope;
 pub(crate) use self::reply::{Answer, Reply};
 pub(crate) use self::signature::{Parameter, Signature};
+use crate::own_writes::OwnWrites;
 use crate::services::{Backend, Services};
 
 /// The arguments of a call, as a client sent them.
 pub(crate) type Arguments = Map<String, Value>;
+
+/// What a call has beside its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub(crate) services: &'a Services,
+    pub(crate) own_writes: &'a OwnWrites,
+}
 
 /// A tool, as the struct of its arguments.
 ///
@@ -37,7 +45,7 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     type Output: Into<Answer>;
 
     /// Makes one RPC, and renders its response.
-    fn run(self, services: &Services) -> impl Future<Output = Result<Self::Output, Status>> + Send;
+    fn run(self, call: Call<'_>) -> impl Future<Output = Result<Self::Output, Status>> + Send;
 }
 
 /// The names by which `--show` and `--hide` take several tools at once.
@@ -57,6 +65,8 @@ pub(crate) enum Effect {
     /// Writes, but never removes or replaces anything.
     Adds,
     Changes,
+    /// Takes a write back, and is not one that can be taken back.
+    Reverts,
     Runs,
     Fetches,
 }
@@ -69,7 +79,7 @@ pub(crate) struct Declared {
     pub(crate) since: u32,
     signature: OnceLock<Signature>,
     describe: fn() -> Signature,
-    run: fn(Arguments, &Services) -> BoxFuture<'_, Result<Answer, Status>>,
+    run: fn(Arguments, Call<'_>) -> BoxFuture<'_, Result<Answer, Status>>,
 }
 
 impl Declared {
@@ -81,8 +91,8 @@ impl Declared {
             since: T::SINCE,
             signature: OnceLock::new(),
             describe: Signature::of::<T>,
-            run: |arguments, services| {
-                Box::pin(async move { arguments::into_tool::<T>(arguments)?.run(services).await.map(Into::into) })
+            run: |arguments, call| {
+                Box::pin(async move { arguments::into_tool::<T>(arguments)?.run(call).await.map(Into::into) })
             },
         }
     }
@@ -93,11 +103,16 @@ impl Declared {
 
     /// Tasks are Devkit's own notes, so they do not count.
     pub(crate) fn writes_workspace(&self) -> bool {
-        matches!(self.effect, Effect::Adds | Effect::Changes) && self.group != Group::Tasks
+        self.effect.writes() && self.group != Group::Tasks
     }
 
-    pub(crate) async fn run(&self, arguments: Arguments, services: &Services) -> Result<Answer, Status> {
-        (self.run)(arguments::conform(arguments, self.name, self.signature())?, services).await
+    /// Whether a call with these arguments is one that a bare `undo` afterwards would be meant for.
+    pub(crate) fn is_undoable_write(&self, arguments: &Arguments) -> bool {
+        self.writes_workspace() && self.effect != Effect::Reverts && !arguments::is_dry_run(arguments)
+    }
+
+    pub(crate) async fn run(&self, arguments: Arguments, call: Call<'_>) -> Result<Answer, Status> {
+        (self.run)(arguments::conform(arguments, self.name, self.signature())?, call).await
     }
 }
 
@@ -126,6 +141,10 @@ impl Group {
 impl Effect {
     pub(crate) fn is_read_only(self) -> bool {
         matches!(self, Self::Reads | Self::Fetches)
+    }
+
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Adds | Self::Changes | Self::Reverts)
     }
 
     /// Whether something other than Devkit decides how long the call takes.

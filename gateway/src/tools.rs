@@ -19,6 +19,9 @@ line_range, then edit with old_text. Line numbers count from 1, both ends includ
 \"from:to\" counts from 0 and excludes to, so line N is \"N-1:N\". A write changes all or nothing, dry_run previews \
 it, and undo reverts it. On web pages too, get the outline and then one section.";
 
+/// The note on a file that can be read but not changed.
+const LOSSY: &str = "this text does not encode back to the file's bytes, so it cannot be changed; see --encoding";
+
 static ALL: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     [markdown::tools, files::tools, commands::tools, tasks::tools, web::tools]
         .iter()

@@ -22,8 +22,8 @@ use self::group::Job;
 use crate::budget::Budget;
 use crate::error::Error;
 
-const TIMEOUT_SECONDS: std::ops::RangeInclusive<u64> = 1..=3600;
-const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
+const DEFAULT_TIMEOUT_SECONDS: f64 = 60.0;
 /// The most process groups at once, counting those that a command left running.
 const MAX_GROUPS: usize = 128;
 /// What a command's labels take when it is printed, and what each argument's does.
@@ -90,8 +90,8 @@ fn prepare(workspace: &Workspace, request: ExecCommandRequest) -> Result<Job, Er
         return Err(Error::CommandsDisabled);
     }
     let seconds = request.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
-    if !TIMEOUT_SECONDS.contains(&seconds) {
-        return Err(Error::Argument("timeout must be from 1 to 3600 seconds"));
+    if !(seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS) {
+        return Err(Error::Argument("timeout must be above 0, and 3600 seconds at most"));
     }
     let (program, arguments) = catalog::invocation(workspace.config(), &request.name, request.arguments)?;
     Ok(Job {
@@ -99,7 +99,7 @@ fn prepare(workspace: &Workspace, request: ExecCommandRequest) -> Result<Job, Er
         program,
         arguments,
         folder: workspace.host_path().to_owned(),
-        timeout: Duration::from_secs(seconds),
+        timeout: Duration::from_secs_f64(seconds),
         max_output: workspace.settings().max_output(),
     })
 }

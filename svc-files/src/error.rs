@@ -12,11 +12,29 @@ pub(crate) enum Error {
     Workspace(#[from] devkit_workspace::Error),
     #[error("{0}")]
     Argument(&'static str),
-    #[error("the pattern is not a valid regex; escape special characters with a backslash\n{0}")]
+    #[error("the pattern is not a valid regex ({0}); escape special characters with a backslash")]
     Regex(String),
+    #[error("{path} cannot be searched, since {cause}")]
+    TooLargeToSearch { path: String, cause: &'static str },
+    #[error(
+        "the replacement holds {0}, which names a group of the pattern; pass groups=true to put in what that group \
+         matched, or groups=false to write it as it stands"
+    )]
+    GroupsUndecided(String),
+    #[error(
+        "the replacement holds {0}, but the pattern has no such group; for a plain $ write $$, and for a plain \\ before a digit \\\\"
+    )]
+    NoSuchGroup(String),
+    #[error("nothing is at {0}, and rm takes no globs; find lists the paths, and each needs a call of its own")]
+    GlobToRemove(String),
 
     #[error("the range {start}:{end} is reversed; it counts from 0 and excludes its end")]
     ReversedRange { start: u64, end: u64 },
+    #[error(
+        "the range {start}:{end} starts past the end of {path}, which has {count} lines; read it again, or append \
+         with {count}:{count}"
+    )]
+    RangePastEnd { start: u64, end: u64, path: String, count: usize },
     #[error("old_text does not occur in {place}; {advice}")]
     TextAbsent { place: String, advice: String },
     #[error(
@@ -58,12 +76,16 @@ impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let reason = match error {
             Error::Workspace(error) => return error.into(),
-            Error::ReversedRange { .. } => Reason::InvalidLineRange,
+            Error::ReversedRange { .. } | Error::RangePastEnd { .. } => Reason::InvalidLineRange,
             Error::TextAbsent { .. } | Error::Misfit { .. } | Error::NotEmptied(_) => Reason::Conflict,
             Error::CommandsDisabled => Reason::ReadOnly,
             Error::TooManyCommands(_) => Reason::Unavailable,
             Error::Argument(_)
             | Error::Regex(_)
+            | Error::TooLargeToSearch { .. }
+            | Error::GroupsUndecided(_)
+            | Error::NoSuchGroup(_)
+            | Error::GlobToRemove(_)
             | Error::TextRepeated { .. }
             | Error::TooManyMatches(_)
             | Error::Syntax(_)
@@ -83,11 +105,8 @@ impl From<regex::Error> for Error {
             regex::Error::CompiledTooBig(_) => {
                 Self::Argument("the pattern takes over 10 MiB once compiled; shorten it, or lower its repeat counts")
             }
-            // The message repeats the pattern and ends with the cause, which a long one would push out of the reply.
-            _ => Self::Regex(match error.to_string() {
-                long if long.len() > 1000 => long.lines().last().unwrap_or_default().to_owned(),
-                message => message,
-            }),
+            // The message ends with the cause. Before that it repeats the translation, which the caller never wrote.
+            _ => Self::Regex(error.to_string().lines().last().unwrap_or_default().replace("error: ", "")),
         }
     }
 }

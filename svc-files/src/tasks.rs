@@ -4,7 +4,8 @@ mod list;
 
 use devkit_proto::files::v1::task_service_server::TaskService;
 use devkit_proto::files::v1::{self as pb, TaskStatus};
-use devkit_workspace::{OwnFile, Root, Splice, Text, Workspace};
+use devkit_text::{Splice, Text};
+use devkit_workspace::{OwnFile, Root, Workspace};
 use tonic::{Request, Response, Status};
 
 use self::list::{Id, Progress, Task};
@@ -66,7 +67,7 @@ fn create(workspace: &Workspace, request: pb::CreateTaskRequest) -> Result<pb::C
         let tasks = list::parse(text.as_str());
         let parent = if request.parent.trim().is_empty() { Id::default() } else { known(&tasks, &request.parent)? };
         let id = list::next_id(&tasks, &parent).ok_or(Error::Argument("no higher ID is left; delete the last task"))?;
-        let at = list::place(text.as_str(), &tasks, &id);
+        let at = list::place(text, &tasks, &id);
         let splice = text.replace_lines(at..at, &[&list::line(&id, &request.description)]);
         Ok((pb::CreateTaskResponse { id: id.to_string() }, vec![splice]))
     })
@@ -92,25 +93,32 @@ fn set_status(workspace: &Workspace, request: pb::SetTaskStatusRequest) -> Resul
 
 fn delete(workspace: &Workspace, request: pb::DeleteTaskRequest) -> Result<pb::DeleteTaskResponse, Error> {
     workspace.update_own(OwnFile::Tasks, |text| {
-        let mut tasks = list::parse(text.as_str());
+        let tasks = list::parse(text.as_str());
         // An unknown ID is no error, and may still have tasks below it.
         if let Err(ambiguous @ Error::Argument(_)) = known(&tasks, &request.id) {
             return Err(ambiguous);
         }
         let id = Id::parse(&request.id);
-        tasks.retain(|task| id.as_ref().is_some_and(|id| task.id.is_within(id)));
-        Ok((pb::DeleteTaskResponse {}, removal(text, &tasks)))
+        let doomed = tasks.iter().filter(|task| id.as_ref().is_some_and(|id| task.id.is_within(id)));
+        Ok((
+            pb::DeleteTaskResponse {},
+            removal(text, doomed.flat_map(|task| list::lines_with_notes(text, &tasks, task))),
+        ))
     })
 }
 
 fn clear(workspace: &Workspace, _: pb::ClearTasksRequest) -> Result<pb::ClearTasksResponse, Error> {
-    workspace
-        .update_own(OwnFile::Tasks, |text| Ok((pb::ClearTasksResponse {}, removal(text, &list::parse(text.as_str())))))
+    workspace.update_own(OwnFile::Tasks, |text| {
+        let tasks = list::parse(text.as_str());
+        Ok((pb::ClearTasksResponse {}, removal(text, tasks.iter().map(|task| task.line))))
+    })
 }
 
-fn removal(text: &Text, tasks: &[Task<'_>]) -> Vec<Splice> {
-    let runs = tasks.chunk_by(|task, next| task.line + 1 == next.line);
-    runs.map(|run| text.replace_lines(run[0].line..run[0].line + run.len(), &[])).collect()
+/// The splices that remove some lines, which are in order.
+fn removal(text: &Text, lines: impl Iterator<Item = usize>) -> Vec<Splice> {
+    let lines: Vec<_> = lines.collect();
+    let runs = lines.chunk_by(|line, next| line + 1 == *next);
+    runs.map(|run| text.replace_lines(run[0]..run[0] + run.len(), &[])).collect()
 }
 
 fn known(tasks: &[Task<'_>], id: &str) -> Result<Id, Error> {

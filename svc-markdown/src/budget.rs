@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::Text;
-
-use crate::document::number;
+use devkit_text::Text;
 
 /// For field names, numbers and a note.
 const ENVELOPE_BYTES: usize = 480;
@@ -83,6 +81,11 @@ impl Budget {
             line_cut,
         }
     }
+}
+
+/// A count or a line number, as the protos have them.
+pub(crate) fn number(count: usize) -> u32 {
+    u32::try_from(count).unwrap_or(u32::MAX)
 }
 
 pub(crate) fn cost(text: &str) -> usize {

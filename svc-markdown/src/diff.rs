@@ -1,14 +1,12 @@
 //! The lines that some splices change, for the reply.
 
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Splice, Text};
-use similar::{Algorithm, DiffTag};
+use devkit_text::diff::{Hunk, hunks};
+use devkit_text::{Splice, Text};
 
-use crate::budget::{Budget, cost, end_within, start_within};
-use crate::document::number;
+use crate::budget::{Budget, cost, end_within, number, start_within};
 
 const MAX_DIFFS: usize = 11;
 /// The most of `before` or `after` that an applied write shows. A dry run shows all that fits.
@@ -31,7 +29,8 @@ pub(crate) fn report(text: &Text, splices: &[Splice], mut budget: Budget, dry_ru
         let after = Splice::apply(before, &group.iter().map(within).collect::<Vec<_>>());
         let [old, new] = [before, &after].map(|side| side.split_terminator('\n').collect::<Vec<_>>());
 
-        for (removed, added) in hunks(&old, &new, deadline) {
+        // Blank lines do not part two changes, or a rewritten section would come back paragraph by paragraph.
+        for Hunk { old: removed, new: added } in hunks(&old, &new, deadline, |line| line.trim().is_empty()) {
             let is_first = edit.diffs.is_empty();
             if edit.diffs.len() == MAX_DIFFS || !(budget.take(DIFF_BYTES) && budget.left() > DIFF_BYTES || is_first) {
                 edit.diffs_omitted += 1;
@@ -73,26 +72,6 @@ fn line_of(text: &Text, offset: usize) -> usize {
     }
 }
 
-/// The runs of old lines and of the new ones in their place. Blank lines do not part them, or a rewritten section
-/// would come back paragraph by paragraph.
-fn hunks(old: &[&str], new: &[&str], deadline: Instant) -> Vec<(Range<usize>, Range<usize>)> {
-    let mut hunks: Vec<(Range<usize>, Range<usize>)> = Vec::new();
-    let (mut old_at, mut new_at) = (0, 0);
-    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline)) {
-        let removed = old_at..old_at + operation.old_range().len();
-        let added = new_at..new_at + operation.new_range().len();
-        (old_at, new_at) = (removed.end, added.end);
-        match hunks.last_mut() {
-            _ if operation.tag() == DiffTag::Equal => {}
-            Some(last) if old[last.0.end..removed.start].iter().all(|line| line.trim().is_empty()) => {
-                (last.0.end, last.1.end) = (removed.end, added.end);
-            }
-            _ => hunks.push((removed, added)),
-        }
-    }
-    hunks
-}
-
 /// Drops the middle of a text that is over `max_bytes`, or that costs more than `room`.
 fn shorten(text: &str, max_bytes: usize, room: usize) -> String {
     if text.len() <= max_bytes && cost(text) <= room {
@@ -104,6 +83,8 @@ fn shorten(text: &str, max_bytes: usize, room: usize) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
     use super::*;
 
     fn diffs(source: &str, splices: &[(Range<usize>, &str)]) -> Vec<(u32, u32, String, String)> {

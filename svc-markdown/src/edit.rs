@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Mode, Splice};
+use devkit_text::Splice;
+use devkit_workspace::Mode;
 
 use crate::budget::Budget;
 use crate::diff;
-use crate::document::Document;
 use crate::error::Error;
 use crate::library::{Call, Opened};
 
@@ -17,8 +19,8 @@ pub(crate) struct Draft<'a> {
     pub(crate) document: &'a Opened,
     /// What the plan leaves of it goes to the diffs.
     pub(crate) budget: Budget,
-    /// The caller named the version that the document has.
-    pub(crate) is_pinned: bool,
+    /// The caller named the version that the document has, or used force.
+    pub(crate) may_replace_unseen: bool,
 }
 
 impl Call<'_> {
@@ -33,13 +35,15 @@ impl Call<'_> {
         let ((value, edit), change) = self.workspace.transact(tool, Mode::of(target.dry_run), |plan| {
             let document = self.open(&target.file)?;
             document.check_version(target.if_match.as_deref())?;
-            let (budget, is_pinned) = (self.budget(&target.file), target.if_match.is_some());
-            let mut draft = Draft { call: self, document: &document, budget, is_pinned };
+            let may_replace_unseen = target.if_match.is_some() || target.force;
+            let mut draft =
+                Draft { call: self, document: &document, budget: self.budget(&target.file), may_replace_unseen };
             let (value, splices) = planner(&mut draft)?;
 
-            let bytes = document.origin.encode(&document.text, &splices)?;
-            self.revised(&document.origin, &bytes)?;
-            let stamp = plan.rewrite(&document.origin, bytes, None)?;
+            let new = self.revised(&document, &splices)?;
+            let write = Write { old: &document, new: &new, splices: &splices, manner: Manner::ByContent };
+            self.workspace.guard(document.path(), write, target.force)?;
+            let stamp = plan.rewrite(&document.origin, new.text.as_bytes().to_vec(), None)?;
             // After a dry run the caller needs the version that is on disk, to apply what it has seen.
             let version = if target.dry_run { document.origin.stamp() } else { stamp }.version();
             let edit = diff::report(&document.text, &splices, draft.budget, target.dry_run);
@@ -55,7 +59,7 @@ impl Call<'_> {
 impl Draft<'_> {
     /// The document as it would be after some splices.
     pub(crate) fn preview(&self, splices: &[Splice]) -> Result<Arc<Document>, Error> {
-        self.call.revised(&self.document.origin, &self.document.origin.encode(&self.document.text, splices)?)
+        self.call.revised(self.document, splices)
     }
 }
 

@@ -10,6 +10,8 @@ pub(crate) enum Error {
     Workspace(#[from] devkit_workspace::Error),
     #[error(transparent)]
     Address(#[from] AddressError),
+    #[error(transparent)]
+    Document(#[from] devkit_markdown_core::Error),
     #[error("{0}")]
     Argument(&'static str),
 
@@ -33,6 +35,16 @@ pub(crate) enum Error {
     TooManySteps,
     #[error("matching took over 10 s for one document; simplify the regex, or keep to one section")]
     SlowMatching,
+    #[error(
+        "letter case decides what is replaced, since these match if it is ignored: {0}; pass case_sensitive=true to \
+         keep to the case of find, or case_sensitive=false to replace all of them"
+    )]
+    CaseUndecided(String),
+    #[error(
+        "replace holds {0}, which would be written as it stands; a group is $1, ${{name}} or $<name>, and the whole \
+         match is $&. If it is meant as it stands, pass force=true"
+    )]
+    ForeignReference(String),
 
     #[error(
         "no heading is {title:?}, but {:?} (line {}) begins so; use that heading, or pass heading_level to insert a \
@@ -41,8 +53,8 @@ pub(crate) enum Error {
     )]
     NearMiss { title: String, near: Vec<Candidate> },
     #[error(
-        "the section is too long for one reply, so you may have seen only its start; to replace all of it, pass \
-         metadata.version from a read as if_match, or else change a part of it"
+        "the section is too long for one reply, so you may have seen only its start; change a part of it, or \
+         to replace all of it pass force=true, or metadata.version from a read as if_match"
     )]
     UnseenSection,
     #[error(
@@ -83,16 +95,6 @@ pub(crate) enum Error {
     SectionNowhere(String),
     #[error("{file}: {cause}")]
     InFile { file: String, cause: Box<Self> },
-
-    #[error("the front matter is not valid {language}: {cause}; mend it with md_replace_text")]
-    BrokenFrontMatter { language: &'static str, cause: String },
-    #[error(
-        "this front matter cannot be changed without touching other keys (aliases or a flow mapping, say); use \
-         md_replace_text"
-    )]
-    EntangledFrontMatter,
-    #[error("{0:?} is both in updates and in remove_keys; name it once")]
-    SetAndRemoved(String),
 }
 
 impl Error {
@@ -116,15 +118,17 @@ impl From<Error> for Status {
         let error = if let Error::InFile { cause, .. } = error { *cause } else { error };
         let (reason, candidates) = match error {
             Error::Workspace(error) => return error.into(),
-            Error::Address(AddressError::NotFound { nearest: near, .. }) | Error::NearMiss { near, .. } => {
-                (Reason::SectionNotFound, near)
-            }
-            Error::Address(AddressError::Ambiguous { matches, .. }) => (Reason::AmbiguousHeading, matches),
+            Error::Address(error) | Error::Document(devkit_markdown_core::Error::Address(error)) => match error {
+                AddressError::NotFound { nearest, .. } => (Reason::SectionNotFound, nearest),
+                AddressError::Ambiguous { matches, .. } => (Reason::AmbiguousHeading, matches),
+                _ => (Reason::InvalidInput, Vec::new()),
+            },
+            Error::NearMiss { near, .. } => (Reason::SectionNotFound, near),
             Error::LineRange { .. } | Error::Reversed(..) => (Reason::InvalidLineRange, Vec::new()),
             Error::NoDestination(_) => (Reason::FileNotFound, Vec::new()),
             Error::SectionNowhere(_) => (Reason::SectionNotFound, Vec::new()),
             Error::Stale { .. } => (Reason::Conflict, Vec::new()),
-            Error::BrokenFrontMatter { .. } => (Reason::ParseError, Vec::new()),
+            Error::Document(devkit_markdown_core::Error::BrokenFrontMatter { .. }) => (Reason::ParseError, Vec::new()),
             _ => (Reason::InvalidInput, Vec::new()),
         };
         let alternatives =

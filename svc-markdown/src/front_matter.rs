@@ -1,24 +1,14 @@
 //! Reading and changing front matter.
 
 mod across;
-mod block;
-mod scalar;
-mod toml;
-mod yaml;
 
+use devkit_markdown_core::front_matter::{Block, Changes, Values};
 use devkit_outline::Format;
 use devkit_proto::markdown::v1 as pb;
-use serde_json::{Map, Value};
 
-pub(crate) use self::block::Block;
-use self::block::Changes;
-use crate::budget::{Budget, cost};
-use crate::document::number;
+use crate::budget::{Budget, cost, number};
 use crate::error::Error;
 use crate::library::Call;
-
-/// Keys with their values, in order.
-type Values = Map<String, Value>;
 
 impl Call<'_> {
     pub(crate) fn get_front_matter(
@@ -38,7 +28,8 @@ impl Call<'_> {
             Format::Toml => pb::FrontMatterFormat::Toml,
         });
         let source = request.keys.is_empty().then(|| budget.excerpt(&document.text, 1..place.lines().end - 1));
-        Ok(pb::GetFrontMatterResponse { source, parsed: Some(parsed.into()), keys_omitted, ..response })
+        let end_line = Some(number(place.lines().end));
+        Ok(pb::GetFrontMatterResponse { source, end_line, parsed: Some(parsed.into()), keys_omitted, ..response })
     }
 
     pub(crate) fn set_front_matter(

@@ -2,14 +2,13 @@
 
 use std::ops::ControlFlow;
 
+use devkit_markdown_core::front_matter::Block;
 use devkit_outline::Heading;
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Kind, Scope, VisiblePath, in_order};
 
-use crate::budget::{Budget, cost};
-use crate::document::number;
+use crate::budget::{Budget, cost, number};
 use crate::error::Error;
-use crate::front_matter::Block;
 use crate::library::{Call, Opened};
 
 /// The field names and numbers of a listed file, and of its measures.

@@ -7,7 +7,6 @@
 mod budget;
 mod collection;
 mod diff;
-mod document;
 mod edit;
 mod error;
 mod find;

@@ -3,13 +3,14 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
+use devkit_markdown_core::Document;
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Kind, MarkdownSettings, Origin, Splice, Stamp, VisiblePath, Workspace};
+use devkit_text::{Splice, Text};
+use devkit_workspace::{Kind, MarkdownSettings, Origin, Stamp, VisiblePath, Workspace};
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 
 use crate::budget::Budget;
-use crate::document::Document;
 use crate::error::Error;
 use crate::find::Shelf;
 
@@ -35,6 +36,8 @@ pub(crate) struct Call<'a> {
 pub(crate) struct Opened {
     pub(crate) origin: Origin,
     document: Arc<Document>,
+    /// What it was before any [`Call::revise`].
+    on_disk: Arc<Document>,
 }
 
 impl Library {
@@ -42,7 +45,7 @@ impl Library {
         let parsed = Cache::builder()
             .max_capacity(CACHE_BYTES)
             .eviction_policy(EvictionPolicy::lru())
-            .weigher(|_, document: &Arc<Document>| document.weight())
+            .weigher(|_, document: &Arc<Document>| u32::try_from(document.weight()).unwrap_or(u32::MAX))
             .build();
         Ok(Self {
             extensions: settings.allowed_extensions()?,
@@ -84,7 +87,11 @@ impl<'a> Call<'a> {
 
     pub(crate) fn read(self, path: &VisiblePath) -> Result<Opened, Error> {
         let (origin, bytes) = self.read_bytes(path)?;
-        Ok(Opened { document: self.document(&origin, origin.stamp(), || bytes)?, origin })
+        let document = match self.library.parsed.get(&origin.stamp()) {
+            Some(known) => known,
+            None => self.remember(origin.stamp(), origin.decode(bytes)?)?,
+        };
+        Ok(Opened { origin, on_disk: Arc::clone(&document), document })
     }
 
     /// Reads past the cache, which a pass over many documents would only empty.
@@ -97,8 +104,7 @@ impl<'a> Call<'a> {
 
     /// A document after some splices. Its origin is still that of the file on disk.
     pub(crate) fn revise(self, opened: &Opened, splices: &[Splice]) -> Result<Opened, Error> {
-        let document = self.revised(&opened.origin, &opened.origin.encode(&opened.text, splices)?)?;
-        Ok(Opened { origin: opened.origin.clone(), document })
+        Ok(Opened { document: self.revised(opened, splices)?, ..opened.clone() })
     }
 
     /// Refuses new bytes that could not be read again.
@@ -107,18 +113,20 @@ impl<'a> Call<'a> {
         if size > limit { Err(too_large(path, "would have", size, limit)) } else { Ok(()) }
     }
 
-    /// The document that a file would be with new bytes. The next read finds it in the cache.
-    pub(crate) fn revised(self, origin: &Origin, bytes: &[u8]) -> Result<Arc<Document>, Error> {
-        self.check_size(origin.path(), bytes)?;
-        self.document(origin, Stamp::of(bytes), || bytes.to_vec())
+    /// The document that a file would be after some splices. The next read finds it in the cache.
+    pub(crate) fn revised(self, opened: &Opened, splices: &[Splice]) -> Result<Arc<Document>, Error> {
+        let text = opened.origin.spliced(&opened.text, splices)?;
+        self.check_size(opened.path(), text.as_bytes())?;
+        // The guess for the new bytes may be another one, and the cache must hold what a read would give.
+        if text.charset().guessed().is_some() {
+            return checked(text);
+        }
+        let stamp = Stamp::of(text.as_bytes());
+        self.library.parsed.get(&stamp).map_or_else(|| self.remember(stamp, text), Ok)
     }
 
-    fn document(self, origin: &Origin, stamp: Stamp, bytes: impl FnOnce() -> Vec<u8>) -> Result<Arc<Document>, Error> {
-        if let Some(known) = self.library.parsed.get(&stamp) {
-            return Ok(known);
-        }
-        let document = Arc::new(Document::new(origin.decode(bytes())?));
-        document.check_headings()?;
+    fn remember(self, stamp: Stamp, text: Text) -> Result<Arc<Document>, Error> {
+        let document = checked(text)?;
         self.library.parsed.insert(stamp, Arc::clone(&document));
         Ok(document)
     }
@@ -129,9 +137,13 @@ impl Opened {
         self.origin.path()
     }
 
+    pub(crate) fn on_disk(&self) -> &Document {
+        &self.on_disk
+    }
+
     pub(crate) fn revision(&self) -> pb::Revision {
-        let guessed_encoding = self.text.guessed_encoding().unwrap_or_default().to_owned();
-        pb::Revision { version: self.origin.stamp().version(), guessed_encoding }
+        let guessed_encoding = self.text.charset().guessed().unwrap_or_default().to_owned();
+        pb::Revision { version: self.origin.stamp().version(), guessed_encoding, lossy: self.text.is_lossy() }
     }
 }
 
@@ -141,6 +153,12 @@ impl Deref for Opened {
     fn deref(&self) -> &Document {
         &self.document
     }
+}
+
+fn checked(text: Text) -> Result<Arc<Document>, Error> {
+    let document = Document::new(text);
+    document.check_headings()?;
+    Ok(Arc::new(document))
 }
 
 fn too_large(path: &VisiblePath, verb: &'static str, size: u64, limit: u64) -> Error {

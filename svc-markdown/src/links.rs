@@ -23,9 +23,8 @@ use self::sieve::Sieve;
 pub(crate) use self::site::Site;
 use self::site::{Lead, Style, stem_of};
 use self::url::Url;
-use crate::budget::{Budget, cost, start_within};
+use crate::budget::{Budget, cost, number, start_within};
 use crate::collection::Visit;
-use crate::document::number;
 use crate::error::Error;
 use crate::library::{Call, Opened};
 

@@ -4,8 +4,9 @@ use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Text, Workspace, spans_lines};
-use fancy_regex::{Captures, CompileError, Expr, Regex, RegexBuilder};
+use devkit_text::Text;
+use devkit_workspace::Workspace;
+use fancy_regex::{Captures, CompileError, Expr, Regex, RegexBuilder, RegexInput};
 
 use crate::error::Error;
 
@@ -19,37 +20,35 @@ const MAX_TIME: Duration = Duration::from_secs(10);
 pub(crate) struct Pattern<'a> {
     workspace: &'a Workspace,
     pub(crate) regex: Regex,
-    pub(crate) is_regex: bool,
-    /// A match may span lines. A literal cannot do so by accident, so it is always matched this faster way.
-    whole: bool,
+    translated: devkit_text::Pattern,
+    /// Each line is searched by itself, and so has the step limit to itself.
+    is_by_line: bool,
 }
 
-/// One match, whose offsets count from `base`.
+/// One match in a document.
 pub(crate) struct Match<'a> {
     pub(crate) groups: Captures<'a, str>,
-    base: usize,
 }
 
 impl<'a> Pattern<'a> {
     pub(crate) fn new(pattern: &pb::Pattern, workspace: &'a Workspace) -> Result<Self, Error> {
-        let text = Text::normalize(&pattern.text);
-        let source = match (pattern.is_regex, text.len()) {
+        let translated = match (pattern.is_regex, pattern.text.len()) {
             (_, 0) => return Err(Error::Argument("the text to look for is empty")),
-            (true, ..=MAX_REGEX_BYTES) => text.clone(),
-            (false, ..=MAX_LITERAL_BYTES) => fancy_regex::escape(&text),
+            (true, ..=MAX_REGEX_BYTES) => devkit_text::Pattern::regex(&pattern.text),
+            (false, ..=MAX_LITERAL_BYTES) => devkit_text::Pattern::literal(&pattern.text),
             (true, _) => return Err(Error::Argument("a regex may have 16 KiB at most")),
             (false, _) => {
                 return Err(Error::Argument("the text to look for may have 64 KiB at most; use a part of it"));
             }
         };
-        let mut builder = RegexBuilder::new(&source);
+        let mut builder = RegexBuilder::new(translated.as_str());
         builder
-            .case_insensitive(!pattern.case_sensitive)
+            .case_insensitive(!pattern.case_sensitive())
             .multi_line(true)
-            .delegate_size_limit(MAX_COMPILED_BYTES / large_parts(&source));
+            .delegate_size_limit(MAX_COMPILED_BYTES / large_parts(translated.as_str()));
         let regex = builder.backtrack_limit(MAX_STEPS).build().map_err(explain)?;
-        let whole = !pattern.is_regex || spans_lines(&text);
-        Ok(Self { workspace, regex, is_regex: pattern.is_regex, whole })
+        let is_by_line = pattern.is_regex && translated.is_line_by_line();
+        Ok(Self { workspace, regex, translated, is_by_line })
     }
 
     /// Hands `take` each match within some lines, until it breaks.
@@ -62,15 +61,19 @@ impl<'a> Pattern<'a> {
         let deadline = Instant::now() + MAX_TIME;
         let check_time =
             || if Instant::now() < deadline { Ok(self.workspace.check_cancelled()?) } else { Err(Error::SlowMatching) };
-        let step = if self.whole { lines.len().max(1) } else { 1 };
-        for first in lines.clone().step_by(step) {
-            let part = if self.whole { &text.as_str()[text.span_of(lines.clone())] } else { text.line(first) };
+        let source = text.as_str();
+        let scope = text.span_of(lines.clone());
+        let line_span = |line| text.offset_of(line)..text.offset_of(line) + text.line(line).len();
+        let mut each_line = lines.map(line_span);
+        let mut whole = std::iter::once(scope.clone());
+        let parts: &mut dyn Iterator<Item = _> = if self.is_by_line { &mut each_line } else { &mut whole };
+        for part in parts {
             check_time()?;
-            for groups in self.regex.captures_iter(part) {
-                let found = Match { groups: groups.map_err(|_| Error::TooManySteps)?, base: text.offset_of(first) };
-                // What follows the last line's terminator is no line.
-                let is_past_the_end = part.ends_with('\n') && found.range().start == found.base + part.len();
-                if is_past_the_end || take(found)?.is_break() {
+            for groups in self.regex.captures_iter_input(RegexInput::new(source).range(part)) {
+                let found = Match { groups: groups.map_err(|_| Error::TooManySteps)? };
+                // The end of a section is the start of the next one's heading.
+                let is_in_scope = found.range().start < scope.end || scope.end == source.len();
+                if is_in_scope && self.translated.counts(source.as_bytes(), &found.range()) && take(found)?.is_break() {
                     return Ok(());
                 }
                 check_time()?;
@@ -109,7 +112,6 @@ fn explain(error: fancy_regex::Error) -> Error {
 impl Match<'_> {
     /// Its offsets in the document.
     pub(crate) fn range(&self) -> Range<usize> {
-        let range = self.groups.get(0).map(|whole| whole.range()).unwrap_or_default();
-        self.base + range.start..self.base + range.end
+        self.groups.get(0).map(|whole| whole.range()).unwrap_or_default()
     }
 }

@@ -1,10 +1,10 @@
 //! Reading a document by its outline, its sections and its lines.
 
+use devkit_markdown_core::Document;
 use devkit_outline::{Extent, Heading};
 use devkit_proto::markdown::v1 as pb;
 
-use crate::budget::{Budget, cost};
-use crate::document::{Document, number};
+use crate::budget::{Budget, cost, number};
 use crate::error::Error;
 use crate::library::Call;
 

@@ -3,10 +3,10 @@
 use std::ops::{ControlFlow, Range};
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{MAX_FILE_BYTES, Splice, Text};
-use fancy_regex::Captures;
+use devkit_text::{Replacement, Splice, Text};
+use devkit_workspace::MAX_FILE_BYTES;
 
-use crate::document::number;
+use crate::budget::number;
 use crate::error::Error;
 use crate::library::Call;
 use crate::pattern::Pattern;
@@ -14,12 +14,9 @@ use crate::read::index_of;
 use crate::section::check_rest;
 
 const MAX_REPLACEMENTS: usize = 1_000_000;
-
-/// A part of a replacement.
-enum Piece<'a> {
-    Text(&'a str),
-    Group(usize),
-}
+/// How many spellings an error lists, and how much of each.
+const MAX_SPELLINGS: usize = 10;
+const SPELLING_BYTES: usize = 60;
 
 impl Call<'_> {
     pub(crate) fn replace_text(self, request: pb::ReplaceTextRequest) -> Result<pb::ReplaceTextResponse, Error> {
@@ -30,12 +27,21 @@ impl Call<'_> {
                 "file must be one document; to replace text across a directory or glob, use sed with it as pathspec",
             ));
         }
-        let pattern = Pattern::new(&request.pattern.unwrap_or_default(), self.workspace)?;
-        let replacement = Text::normalize(&request.replacement);
-        let pieces = if pattern.is_regex { pieces(&replacement, &pattern) } else { vec![Piece::Text(&replacement)] };
+        let wanted = request.pattern.unwrap_or_default();
+        let pattern = Pattern::new(&wanted, self.workspace)?;
+        let exact = pb::Pattern { case_sensitive: Some(true), ..wanted.clone() };
+        let exact = wanted.case_sensitive.is_none().then(|| Pattern::new(&exact, self.workspace)).transpose()?;
+        let replacement = if wanted.is_regex {
+            with_groups(&request.replacement, &pattern, request.target.as_ref().is_some_and(|target| target.force))?
+        } else {
+            Replacement::literal(&request.replacement)
+        };
         let (response, edit) = self.edit("md_replace_text", request.target, |draft| {
             let (text, lines) = (&draft.document.text, draft.document.scope(request.section.as_deref())?);
-            let splices = replace(text, lines.clone(), &pattern, &pieces, request.first_only)?;
+            let splices = replace(text, lines.clone(), &pattern, &replacement, request.first_only)?;
+            if let Some(exact) = &exact {
+                check_case(text, &splices, &replace(text, lines.clone(), exact, &replacement, request.first_only)?)?;
+            }
             if request.section.is_some() {
                 check_rest(draft.document, &*draft.preview(&splices)?, lines)?;
             }
@@ -64,12 +70,12 @@ fn replace(
     text: &Text,
     lines: Range<usize>,
     pattern: &Pattern<'_>,
-    pieces: &[Piece<'_>],
+    replacement: &Replacement,
     first_only: bool,
 ) -> Result<Vec<Splice>, Error> {
     let (mut splices, mut new_bytes) = (Vec::new(), 0);
     pattern.each_match(text, lines, |found| {
-        let parts = || pieces.iter().map(|piece| piece.expand(&found.groups));
+        let parts = || replacement.expand(|group| found.groups.get(group).map(|group| group.as_str()));
         new_bytes += parts().map(|part| part.len() as u64).sum::<u64>();
         if splices.len() == MAX_REPLACEMENTS || new_bytes > MAX_FILE_BYTES {
             return Err(Error::Argument(
@@ -82,36 +88,35 @@ fn replace(
     Ok(splices)
 }
 
-/// Reads `$1`, `${name}`, `$&` and `$$`. A `$` that names no group of the pattern stands for itself, as in a price.
-fn pieces<'a>(replacement: &'a str, pattern: &Pattern<'_>) -> Vec<Piece<'a>> {
-    let numbered = |digits: &str| {
-        let number = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?;
-        number.filter(|&number| number < pattern.regex.captures_len())
-    };
-    let named = |name: &str| pattern.regex.capture_names().position(|it| it == Some(name)).or_else(|| numbered(name));
-    let (mut pieces, mut rest) = (Vec::new(), replacement);
-    while let Some((before, after)) = rest.split_once('$') {
-        let reference = match after.as_bytes().first() {
-            Some(b'$') => Some((Piece::Text("$"), 1)),
-            Some(b'&') => Some((Piece::Group(0), 1)),
-            Some(b'{') => after.find('}').and_then(|end| Some((Piece::Group(named(&after[1..end])?), end + 1))),
-            _ => [2, 1].into_iter().find_map(|len| Some((Piece::Group(numbered(after.get(..len)?)?), len))),
-        };
-        let (piece, len) = reference.unwrap_or((Piece::Text("$"), 0));
-        pieces.extend([Piece::Text(before), piece]);
-        rest = &after[len..];
+/// Reads a replacement as JavaScript does. What only other tools would expand is most likely meant to, so it is a slip.
+fn with_groups(text: &str, pattern: &Pattern<'_>, force: bool) -> Result<Replacement, Error> {
+    let replacement = Replacement::parse(text, &pattern.regex.capture_names().collect::<Vec<_>>());
+    let foreign = replacement.references().find(|reference| !reference.is_standard && reference.group.is_some());
+    match foreign {
+        Some(reference) if !force => Err(Error::ForeignReference(reference.spelling.clone())),
+        _ => Ok(replacement.only_standard()),
     }
-    pieces.push(Piece::Text(rest));
-    pieces
 }
 
-impl Piece<'_> {
-    fn expand<'a>(&'a self, groups: &Captures<'a, str>) -> &'a str {
-        match *self {
-            Self::Text(text) => text,
-            Self::Group(number) => groups.get(number).map_or("", |group| group.as_str()),
+/// Fails unless the splices are the same whether letter case is ignored or not.
+fn check_case(text: &Text, ignoring_case: &[Splice], exact: &[Splice]) -> Result<(), Error> {
+    if ignoring_case == exact {
+        return Ok(());
+    }
+    let mut spellings: Vec<(&str, usize)> = Vec::new();
+    // Those that only ignoring case finds come first, so that the list has them however long it is.
+    let is_exact =
+        |splice: &&Splice| exact.binary_search_by_key(&splice.range.start, |other| other.range.start).is_ok();
+    let (alike, others): (Vec<_>, Vec<_>) = ignoring_case.iter().partition(is_exact);
+    for splice in others.into_iter().chain(alike) {
+        let found = &text.as_str()[splice.range.clone()];
+        let found = &found[..found.floor_char_boundary(SPELLING_BYTES)];
+        if spellings.iter().all(|(known, _)| *known != found) && spellings.len() < MAX_SPELLINGS {
+            spellings.push((found, text.line_at(splice.range.start) + 1));
         }
     }
+    let listed: Vec<_> = spellings.iter().map(|(spelling, line)| format!("{spelling:?} (line {line})")).collect();
+    Err(Error::CaseUndecided(listed.join(", ")))
 }
 
 #[cfg(test)]
@@ -122,10 +127,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let workspace =
             devkit_workspace::Root::open(Some(folder.path()), &Default::default()).unwrap().enter().unwrap();
-        let pattern = pb::Pattern { text: regex.into(), is_regex: true, case_sensitive: true };
+        let pattern = pb::Pattern { text: regex.into(), is_regex: true, case_sensitive: Some(true) };
         let pattern = Pattern::new(&pattern, &workspace).unwrap();
         let text = Text::decode(source.into()).unwrap();
-        let splices = replace(&text, 0..text.line_count(), &pattern, &pieces(replacement, &pattern), false).unwrap();
+        let splices =
+            replace(&text, 0..text.line_count(), &pattern, &with_groups(replacement, &pattern, false).unwrap(), false)
+                .unwrap();
         Splice::apply(source, &splices)
     }
 

@@ -2,13 +2,13 @@
 
 use std::ops::{ControlFlow, Range};
 
+use devkit_markdown_core::Document;
 use devkit_outline::{AddressError, Extent};
 use devkit_proto::markdown::v1 as pb;
 use devkit_workspace::{Scope, VisiblePath};
 
-use crate::budget::{Budget, cost, start_within};
+use crate::budget::{Budget, cost, number, start_within};
 use crate::collection::Visit;
-use crate::document::{Document, number};
 use crate::error::Error;
 use crate::library::Call;
 use crate::pattern::Pattern;
@@ -121,7 +121,8 @@ impl Page {
 
 /// The lines of every section with an address, none within another; or all lines.
 fn sections(document: &Document, address: Option<&str>) -> Vec<Range<usize>> {
-    let Err(Error::Address(AddressError::Ambiguous { matches, .. })) = document.scope(address) else {
+    let Err(devkit_markdown_core::Error::Address(AddressError::Ambiguous { matches, .. })) = document.scope(address)
+    else {
         return document.scope(address).into_iter().collect();
     };
     let headings = matches.iter().filter_map(|it| document.outline().section_at(it.line as usize - 1));

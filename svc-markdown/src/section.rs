@@ -10,11 +10,11 @@ mod upsert;
 
 use devkit_outline::Heading;
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::Text;
+use devkit_text::Text;
 
 pub(crate) use self::patch::check_rest;
 use self::patch::{Patch, trim_blank};
-use crate::document::number;
+use crate::budget::number;
 use crate::error::Error;
 use crate::library::Call;
 use crate::read::extent;

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use devkit_text::{Charset, Encoding};
 use html5ever::local_name;
 use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts};
 
@@ -12,13 +11,11 @@ use crate::media::{self, Format};
 
 /// The standard asks for `<meta>` within 1,024 bytes, but browsers honour later ones and pages rely on it.
 const META_BYTES: usize = 16 << 10;
-/// Detection is slow, and gains nothing from more.
-const SAMPLE_BYTES: usize = 64 << 10;
 
 pub(crate) struct Decoded<'a> {
     pub(crate) text: Cow<'a, str>,
     /// The legacy encoding that detection chose.
-    pub(crate) guessed: Option<&'static Encoding>,
+    pub(crate) guessed: Option<&'static str>,
     pub(crate) has_invalid_bytes: bool,
 }
 
@@ -30,33 +27,16 @@ pub(crate) fn decode<'a>(
     format: Format,
     is_cut: bool,
 ) -> Decoded<'a> {
-    let (marked, bom) = Encoding::for_bom(body).unzip();
-    let body = &body[bom.unwrap_or(0)..];
-    let declared = marked.or(header).or_else(|| if format == Format::Html { declared_in_meta(body) } else { None });
-    let encoding = declared.unwrap_or_else(|| detect(body, is_cut));
-    let (mut text, mut has_invalid_bytes) = encoding.decode_without_bom_handling(body);
+    let declared = || header.or_else(|| if format == Format::Html { declared_in_meta(body) } else { None });
+    let charset = Charset::from_bom(body)
+        .or_else(|| declared().map(Charset::known))
+        .unwrap_or_else(|| Charset::detect(body, !is_cut, None));
+    let (mut text, mut has_invalid_bytes) = charset.decode(body);
     if is_cut && text.ends_with(char::REPLACEMENT_CHARACTER) {
         text.to_mut().pop();
         has_invalid_bytes = text.contains(char::REPLACEMENT_CHARACTER);
     }
-    Decoded { text, guessed: Some(encoding).filter(|&it| declared.is_none() && it != UTF_8), has_invalid_bytes }
-}
-
-fn detect(body: &[u8], is_cut: bool) -> &'static Encoding {
-    let rest = &body[Encoding::ascii_valid_up_to(body)..];
-    let sample = &rest[..rest.len().min(SAMPLE_BYTES)];
-    let (multi_byte, stray) = sample.utf8_chunks().fold((0, 0), |(multi_byte, stray), chunk| {
-        (multi_byte + chunk.valid().chars().filter(|it| !it.is_ascii()).count(), stray + chunk.invalid().len())
-    });
-    let only_ends_early = is_cut && str::from_utf8(sample).is_err_and(|error| error.error_len().is_none());
-    if stray == 0 || only_ends_early || multi_byte > stray {
-        return UTF_8;
-    }
-    // The letters just before the first special one help to tell the language.
-    let start = (body.len() - rest.len()).saturating_sub(64);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&body[start..body.len() - rest.len() + sample.len()], false);
-    detector.guess(None, Utf8Detection::Deny)
+    Decoded { text, guessed: charset.guessed(), has_invalid_bytes }
 }
 
 fn declared_in_meta(body: &[u8]) -> Option<&'static Encoding> {

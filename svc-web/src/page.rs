@@ -1,7 +1,6 @@
 //! A fetched body as text.
 
 use devkit_proto::web::v1::Loss;
-use encoding_rs::Encoding;
 use url::Url;
 
 use crate::charset;
@@ -16,7 +15,7 @@ pub(crate) struct Page {
     pub(crate) text: Box<str>,
     pub(crate) targets: Targets,
     pub(crate) redirected_to: Option<Url>,
-    pub(crate) guessed_encoding: Option<&'static Encoding>,
+    pub(crate) guessed_encoding: Option<&'static str>,
     pub(crate) losses: Vec<Loss>,
 }
 

@@ -88,7 +88,7 @@ impl WebService for Web {
             total_bytes: saturate(part.total_bytes),
             from_cache,
             redirected_to: page.redirected_to.as_ref().map(Url::to_string),
-            guessed_encoding: page.guessed_encoding.map(|encoding| encoding.name().to_owned()),
+            guessed_encoding: page.guessed_encoding.map(str::to_owned),
             losses: page.losses.iter().map(|&loss| loss.into()).collect(),
         }))
     }

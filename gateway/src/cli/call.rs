@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use devkit_service::{Lifecycle, ProgramArgs, termination};
-use devkit_workspace::Text;
+use devkit_text::{Charset, Encoding};
 
 use super::client::Client;
 use super::setup::{Given, Setup};
 use crate::mcp::message;
-use crate::tool::{Arguments, Effect, Group, Reply};
+use crate::own_writes::OwnWrites;
+use crate::tool::{Arguments, Group, Reply};
 use crate::tools;
 
 const EXAMPLES: &str = "\
@@ -50,16 +51,16 @@ pub(super) struct Args {
 impl Args {
     pub(super) async fn run(self, given: &Given, lifecycle: &Lifecycle) -> anyhow::Result<ExitCode> {
         let tool = tools::named(&self.tool).map_err(anyhow::Error::msg)?;
-        let arguments = arguments(&self.arguments)?;
+        let arguments = arguments(&self.arguments, self.setup.encoding())?;
         let reply = match (&self.url, given.first_flag()) {
             (Some(_), Some(flag)) => bail!("{flag} would not be enforced with --url; give it to that gateway"),
             (Some(url), None) => Client::new(url)?.call(tool.name, arguments, self.program.token()?).await?,
             (None, _) => {
                 let root = self.root.as_deref().unwrap_or(Path::new("."));
                 let gateway = self.setup.gateway(Some(root), self.program.max_calls, given, lifecycle)?;
-                let (termination, can_stop) = (termination()?, !matches!(tool.effect, Effect::Adds | Effect::Changes));
+                let (termination, can_stop) = (termination()?, !tool.effect.writes());
                 let interrupted = async { if can_stop { termination.await } else { std::future::pending().await } };
-                gateway.call(tool, arguments, interrupted).await
+                gateway.call(tool, arguments, &OwnWrites::default(), interrupted).await
             }
         };
         show(reply, tool.group)
@@ -78,7 +79,7 @@ fn show(reply: Reply, group: Group) -> anyhow::Result<ExitCode> {
     Ok(if reply.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn arguments(words: &[String]) -> anyhow::Result<Arguments> {
+fn arguments(words: &[String], legacy: Option<&'static Encoding>) -> anyhow::Result<Arguments> {
     ensure!(words.iter().filter(|word| word.ends_with("=@-")).count() < 2, "only one value can come from stdin");
     let mut arguments = Arguments::new();
     for word in words {
@@ -86,10 +87,10 @@ fn arguments(words: &[String]) -> anyhow::Result<Arguments> {
         let value = match value.strip_prefix('@') {
             None => value.to_owned(),
             Some(literal) if literal.starts_with('@') => literal.to_owned(),
-            Some("-") => read(std::io::stdin()).context("stdin")?,
+            Some("-") => read(std::io::stdin(), legacy).context("stdin")?,
             Some(path) => {
                 let unopened = || format!("{word} (write @@ for a value that starts with @)");
-                read(std::fs::File::open(path).with_context(unopened)?).context(word.clone())?
+                read(std::fs::File::open(path).with_context(unopened)?, legacy).context(word.clone())?
             }
         };
         ensure!(arguments.insert(key.to_owned(), value.into()).is_none(), "{key} is given twice");
@@ -98,17 +99,20 @@ fn arguments(words: &[String]) -> anyhow::Result<Arguments> {
 }
 
 /// UTF-8 is passed on byte for byte, and other text is decoded with its line ends as they are.
-fn read(source: impl Read) -> anyhow::Result<String> {
+fn read(source: impl Read, legacy: Option<&'static Encoding>) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     source.take(message::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= message::MAX_BYTES, "it is over 16 MiB");
     String::from_utf8(bytes).or_else(|error| {
-        let text = Text::decode(error.into_bytes()).context("it is not text")?;
-        let encoding = text.encoding();
-        let value = text.verbatim().with_context(|| format!("it holds bytes that are not valid {encoding}"))?;
-        if text.guessed_encoding().is_some() {
-            tracing::warn!("a value is not UTF-8, so it was read as {encoding}");
-        }
+        let charset = Charset::detect(error.as_bytes(), true, legacy);
+        let encoding = charset.encoding().name();
+        let (value, has_invalid_bytes) = charset.decode(error.as_bytes());
+        ensure!(!value.contains('\0'), "it is not text");
+        ensure!(!has_invalid_bytes, "it holds bytes that are not valid {encoding}");
+        ensure!(
+            !charset.is_single_byte_guess(),
+            "it is not UTF-8, and {encoding} is only a guess; convert it, or name its encoding with --encoding"
+        );
         Ok(value.into_owned())
     })
 }

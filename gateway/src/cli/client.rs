@@ -50,7 +50,7 @@ impl Client {
         };
         let mut texts = blocks.iter().filter_map(|block| block["text"].as_str()).map(str::to_owned);
         let result = texts.next().unwrap_or_default();
-        Ok(Reply { result, notes: texts.collect(), failed: message["result"]["isError"] == true })
+        Ok(Reply { result, notes: texts.collect(), failed: message["result"]["isError"] == true, change: None })
     }
 
     /// Whether the gateway is ready, and what it said.

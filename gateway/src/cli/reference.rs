@@ -2,9 +2,8 @@
 
 use std::process::ExitCode;
 
-use crate::mcp;
 use crate::tool::{Declared, Effect, Group, Parameter};
-use crate::tools;
+use crate::{mcp, tools};
 
 const PREFACE: &str = "\
 # Tool reference
@@ -69,7 +68,7 @@ fn page(tools: &[Declared]) -> String {
         for tool in tools.iter().filter(|tool| tool.group == group) {
             let effect = match tool.effect {
                 Effect::Reads => "Reads",
-                Effect::Adds | Effect::Changes => "Writes",
+                Effect::Adds | Effect::Changes | Effect::Reverts => "Writes",
                 Effect::Runs => "Runs a program",
                 Effect::Fetches => "Uses the network",
             };

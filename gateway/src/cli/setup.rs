@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use devkit_service::{Grpc, Lifecycle, Service, Token};
+use devkit_text::Encoding;
 use devkit_workspace::{MarkdownSettings, Root};
 
 pub(super) use self::given::Given;
@@ -87,6 +88,10 @@ impl Setup {
             self.separate.place(Backend::Web, || devkit_web::service(&self.web).map(embed))?,
         );
         Ok(Gateway::new(services, selection, max_calls))
+    }
+
+    pub(super) fn encoding(&self) -> Option<&'static Encoding> {
+        self.workspace.encoding
     }
 
     /// Whether a root would confine nothing.

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use devkit_service::Peer;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -11,6 +13,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tower::ServiceExt;
 
 const MAX_CONNECTIONS: usize = 8192;
 /// How long a connection may take to send a request's head, or stay idle between requests.
@@ -54,6 +57,13 @@ impl Listener {
 
 async fn serve(stream: TcpStream, routes: Router, closing: CancellationToken) -> hyper::Result<()> {
     let _ = stream.set_nodelay(true);
+    let peer = stream.local_addr().and_then(|local| Ok(Peer { local, remote: stream.peer_addr()? })).ok();
+    let routes = routes.map_request(move |mut request: http::Request<Incoming>| {
+        if let Some(peer) = peer {
+            request.extensions_mut().insert(peer);
+        }
+        request
+    });
     let is_late = closing.is_cancelled();
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(HEAD).keep_alive(!is_late);

@@ -15,6 +15,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use super::App;
 use super::body::Buffered;
 use crate::mcp::{Server, Wire, message};
+use crate::own_writes::OwnWrites;
 
 type Endpoint = Arc<StreamableHttpService<Server, NeverSessionManager>>;
 
@@ -25,7 +26,9 @@ pub(super) fn routes(app: App) -> Router {
         .with_max_request_body_bytes(message::MAX_BYTES)
         // The layer in front checks them, for SSE as well.
         .disable_allowed_hosts();
-    let endpoint = StreamableHttpService::new(move || Ok(app.server(Wire::Sessionless)), Arc::default(), config);
+    let own_writes = Arc::new(OwnWrites::shared());
+    let server = move || Ok(app.server(Wire::Sessionless).sharing(Arc::clone(&own_writes)));
+    let endpoint = StreamableHttpService::new(server, Arc::default(), config);
     Router::new().route("/mcp", post(answer)).route("/mcp/", post(answer)).with_state(Arc::new(endpoint))
 }
 

@@ -18,6 +18,7 @@ use tracing::Instrument;
 use super::connection::{Ticket, TicketSlot};
 use super::operation::Operation;
 use crate::gateway::Gateway;
+use crate::own_writes::OwnWrites;
 use crate::services::{Backend, Offer};
 use crate::tool::{Arguments, Declared, Effect, Reply};
 use crate::tools;
@@ -30,6 +31,7 @@ pub(crate) struct Server {
     lifecycle: Lifecycle,
     wire: Wire,
     closing: CancellationToken,
+    own_writes: Arc<OwnWrites>,
     /// The offers that the client's tool list stems from.
     told: Mutex<[Offer; 3]>,
 }
@@ -46,7 +48,12 @@ impl Server {
     /// Subscriptions end once `closing` is cancelled.
     pub(crate) fn new(gateway: Arc<Gateway>, lifecycle: Lifecycle, wire: Wire, closing: CancellationToken) -> Self {
         let told = Mutex::new(Backend::ALL.map(|backend| gateway.services.offer(backend)));
-        Self { gateway, lifecycle, wire, closing, told }
+        Self { gateway, lifecycle, wire, closing, own_writes: Arc::default(), told }
+    }
+
+    /// Makes it one of several that count as one connection for `undo`.
+    pub(crate) fn sharing(self, own_writes: Arc<OwnWrites>) -> Self {
+        Self { own_writes, ..self }
     }
 
     pub(super) fn closing(&self) -> CancellationToken {
@@ -65,7 +72,7 @@ impl Server {
             context.ct.run_until_cancelled(ticket.turn.wait()).await?;
         }
         if !tool.effect.is_open_ended() {
-            let call = self.gateway.call(tool, arguments, std::future::pending());
+            let call = self.gateway.call(tool, arguments, &self.own_writes, std::future::pending());
             // A cancelled write may still be made, and later calls could pass it if its end were not waited for.
             let must_end = ticket.is_some() && tool.effect != Effect::Reads;
             return if must_end { Some(call.await) } else { context.ct.run_until_cancelled(call).await };
@@ -82,7 +89,7 @@ impl Server {
             }
         };
         tokio::select! {
-            reply = context.ct.run_until_cancelled(self.gateway.call(tool, arguments, shutdown)) => reply,
+            reply = context.ct.run_until_cancelled(self.gateway.call(tool, arguments, &self.own_writes, shutdown)) => reply,
             never = report_progress(context) => match never {},
         }
     }

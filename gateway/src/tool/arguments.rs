@@ -40,6 +40,11 @@ pub(super) fn conform(given: Arguments, tool: &str, signature: &Signature) -> Re
     }
 }
 
+/// Whether a call asks for a dry run, even if something else about it is wrong.
+pub(super) fn is_dry_run(given: &Arguments) -> bool {
+    given.get("dry_run").is_some_and(|value| coerce(value.clone(), &Kind::Boolean) == Ok(true.into()))
+}
+
 pub(super) fn into_tool<T: DeserializeOwned>(arguments: Arguments) -> Result<T, Status> {
     serde_json::from_value(arguments.into()).map_err(|error| Reason::InvalidInput.status(error))
 }
@@ -80,6 +85,7 @@ fn coerce(value: Value, kind: &Kind) -> Result<Value, String> {
             Some(_) => Err(format!("from {} to {}", range.start(), range.end())),
             None => Err("a whole number".to_owned()),
         },
+        (Kind::Number, value) => Some(unquoted(value)).filter(Value::is_number).ok_or_else(|| "a number".to_owned()),
         (Kind::Boolean, Value::String(text)) => coerce(parsed(&text.to_lowercase()), kind),
         (Kind::Boolean, value) => value.as_bool().map(Value::from).ok_or_else(|| "true or false".to_owned()),
         (Kind::Texts, value) => match unquoted(value) {

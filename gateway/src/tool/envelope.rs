@@ -1,6 +1,6 @@
 //! The JSON object that every Markdown tool answers with.
 
-use devkit_proto::service::v1::Failure;
+use devkit_proto::service::v1::{Change, Failure};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -9,6 +9,8 @@ pub(crate) struct Envelope {
     pub(crate) lines: Option<(u32, u32)>,
     pub(crate) content: Option<String>,
     pub(crate) diff: Option<Value>,
+    /// What a write did to the history.
+    pub(crate) change: Option<Change>,
     metadata: Fields,
     notes: Vec<String>,
     /// The message and the code.

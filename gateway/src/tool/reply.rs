@@ -1,6 +1,6 @@
 //! The one place where responses and errors become the text that a client gets.
 
-use devkit_proto::service::v1::{Failure, Reason};
+use devkit_proto::service::v1::{Change, Failure, Reason};
 use tonic::{Code, Status};
 
 use super::{Declared, Envelope, Group};
@@ -12,6 +12,8 @@ pub(crate) struct Reply {
     /// All that is not the result itself, a line each.
     pub(crate) notes: Vec<String>,
     pub(crate) failed: bool,
+    /// What a write did to the history.
+    pub(crate) change: Option<Change>,
 }
 
 /// What a tool makes of a response.
@@ -44,6 +46,15 @@ impl Reply {
     }
 }
 
+impl Answer {
+    pub(crate) fn change(&self) -> Option<Change> {
+        match self {
+            Self::Text(reply) => reply.change,
+            Self::Json(envelope) => envelope.change,
+        }
+    }
+}
+
 impl From<Reply> for Answer {
     fn from(reply: Reply) -> Self {
         Self::Text(reply)
@@ -64,6 +75,12 @@ fn explain(status: &Status, tool: &Declared) -> (Failure, String) {
         (None, Code::Unauthenticated) => (
             Reason::Unavailable,
             format!("the {service} service refused the gateway's token; give the right one as --{service}-token-file"),
+        ),
+        (None, Code::PermissionDenied) => (
+            Reason::Unavailable,
+            format!(
+                "the {service} service has no token and runs as another user; give it one, and the gateway --{service}-token-file"
+            ),
         ),
         (None, Code::Unimplemented) => (
             Reason::Unavailable,

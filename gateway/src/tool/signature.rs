@@ -26,6 +26,7 @@ pub(crate) enum Kind {
     Text,
     Choice(Vec<String>),
     Integer(RangeInclusive<i64>),
+    Number,
     Boolean,
     Texts,
     Object,
@@ -42,7 +43,7 @@ impl Signature {
                 name: name.clone(),
                 kind: Kind::of(property),
                 required: is_required(name),
-                default: property.get("default").filter(|value| !is_obvious(value)).cloned(),
+                default: property.get("default").filter(|value| !is_obvious(value)).map(without_point),
                 doc: description_of(property),
             })
             .collect();
@@ -69,6 +70,7 @@ impl Parameter {
             Kind::Text => "string".to_owned(),
             Kind::Choice(choices) => choices.join(" or "),
             Kind::Integer(_) => "integer".to_owned(),
+            Kind::Number => "number".to_owned(),
             Kind::Boolean => "boolean".to_owned(),
             Kind::Texts => "array of strings".to_owned(),
             Kind::Object => "object".to_owned(),
@@ -99,6 +101,7 @@ impl Kind {
                 let bound = |name: &str, otherwise| property[name].as_i64().unwrap_or(otherwise);
                 Self::Integer(bound("minimum", i64::MIN)..=bound("maximum", widest))
             }
+            (Some("number"), _) => Self::Number,
             (Some("boolean"), _) => Self::Boolean,
             (Some("array"), _) => Self::Texts,
             (Some("object"), _) => Self::Object,
@@ -109,6 +112,14 @@ impl Kind {
 
 fn is_obvious(default: &Value) -> bool {
     [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})].contains(default)
+}
+
+/// `60` rather than `60.0`.
+fn without_point(value: &Value) -> Value {
+    match value.as_f64() {
+        Some(number) if number.fract() == 0.0 => (number as i64).into(),
+        _ => value.clone(),
+    }
 }
 
 fn description_of(schema: &Value) -> String {

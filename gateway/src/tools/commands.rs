@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use crate::services::Services;
-use crate::tool::{Declared, Effect, Group, Reply, Tool};
+use crate::tool::{Call, Declared, Effect, Group, Reply, Tool};
 
 pub(super) fn tools() -> Vec<Declared> {
     vec![Declared::of::<AvailableCommands>(), Declared::of::<ExecCommand>()]
@@ -23,8 +22,8 @@ impl Tool for AvailableCommands {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let list = services.commands().list_commands(pb::ListCommandsRequest {}).await?.into_inner();
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let list = call.services.commands().list_commands(pb::ListCommandsRequest {}).await?.into_inner();
         let none = "no command is configured; the user can add them under [commands] in .nixdevkit/config.ini";
         Ok(Reply::new(list.commands.iter().map(describe).collect::<Vec<_>>().join("\n\n"))
             .note(list.commands.is_empty().then(|| none.to_owned()))
@@ -51,14 +50,13 @@ struct ExecCommand {
     /// Its arguments, in order. Each is passed as one word.
     #[serde(default)]
     arguments: Vec<String>,
-    /// The seconds, from 1 to 3600, after which the command and all that it started are stopped.
+    /// The seconds, up to 3600, after which the command and all that it started are stopped.
     #[serde(default = "a_minute")]
-    #[schemars(range(min = 1, max = 3600))]
-    timeout: u64,
+    timeout: f64,
 }
 
-fn a_minute() -> u64 {
-    60
+fn a_minute() -> f64 {
+    60.0
 }
 
 impl Tool for ExecCommand {
@@ -67,10 +65,10 @@ impl Tool for ExecCommand {
     const EFFECT: Effect = Effect::Runs;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { name, arguments, timeout } = self;
         let request = pb::ExecCommandRequest { name, arguments, timeout_seconds: Some(timeout) };
-        let ran = services.commands().exec_command(request).await?.into_inner();
+        let ran = call.services.commands().exec_command(request).await?.into_inner();
         let (interruption, omitted) = (ran.interruption(), ran.omitted_bytes);
 
         let mut text = ran.output;

@@ -47,11 +47,14 @@ struct Target {
     dry_run: bool,
     /// Refuse unless the file still has this `metadata.version`.
     if_match: Option<String>,
+    /// Write even what looks like a slip.
+    #[serde(default)]
+    force: bool,
 }
 
 impl From<Target> for pb::Target {
-    fn from(Target { file, dry_run, if_match }: Target) -> Self {
-        Self { file, dry_run, if_match: given(if_match) }
+    fn from(Target { file, dry_run, if_match, force }: Target) -> Self {
+        Self { file, dry_run, if_match: given(if_match), force }
     }
 }
 
@@ -82,8 +85,10 @@ impl Envelope {
     }
 
     fn revision(self, revision: Option<pb::Revision>) -> Self {
-        let (version, encoding) = revision.map(|it| (it.version, it.guessed_encoding)).unzip();
-        self.with("version", version).with("encoding", given(encoding))
+        let Some(pb::Revision { version, guessed_encoding, lossy }) = revision else { return self };
+        self.with("version", version)
+            .with("encoding", given(Some(guessed_encoding)))
+            .note(lossy.then(|| super::LOSSY.to_owned()))
     }
 
     fn excerpt(mut self, excerpt: Option<pb::Excerpt>) -> Self {
@@ -110,7 +115,8 @@ impl Envelope {
             .change(edit.change)
     }
 
-    fn change(self, change: Option<devkit_proto::service::v1::Change>) -> Self {
+    fn change(mut self, change: Option<devkit_proto::service::v1::Change>) -> Self {
+        self.change = change;
         let change = change.unwrap_or_default();
         self.with("change", (change.number > 0).then_some(change.number))
             .note(change.too_large.then(|| "too large to keep, so it cannot be undone".to_owned()))

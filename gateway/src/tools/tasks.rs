@@ -5,8 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use crate::services::Services;
-use crate::tool::{Declared, Effect, Group, Reply, Tool};
+use crate::tool::{Call, Declared, Effect, Group, Reply, Tool};
 
 pub(super) fn tools() -> Vec<Declared> {
     vec![
@@ -33,8 +32,8 @@ impl Tool for List {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let list = services.tasks().list_tasks(pb::ListTasksRequest { offset: self.offset }).await?.into_inner();
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let list = call.services.tasks().list_tasks(pb::ListTasksRequest { offset: self.offset }).await?.into_inner();
         Ok(Reply::new(list.content)
             .note(list.line_cut.then(|| "the line is longer than a reply, so its end is skipped".to_owned()))
             .next_offset(list.next_offset))
@@ -57,9 +56,9 @@ impl Tool for Create {
     const EFFECT: Effect = Effect::Adds;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::CreateTaskRequest { description: self.description, parent: self.parent };
-        Ok(Reply::new(format!("ID: {}", services.tasks().create_task(request).await?.into_inner().id)))
+        Ok(Reply::new(format!("ID: {}", call.services.tasks().create_task(request).await?.into_inner().id)))
     }
 }
 
@@ -88,13 +87,13 @@ impl Tool for SetStatus {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let status = match self.status {
             Progress::Created => pb::TaskStatus::Created,
             Progress::Begun => pb::TaskStatus::InProgress,
             Progress::Completed => pb::TaskStatus::Completed,
         };
-        services.tasks().set_task_status(pb::SetTaskStatusRequest { id: self.id, status: status.into() }).await?;
+        call.services.tasks().set_task_status(pb::SetTaskStatusRequest { id: self.id, status: status.into() }).await?;
         Ok(Reply::new("true"))
     }
 }
@@ -113,8 +112,8 @@ impl Tool for Delete {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        services.tasks().delete_task(pb::DeleteTaskRequest { id: self.id }).await?;
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        call.services.tasks().delete_task(pb::DeleteTaskRequest { id: self.id }).await?;
         Ok(Reply::new("true"))
     }
 }
@@ -129,8 +128,8 @@ impl Tool for Clear {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        services.tasks().clear_tasks(pb::ClearTasksRequest {}).await?;
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        call.services.tasks().clear_tasks(pb::ClearTasksRequest {}).await?;
         Ok(Reply::new("true"))
     }
 }

@@ -5,8 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use crate::services::Services;
-use crate::tool::{Declared, Effect, Group, Reply, Tool};
+use crate::tool::{Call, Declared, Effect, Group, Reply, Tool};
 
 const PARTIAL: &str = "# PAGE TOO LONG - PARTIAL OUTPUT\n";
 
@@ -39,10 +38,10 @@ impl Tool for ReadPage {
     const EFFECT: Effect = Effect::Fetches;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { url, outline, section, offset, raw } = self;
         let request = pb::ReadPageRequest { url, raw, outline, section, offset };
-        let page = services.web().read_page(request).await?.into_inner();
+        let page = call.services.web().read_page(request).await?.into_inner();
         let marker = if page.next_offset.is_some() { PARTIAL } else { "" };
         let cut = page.next_offset.map(|next| {
             let shortcut = if outline { "" } else { ", or pick a section from outline=true" };
@@ -87,9 +86,9 @@ impl Tool for Search {
     const EFFECT: Effect = Effect::Fetches;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::SearchRequest { query: self.search_query, max_results: self.max_results };
-        let results = services.web().search(request).await?.into_inner().results;
+        let results = call.services.web().search(request).await?.into_inner().results;
         let entry =
             |it: &pb::SearchResult| format!("Title: {}\nUrl: {}\nDescription: {}", it.title, it.url, it.description);
         let entries: Vec<_> = results.iter().map(entry).collect();

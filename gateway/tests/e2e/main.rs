@@ -16,7 +16,6 @@ mod listing;
 mod manual;
 mod markdown;
 mod stdio;
-mod surface;
 mod tasks;
 mod telemetry;
 mod web;

@@ -69,17 +69,19 @@ impl Outline {
     ///    are ignored, but of several matches a sole exact one wins.
     /// 3. The anchor.
     /// 4. A path such as `3.1.2 > Fixed`, whose earlier parts name ancestors by their text or its leading words.
+    /// 5. The anchor that markdown-mcp gives it, such as `install-run` for "Install & Run", with or without `#`.
     pub fn resolve(&self, address: &str) -> Result<&Heading, AddressError> {
         let address = address.trim();
         // An empty string is an argument that was left out, even where a heading is empty too.
         if address.is_empty() {
             return Err(self.not_found(address));
         }
-        let readings: [&dyn Fn() -> Vec<_>; 4] = [
+        let readings: [&dyn Fn() -> Vec<_>; 5] = [
             &|| address.strip_prefix('#').map(|anchor| self.with_anchor(anchor)).unwrap_or_default(),
             &|| Name::new(address).select(self.headings().iter()),
             &|| self.with_anchor(address),
             &|| split_path(address).map(|(above, last)| last.select(self.below(&above))).unwrap_or_default(),
+            &|| self.with_slug(address.strip_prefix('#').unwrap_or(address)),
         ];
         let matches = readings.iter().map(|reading| reading()).find(|matches| !matches.is_empty());
         self.only(address, &matches.unwrap_or_default())
@@ -114,6 +116,15 @@ impl Outline {
 
     fn with_anchor(&self, anchor: &str) -> Vec<&Heading> {
         self.headings().iter().find(|heading| heading.anchor == anchor).into_iter().collect()
+    }
+
+    /// A slug is all that is left of a heading, so only an address that is a slug as it stands is compared with them.
+    /// Otherwise `C` and `C#` would both name "C++".
+    fn with_slug(&self, address: &str) -> Vec<&Heading> {
+        if address.is_empty() || slug(address) != address {
+            return Vec::new();
+        }
+        self.headings().iter().filter(|heading| slug(&heading.source) == address).collect()
     }
 
     /// The headings that have these ancestors, in order though not always directly.
@@ -195,6 +206,19 @@ impl<'a> Name<'a> {
 fn split_path(address: &str) -> Option<(Vec<Name<'_>>, Name<'_>)> {
     let (above, last) = address.rsplit_once(PATH_SEPARATOR)?;
     Some((above.split(PATH_SEPARATOR).map(Name::new).collect(), Name::new(last)))
+}
+
+/// markdown-mcp's anchor for a heading's source.
+fn slug(source: &str) -> String {
+    let mut slug = String::new();
+    for character in source.to_lowercase().chars() {
+        if character.is_ascii_alphanumeric() || character == '_' {
+            slug.push(character);
+        } else if (character == '-' || character.is_whitespace()) && !slug.ends_with('-') {
+            slug.push('-');
+        }
+    }
+    slug
 }
 
 /// Removes the differences that an address may ignore.

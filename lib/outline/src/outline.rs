@@ -101,8 +101,17 @@ impl Outline {
 
     /// The list or table that holds a line.
     pub fn block_at(&self, line: usize) -> Option<Block> {
+        self.block_with_lines_at(line).map(|(_, block)| *block)
+    }
+
+    /// The lines of the table that holds a line.
+    pub fn table_at(&self, line: usize) -> Option<Range<usize>> {
+        self.block_with_lines_at(line).filter(|(_, block)| *block == Block::Table).map(|(lines, _)| lines.clone())
+    }
+
+    fn block_with_lines_at(&self, line: usize) -> Option<&(Range<usize>, Block)> {
         let started = self.blocks.partition_point(|(lines, _)| lines.start <= line);
-        self.blocks[..started].last().filter(|(lines, _)| lines.contains(&line)).map(|&(_, block)| block)
+        self.blocks[..started].last().filter(|(lines, _)| lines.contains(&line))
     }
 
     /// Gives each heading's line in a compact outline, such as `12-40 ## Text`. Where a text repeats in the

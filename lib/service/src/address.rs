@@ -1,8 +1,11 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use tokio::net::{TcpListener, TcpSocket};
+
+use crate::access::Access;
+use crate::peer;
 
 /// Connections that may wait to be accepted, so that a burst of clients is not dropped.
 const BACKLOG: u32 = 1024;
@@ -17,15 +20,19 @@ impl Address {
         Self((Ipv4Addr::LOCALHOST, port).into())
     }
 
-    /// Starts listening. Unless its callers are `vetted`, by a token or by the user's leave, only on loopback.
-    pub fn listen(self, vetted: bool) -> anyhow::Result<TcpListener> {
+    /// Starts listening, provided that the rule for `access` can be enforced there.
+    pub fn listen(self, access: &Access) -> anyhow::Result<TcpListener> {
+        const WAY_OUT: &str = "so it needs a token: set DEVKIT_TOKEN or --token-file, or pass --allow-unauthenticated";
+        let needs_users = matches!(access, Access::OwnUser);
         ensure!(
-            vetted || self.0.ip().is_loopback(),
-            "--address {} can be reached from other machines, so it needs a token: \
-             set DEVKIT_TOKEN or --token-file, or pass --allow-unauthenticated",
+            !needs_users || self.0.ip().is_loopback(),
+            "--address {} can be reached from other machines, {WAY_OUT}",
             self.0
         );
         let listener = self.bind().with_context(|| format!("cannot listen on --address {}", self.0))?;
+        if needs_users && let Err(cause) = peer::check_supported(self.0.ip()) {
+            bail!("this system does not tell which of its users calls {} ({cause}), {WAY_OUT}", self.0);
+        }
         tracing::info!(address = %listener.local_addr()?, "listening");
         Ok(listener)
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use clap::{Args, Command, CommandFactory, Parser, ValueEnum};
 
+use crate::access::Access;
 use crate::token::Token;
 
 /// The flags of every program.
@@ -15,9 +16,9 @@ pub struct ProgramArgs {
     #[arg(long, env = "DEVKIT_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
 
-    /// Listen on an address other than loopback without a token
+    /// Without a token, answer anyone. By default only this user and root are answered, and only on loopback
     #[arg(long, env = "DEVKIT_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
-    pub allow_unauthenticated: bool,
+    allow_unauthenticated: bool,
 
     /// The most calls that run at once. Further ones are told to retry
     #[arg(long, env = "DEVKIT_MAX_CALLS", value_name = "N", default_value = "512")]
@@ -41,6 +42,15 @@ impl ProgramArgs {
     /// The token that this program's callers must send, if there is one.
     pub fn token(&self) -> anyhow::Result<Option<Token>> {
         Token::load(self.token_file.as_deref(), "--token-file", "DEVKIT_TOKEN")
+    }
+
+    /// Who may call this program.
+    pub fn access(&self) -> anyhow::Result<Access> {
+        Ok(match self.token()? {
+            Some(token) => Access::Token(token),
+            None if self.allow_unauthenticated => Access::Anyone,
+            None => Access::OwnUser,
+        })
     }
 }
 

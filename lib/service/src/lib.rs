@@ -3,19 +3,23 @@
 //! A service crate builds a [`Service`]. Its own program hands that to [`serve`]; the gateway calls
 //! [`Service::embed`] instead, and gets the same stack of layers without a socket.
 
+mod access;
 mod address;
 mod args;
 mod layers;
 mod lifecycle;
+mod peer;
 mod program;
 mod service;
 pub mod telemetry;
 mod token;
 
+pub use access::{Access, Denial};
 pub use address::Address;
 pub use args::{LogFormat, ProgramArgs, command, parse};
 pub use layers::limit::CallLimit;
 pub use lifecycle::{GRACE, Lifecycle, termination};
+pub use peer::Peer;
 pub use program::{Threads, run, serve};
 pub use service::{Grpc, Service};
 pub use token::Token;

@@ -75,10 +75,9 @@ pub fn serve(
 ) -> ExitCode {
     run(name, args.log_format, threads, async |lifecycle| {
         let termination = termination()?;
-        let token = args.token()?;
-        let vetted = token.is_some() || args.allow_unauthenticated;
-        let (health, routes) = service(&lifecycle)?.within(&lifecycle, args.max_calls).expose(token).await?;
-        let incoming = TcpIncoming::from(address.listen(vetted)?).with_nodelay(Some(true));
+        let access = args.access()?;
+        let (health, routes) = service(&lifecycle)?.within(&lifecycle, args.max_calls).expose(access.clone()).await?;
+        let incoming = TcpIncoming::from(address.listen(&access)?).with_nodelay(Some(true));
 
         let closing = CancellationToken::new();
         let server = Server::builder()

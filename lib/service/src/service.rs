@@ -12,10 +12,10 @@ use tonic_health::server::HealthReporter;
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
+use crate::access::Access;
 use crate::layers::limit::CallLimit;
 use crate::layers::{auth, level, limit, panic, trace};
 use crate::lifecycle::Lifecycle;
-use crate::token::Token;
 
 /// The way to a service, in this process or another. Generated clients are made from it.
 pub type Grpc = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
@@ -50,7 +50,7 @@ impl Service {
     }
 
     /// The service for callers on the network, with health and reflection.
-    pub(crate) async fn expose(self, token: Option<Token>) -> anyhow::Result<(HealthReporter, Routes)> {
+    pub(crate) async fn expose(self, access: Access) -> anyhow::Result<(HealthReporter, Routes)> {
         let (reporter, health) = tonic_health::server::health_reporter();
         for name in self.names {
             reporter.set_service_status(name, ServingStatus::Serving).await;
@@ -69,7 +69,7 @@ impl Service {
         let own = self.observed().layer(from_fn(level::refuse_newer));
         let reflected =
             Routes::from(own).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
-        let guarded = reflected.into_axum_router().layer(from_fn_with_state(token, auth::require_token));
+        let guarded = reflected.into_axum_router().layer(from_fn_with_state(access, auth::check));
         Ok((reporter, Routes::from(guarded).add_service(health).prepare()))
     }
 

@@ -1,6 +1,8 @@
 use std::io;
 
+use devkit_guards::Slip;
 use devkit_proto::service::v1::Reason;
+use devkit_text::EncodeError;
 use tonic::Status;
 
 /// Why the workspace refused. Each message names the cause and the way out, and paths in it are root-relative.
@@ -12,6 +14,11 @@ pub enum Error {
     NotFound(String),
     #[error("{0} is hidden from all tools, by --ignore or as Devkit's own")]
     Hidden(String),
+    #[error(
+        "{0} is a secret file, which no tool shows, changes, moves or removes; the user can lift that with \
+         --allow-secrets GLOBS"
+    )]
+    Secret(String),
     #[error("{0} leaves the root, by \"..\" or a symlink; only paths inside the root can be used")]
     Outside(String),
     #[error("{} is not a usable path: {cause}", clipped(path))]
@@ -38,7 +45,9 @@ pub enum Error {
     #[error("{0} already exists; edit it, or remove it first")]
     Exists(String),
     #[error("{path} cannot take the new text: {cause}")]
-    Unencodable { path: String, cause: String },
+    Unencodable { path: String, cause: EncodeError },
+    #[error("{path} was not changed: {slip}. If it is meant as it stands, pass force=true")]
+    Slip { path: String, slip: Slip },
     #[error("{0}")]
     Refused(String),
     #[error("cannot write {path}: {source}; nothing was changed")]
@@ -65,9 +74,11 @@ pub(crate) fn clipped(text: &str) -> String {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let reason = match error {
-            Error::NotFound(_) | Error::Hidden(_) | Error::Unreadable { .. } | Error::RootGone(_) => {
-                Reason::FileNotFound
-            }
+            Error::NotFound(_)
+            | Error::Hidden(_)
+            | Error::Secret(_)
+            | Error::Unreadable { .. }
+            | Error::RootGone(_) => Reason::FileNotFound,
             Error::Outside(_)
             | Error::BadPath { .. }
             | Error::BadGlob { .. }
@@ -75,6 +86,7 @@ impl From<Error> for Status {
             | Error::TooLarge { .. }
             | Error::Exists(_)
             | Error::Unencodable { .. }
+            | Error::Slip { .. }
             | Error::Refused(_) => Reason::InvalidInput,
             Error::Binary(_) => Reason::ParseError,
             Error::ReadOnly(_) | Error::Protected(_) => Reason::ReadOnly,

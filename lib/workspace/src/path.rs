@@ -1,5 +1,8 @@
 //! Paths inside the root, and who may see and change them.
 
+mod globs;
+mod linked;
+mod names;
 mod policy;
 mod relative;
 mod resolve;
@@ -7,11 +10,12 @@ mod resolve;
 use std::fmt;
 use std::path::Path;
 
-pub(crate) use self::policy::{Policy, is_git};
+pub(crate) use self::globs::MAX_GLOB_BYTES;
+pub(crate) use self::linked::LinkTargets;
+pub(crate) use self::names::{is_client_folder, is_git};
+pub(crate) use self::policy::Policy;
 pub(crate) use self::relative::RelPath;
 use crate::disk::Kind;
-
-pub(crate) const MAX_GLOB_BYTES: usize = 4096;
 
 /// A path that is inside the root, is not hidden, and has no symlink before its last name. It need not exist.
 ///
@@ -21,17 +25,14 @@ pub struct VisiblePath {
     pub(crate) path: RelPath,
     pub(crate) kind: Option<Kind>,
     pub(crate) protected: bool,
+    /// It was named through a symlink that is itself named as a secret file is.
+    pub(crate) has_secret_alias: bool,
 }
 
 impl VisiblePath {
     /// What was there when the path was resolved, if anything.
     pub fn kind(&self) -> Option<Kind> {
         self.kind
-    }
-
-    /// Whether writes to it are refused.
-    pub fn is_protected(&self) -> bool {
-        self.protected
     }
 
     /// The root-relative path, which is empty for the root.

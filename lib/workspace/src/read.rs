@@ -2,6 +2,7 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read};
 use std::time::{Duration, Instant, SystemTime};
 
+use devkit_text::{Encoding, Splice, Text, TextReader};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{Disk, Kind, Metadata};
@@ -9,7 +10,6 @@ use crate::error::{About, Error};
 use crate::journal::Journal;
 use crate::path::{RelPath, VisiblePath};
 use crate::root::Workspace;
-use crate::text::{Text, TextReader};
 use crate::write::Patience;
 
 /// The largest file that is held in memory, to be rewritten or compared.
@@ -24,7 +24,12 @@ pub struct Origin {
     pub(crate) path: VisiblePath,
     pub(crate) metadata: Metadata,
     pub(crate) stamp: Stamp,
+    /// What `--encoding` says.
+    legacy: Option<&'static Encoding>,
 }
+
+/// A text file that is being read.
+pub type TextStream = TextReader<File>;
 
 /// The length and a 128-bit hash of some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,7 +73,12 @@ impl Origin {
 
     /// Decodes the bytes that were read with it.
     pub fn decode(&self, bytes: Vec<u8>) -> Result<Text, Error> {
-        Text::decode(bytes).ok_or_else(|| Error::Binary(self.path.to_string()))
+        Text::decode_with(bytes, self.legacy).ok_or_else(|| Error::Binary(self.path.to_string()))
+    }
+
+    /// What the file, read as `text`, would be after some splices.
+    pub fn spliced(&self, text: &Text, splices: &[Splice]) -> Result<Text, Error> {
+        text.spliced(splices).map_err(|cause| Error::Unencodable { path: self.path.to_string(), cause })
     }
 }
 
@@ -98,7 +108,8 @@ impl Workspace {
         if bytes.len() as u64 > limit {
             return Err(too_large(bytes.len() as u64));
         }
-        Ok((Origin { path: path.clone(), metadata, stamp: Stamp::of(&bytes) }, bytes))
+        let legacy = self.settings().encoding;
+        Ok((Origin { path: path.clone(), metadata, stamp: Stamp::of(&bytes), legacy }, bytes))
     }
 
     /// Reads a whole text file.
@@ -108,9 +119,16 @@ impl Workspace {
     }
 
     /// Opens a text file of any size, to be read in bounded memory.
-    pub fn stream_text(&self, path: &VisiblePath) -> Result<TextReader, Error> {
+    pub fn stream_text(&self, path: &VisiblePath) -> Result<TextStream, Error> {
         let (file, metadata) = self.open(path)?;
-        TextReader::new(file, metadata.len).reading(path)?.ok_or_else(|| Error::Binary(path.to_string()))
+        let head = read_up_to(&file, metadata.len, TextStream::HEAD_BYTES as u64).reading(path)?;
+        let reader = TextReader::new(head, file, self.settings().encoding).reading(path)?;
+        reader.ok_or_else(|| Error::Binary(path.to_string()))
+    }
+
+    /// Opens any file, to read its bytes as they are.
+    pub fn stream_bytes(&self, path: &VisiblePath) -> Result<impl Read + use<>, Error> {
+        Ok(self.open(path)?.0)
     }
 
     /// Describes an entry that exists.
@@ -143,6 +161,7 @@ impl Workspace {
     fn open(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
         self.check_cancelled()?;
         path.expect(Kind::File)?;
+        self.check_not_secret(path)?;
         let (mut patience, started) = (Patience::new(self), Instant::now());
         loop {
             let (file, metadata) = self.disk.open(&path.path).reading(path)?;

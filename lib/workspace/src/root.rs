@@ -11,7 +11,7 @@ use tonic::{Request, Response, Status};
 
 use crate::disk::Disk;
 use crate::error::Error;
-use crate::path::Policy;
+use crate::path::{LinkTargets, Policy};
 use crate::settings::{Config, MarkdownSettings, Settings};
 
 /// The folder that tools are confined to, with the settings that hold for the life of the program.
@@ -28,6 +28,8 @@ pub(crate) struct Fixed {
     pub(crate) settings: Settings,
     markdown: MarkdownSettings,
     markdown_read_only: bool,
+    /// The endings of the files that the Markdown tools take.
+    pub(crate) markdown_extensions: Vec<String>,
     /// Whether a request has dealt with the trash that a killed process may have left.
     pub(crate) is_swept: AtomicBool,
 }
@@ -37,6 +39,7 @@ pub(crate) struct Fixed {
 pub struct Workspace {
     pub(crate) root: Arc<Fixed>,
     pub(crate) disk: Disk,
+    pub(crate) link_targets: LinkTargets,
     config: Config,
     cancel: CancellationToken,
 }
@@ -58,6 +61,7 @@ impl Root {
             policy: Policy::new(settings)?,
             settings: settings.clone(),
             markdown_read_only: markdown.read_only()?,
+            markdown_extensions: markdown.allowed_extensions().unwrap_or_default(),
             markdown,
             is_swept: AtomicBool::new(false),
             resolved,
@@ -78,7 +82,8 @@ impl Root {
     /// The root is opened anew each time, so that one which was replaced or remounted is found again.
     fn look(&self, cancel: CancellationToken) -> Result<Workspace, Error> {
         let disk = Disk::open_root(&self.0.resolved).map_err(Error::RootGone)?;
-        Ok(Workspace { root: Arc::clone(&self.0), config: Config::load(&disk), disk, cancel })
+        let config = Config::load(&disk, self.0.settings.encoding);
+        Ok(Workspace { root: Arc::clone(&self.0), link_targets: LinkTargets::default(), config, disk, cancel })
     }
 
     fn enter_until(&self, cancel: CancellationToken) -> Result<Workspace, Error> {

@@ -8,16 +8,17 @@ use std::io;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
+use devkit_text::{Encoding, Text, legacy_encoding};
 
 pub use self::config::Config;
 pub(crate) use self::markdown::FILE_NAME as MARKDOWN_SETTINGS_FILE;
 pub use self::markdown::MarkdownSettings;
 use crate::disk::Disk;
 use crate::read::read_up_to;
-use crate::text::Text;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
-const DEFAULT_OUTPUT_KB: u32 = 48;
+/// Gemini CLI cuts a reply at 40,000 characters, and Codex after about 48,000 bytes.
+const DEFAULT_OUTPUT_KB: u32 = 36;
 const DEFAULT_UNDO_MB: u32 = 256;
 
 /// The flags of a service that works on the root.
@@ -34,9 +35,21 @@ pub struct Settings {
     #[arg(long, env = "DEVKIT_READ_ONLY", value_parser = BoolishValueParser::new())]
     pub read_only: bool,
 
-    /// Protected paths (.git, markdown.config.json) that may be changed after all, separated by commas
+    /// Secret files (.env, keys, .git/config) that tools may show and change after all, separated by commas
+    #[arg(long, env = "DEVKIT_ALLOW_SECRETS", value_name = "GLOBS")]
+    pub allow_secrets: Vec<String>,
+
+    /// More paths that may be read but not changed, separated by commas
+    #[arg(long, env = "DEVKIT_PROTECT", value_name = "GLOBS")]
+    pub protect: Vec<String>,
+
+    /// Protected paths (.git, clients' settings) that may be changed after all, separated by commas
     #[arg(long, env = "DEVKIT_ALLOW_WRITE", value_name = "GLOBS")]
     pub allow_write: Vec<String>,
+
+    /// The encoding of files that are not UTF-8 and have no BOM, such as windows-1252 [default: a guess for each]
+    #[arg(long, env = "DEVKIT_ENCODING", value_name = "LABEL", value_parser = legacy_encoding)]
+    pub encoding: Option<&'static Encoding>,
 
     /// The most text in one reply
     #[arg(long, env = "DEVKIT_MAX_OUTPUT_KB", value_name = "N", default_value_t = DEFAULT_OUTPUT_KB)]
@@ -64,7 +77,10 @@ impl Default for Settings {
         Self {
             ignore: None,
             read_only: false,
+            allow_secrets: Vec::new(),
+            protect: Vec::new(),
             allow_write: Vec::new(),
+            encoding: None,
             max_output_kb: DEFAULT_OUTPUT_KB,
             undo_mb: DEFAULT_UNDO_MB,
         }
@@ -72,7 +88,7 @@ impl Default for Settings {
 }
 
 /// The text of a settings file, if there is one.
-fn read_file(disk: &Disk, path: &str) -> io::Result<Option<Text>> {
+fn read_file(disk: &Disk, path: &str, legacy: Option<&'static Encoding>) -> io::Result<Option<Text>> {
     let (file, metadata) = match disk.open_following_links(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
             return Ok(None);
@@ -83,7 +99,7 @@ fn read_file(disk: &Disk, path: &str) -> io::Result<Option<Text>> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("it is larger than 1 MiB"));
     }
-    Text::decode(bytes).map(Some).ok_or_else(|| io::Error::other("it holds NUL bytes; save it as UTF-8"))
+    Text::decode_with(bytes, legacy).map(Some).ok_or_else(|| io::Error::other("it holds NUL bytes; save it as UTF-8"))
 }
 
 /// Reads a yes or a no, in any letter case.

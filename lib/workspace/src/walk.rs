@@ -9,6 +9,7 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use devkit_text::Text;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use self::ahead::{Listed, Listing};
@@ -18,7 +19,6 @@ use crate::disk::Kind;
 use crate::error::{About, Error};
 use crate::path::{RelPath, VisiblePath, is_git};
 use crate::root::Workspace;
-use crate::text::Text;
 
 const MAX_GITIGNORE_BYTES: u64 = 1 << 20;
 const MAX_UNREADABLE: usize = 20;
@@ -84,7 +84,8 @@ impl Workspace {
     fn entry(&self, start: &VisiblePath, path: RelPath, kind: Kind) -> VisiblePath {
         // A start that is protected only by the link it was named through passes that on.
         let inherited = start.protected && !self.root.policy.protects(&start.path);
-        VisiblePath { protected: inherited || self.root.policy.protects(&path), kind: Some(kind), path }
+        let protected = inherited || self.root.policy.protects(&path);
+        VisiblePath { protected, has_secret_alias: start.has_secret_alias, kind: Some(kind), path }
     }
 }
 

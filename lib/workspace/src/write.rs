@@ -6,6 +6,7 @@
 mod apply;
 #[cfg(test)]
 mod fault_tests;
+mod guard;
 mod locks;
 mod plan;
 mod recovery;
@@ -16,6 +17,7 @@ mod trespass;
 mod undo;
 
 use devkit_proto::service::v1::Change;
+use devkit_text::{Splice, Text};
 
 use self::locks::Locks;
 pub(crate) use self::locks::Patience;
@@ -25,7 +27,6 @@ pub use self::undo::{Entry, FileState, Reversal};
 use crate::error::Error;
 use crate::journal::Journal;
 use crate::root::Workspace;
-use crate::text::{Splice, Text};
 
 /// Whether a transaction takes effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +97,10 @@ impl Workspace {
             let existing = path.kind.map(|_| self.read_text(&path)).transpose()?;
             let (value, splices) = edit(existing.as_ref().map_or(&Text::default(), |(_, text)| text))?;
             match existing {
-                Some((origin, text)) => drop(plan.rewrite(&origin, origin.encode(&text, &splices)?, None)?),
+                Some((origin, text)) => {
+                    guard::check_own(&path, &text, &splices)?;
+                    plan.rewrite(&origin, origin.spliced(&text, &splices)?.into_bytes(), None)?;
+                }
                 None if splices.is_empty() => {}
                 None => plan.create(&path, Splice::apply("", &splices).into_bytes(), Template::default())?,
             }

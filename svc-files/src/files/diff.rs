@@ -6,7 +6,8 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use devkit_proto::files::v1::{DiffRequest, DiffResponse, UnifiedDiff};
-use devkit_workspace::{Text, Workspace};
+use devkit_text::{Encoding, Text};
+use devkit_workspace::Workspace;
 
 use super::patch::CUT_MARKER;
 use crate::error::Error;
@@ -46,12 +47,18 @@ pub(super) struct Differ {
     diff: UnifiedDiff,
     limit: usize,
     deadline: Instant,
+    legacy: Option<&'static Encoding>,
 }
 
 impl Differ {
     pub(super) fn new(workspace: &Workspace) -> Self {
         let limit = workspace.settings().max_output();
-        Self { diff: UnifiedDiff::default(), limit, deadline: Instant::now() + DIFF_TIME }
+        Self {
+            diff: UnifiedDiff::default(),
+            limit,
+            deadline: Instant::now() + DIFF_TIME,
+            legacy: workspace.settings().encoding,
+        }
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -90,7 +97,7 @@ impl Differ {
         let (old, new) = match bytes.map(|bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))) {
             [Some(old), Some(new)] => (old, new),
             _ => {
-                decoded = bytes.map(|bytes| Text::decode(bytes.to_vec()));
+                decoded = bytes.map(|bytes| Text::decode_with(bytes.to_vec(), self.legacy));
                 let [Some(old), Some(new)] = &decoded else {
                     return self.line(&["Binary files ", &old_name, " and ", &new_name, " differ"]);
                 };

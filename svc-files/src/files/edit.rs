@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{EditRequest, EditResponse, LineRange};
-use devkit_workspace::{Mode, Splice, Text, VisiblePath, Workspace};
+use devkit_text::{Splice, Text};
+use devkit_workspace::{Mode, VisiblePath, Workspace};
 use memchr::memmem::Finder;
 
 use super::diff::{Differ, Version};
@@ -20,14 +23,21 @@ pub(super) fn edit(workspace: &Workspace, request: EditRequest) -> Result<EditRe
     let (response, change) = workspace.transact("edit", Mode::of(request.dry_run), |plan| {
         let path = workspace.resolve(&request.path)?;
         let (origin, text) = workspace.read_text(&path)?;
-        let bytes = origin.encode(&text, &[splice(&path, &text, &request)?])?;
+        let splices = [splice(&path, &text, &request)?];
+        let new = Document::new(origin.spliced(&text, &splices)?);
+        let old = Document::new(text);
+        let manner = if request.old_text.is_some() { Manner::ByContent } else { Manner::ByLineNumbers };
+        workspace.guard(&path, Write { old: &old, new: &new, splices: &splices, manner }, request.force)?;
+
         let preview = request.dry_run.then(|| {
-            let (mut differ, path) = (Differ::new(workspace), path.to_string());
-            differ.change(Some(Version::new(&path, text.as_bytes())), Some(Version::new(&path, &bytes)));
+            let path = path.to_string();
+            let mut differ = Differ::new(workspace);
+            differ
+                .change(Some(Version::new(&path, old.text.as_bytes())), Some(Version::new(&path, new.text.as_bytes())));
             differ.finish()
         });
-        plan.rewrite(&origin, bytes, None)?;
-        let guessed_encoding = text.guessed_encoding().map(str::to_owned);
+        plan.rewrite(&origin, new.text.into_bytes(), None)?;
+        let guessed_encoding = old.text.charset().guessed().map(str::to_owned);
         Ok::<_, Error>(EditResponse { change: None, preview, guessed_encoding })
     })?;
     Ok(EditResponse { change, ..response })
@@ -35,7 +45,7 @@ pub(super) fn edit(workspace: &Workspace, request: EditRequest) -> Result<EditRe
 
 fn splice(path: &VisiblePath, text: &Text, request: &EditRequest) -> Result<Splice, Error> {
     let content = Text::normalize(&request.content);
-    let lines = request.lines.map(|range| clamp(range, text.line_count())).transpose()?;
+    let lines = request.lines.map(|range| clamp(range, path, text.line_count())).transpose()?;
     match (request.old_text.as_deref(), lines) {
         (None, None) => Err(Error::Argument("give old_text or line_range, to say what content replaces")),
         (None, Some(lines)) => Ok(text.replace_lines(lines, &content.split_terminator('\n').collect::<Vec<_>>())),
@@ -48,10 +58,14 @@ fn splice(path: &VisiblePath, text: &Text, request: &EditRequest) -> Result<Spli
     }
 }
 
-fn clamp(LineRange { start, end }: LineRange, line_count: usize) -> Result<Range<usize>, Error> {
-    match end.unwrap_or(u64::MAX) {
-        end if end < start => Err(Error::ReversedRange { start, end }),
-        end => Ok(index(start).min(line_count)..index(end).min(line_count)),
+fn clamp(LineRange { start, end }: LineRange, path: &VisiblePath, count: usize) -> Result<Range<usize>, Error> {
+    match end {
+        Some(end) if end < start => Err(Error::ReversedRange { start, end }),
+        // The caller means to replace lines, and none of them is there.
+        Some(end) if end > start && index(start) >= count.max(1) => {
+            Err(Error::RangePastEnd { start, end, path: path.to_string(), count })
+        }
+        _ => Ok(index(start).min(count)..end.map_or(count, index).min(count)),
     }
 }
 

@@ -1,8 +1,11 @@
 //! Making, removing and renaming entries.
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{
     CreateRequest, CreateResponse, MoveRequest, MoveResponse, RemoveRequest, RemoveResponse,
 };
+use devkit_text::{Splice, Text};
 use devkit_workspace::{Kind, Mode, Template, Workspace};
 
 use super::browse;
@@ -14,17 +17,28 @@ pub(super) fn create(workspace: &Workspace, request: CreateRequest) -> Result<Cr
         if request.path.is_empty() || request.path.ends_with('/') {
             return Err(Error::Argument("path must end in a file's name; the folders above it are made as needed"));
         }
-        if request.content.contains('\0') {
-            return Err(Error::Argument("content holds a NUL, which would make the file binary; leave it out"));
-        }
-        Ok(plan.create(&path, request.content.clone().into_bytes(), Template::default())?)
+        let text = Text::from_utf8(request.content.clone())
+            .ok_or(Error::Argument("content holds a NUL, which would make the file binary; leave it out"))?;
+        plan.create(&path, request.content.clone().into_bytes(), Template::default())?;
+        let splices = [Splice::new(0..0, text.as_str())];
+        let write = Write {
+            old: &Document::default(),
+            new: &Document::new(text),
+            splices: &splices,
+            manner: Manner::ByContent,
+        };
+        Ok(workspace.guard(&path, write, request.force)?)
     })?;
     Ok(CreateResponse { change })
 }
 
 pub(super) fn remove(workspace: &Workspace, request: RemoveRequest) -> Result<RemoveResponse, Error> {
     let (removal, change) = workspace.transact("rm", Mode::of(request.dry_run), |plan| {
-        plan.remove(&workspace.resolve_entry(&request.path)?, request.permanent)
+        let path = workspace.resolve_entry(&request.path)?;
+        if path.kind().is_none() && request.path.contains(['*', '?']) {
+            return Err(Error::GlobToRemove(path.to_string()));
+        }
+        Ok(plan.remove(&path, request.permanent)?)
     })?;
     let (removed, spared) = (removal.removed.len() as u64, removal.spared as u64);
     let preview = if request.dry_run { browse::page(workspace, removal.removed, 0).0 } else { Vec::new() };

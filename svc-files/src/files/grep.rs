@@ -1,20 +1,15 @@
 //! Searching files in parallel, for a reply in path order.
 
 mod excerpt;
-mod pattern;
-mod scan;
-mod window;
+mod lines;
 
-use std::io::BufRead;
 use std::ops::ControlFlow;
 
 use devkit_proto::files::v1::{Excerpt, FileMatches, GrepRequest, GrepResponse};
 use devkit_workspace::{Kind, VisiblePath, Workspace, in_order};
 
-use self::pattern::Pattern;
-pub(super) use self::pattern::check_length;
-use self::scan::Scan;
-use super::{browse, read};
+use super::omissions::Omissions;
+use super::pattern::{self, Matcher};
 use crate::budget::Budget;
 use crate::error::Error;
 
@@ -28,7 +23,7 @@ pub(super) fn grep(workspace: &Workspace, request: GrepRequest) -> Result<GrepRe
     }
     let search = Search {
         workspace,
-        pattern: Pattern::new(&request.pattern, request.literal, request.ignore_case)?,
+        matcher: Matcher::new(&pattern::translate(&request.pattern, request.literal)?, request.ignore_case)?,
         context: if request.files_only { 0 } else { request.context as usize },
         files_only: request.files_only,
     };
@@ -36,7 +31,9 @@ pub(super) fn grep(workspace: &Workspace, request: GrepRequest) -> Result<GrepRe
     let (has_start, is_named) = (scope.has_start(), scope.itself().is_some());
     let mut walk = workspace.walk(scope, request.include_ignored);
     let start = Cursor { skip: request.offset, budget: Budget::of(workspace), taken: 0, is_full: false };
-    let (mut cursor, mut files, mut unreadable) = (start, Vec::new(), Vec::new());
+    let mut cursor = start;
+    let mut files = Vec::new();
+    let mut omissions = Omissions::default();
 
     if let Some(path) = is_named.then(|| walk.next()).flatten() {
         files.extend(search.file(&path, &mut cursor, usize::MAX)?);
@@ -45,14 +42,14 @@ pub(super) fn grep(workspace: &Workspace, request: GrepRequest) -> Result<GrepRe
         &mut walk.by_ref().filter(|path| path.kind() == Some(Kind::File)),
         |path| {
             let mut ahead = Cursor { skip: 0, ..start };
-            (search.file(&path, &mut ahead, LINES_AHEAD), ahead.is_full, path)
+            (search.walked_file(&path, &mut ahead, LINES_AHEAD), ahead.is_full, path)
         },
         |(found, is_partial, path)| {
             let taken = found.and_then(|found| match found {
-                Some(_) if is_partial => search.file(&path, &mut cursor, usize::MAX),
+                Some(_) if is_partial => search.walked_file(&path, &mut cursor, usize::MAX),
                 found => Ok(found.and_then(|found| cursor.take(found))),
             });
-            match taken.map(|file| files.extend(file)).or_else(|error| browse::pass_over(error, &mut unreadable)) {
+            match taken.map(|file| files.extend(file)).or_else(|error| omissions.pass_over(error)) {
                 Ok(()) if !cursor.is_full => ControlFlow::Continue(()),
                 outcome => ControlFlow::Break(outcome),
             }
@@ -61,44 +58,46 @@ pub(super) fn grep(workspace: &Workspace, request: GrepRequest) -> Result<GrepRe
     flow.break_value().transpose()?;
     workspace.check_cancelled()?;
     let next_offset = cursor.is_full.then(|| request.offset + cursor.taken as u64);
-    Ok(GrepResponse { files, next_offset, omissions: Some(browse::omissions(&walk, has_start, unreadable)) })
+    Ok(GrepResponse { files, next_offset, omissions: Some(omissions.report(&walk, has_start)) })
 }
 
 struct Search<'a> {
     workspace: &'a Workspace,
-    pattern: Pattern,
+    matcher: Matcher,
     context: usize,
     files_only: bool,
 }
 
 impl Search<'_> {
+    /// Like [`Search::file`], but a binary file that does not match is no error.
+    fn walked_file(
+        &self,
+        path: &VisiblePath,
+        cursor: &mut Cursor,
+        max_lines: usize,
+    ) -> Result<Option<FileMatches>, Error> {
+        self.file(path, cursor, max_lines)
+            .or_else(|error| self.matcher.unless_unmatched_binary(self.workspace, path, error).map(|()| None))
+    }
+
     /// Searches one file for as many lines as the cursor takes, up to `max_lines`. An error leaves the cursor as it is.
     fn file(&self, path: &VisiblePath, cursor: &mut Cursor, max_lines: usize) -> Result<Option<FileMatches>, Error> {
         let mut reader = self.workspace.stream_text(path)?;
         // Most files have no match, and their lines need not be counted.
-        if reader.remainder().is_some_and(|text| self.pattern.candidate(text).is_none()) {
+        if reader.whole().is_some_and(|text| !self.matcher.may_match(text)) {
             return Ok(None);
         }
         let (mut moved, mut name, mut lines) = (*cursor, None, Vec::new());
-        let mut scan = Scan::new(&self.pattern, self.context, |line: Excerpt| {
+        lines::search(self.workspace, path, &mut reader, &self.matcher, self.context, |line: Excerpt| {
             let name_len = name.get_or_insert_with(|| path.to_string()).len();
             moved.is_full |= lines.len() == max_lines;
             if !self.files_only && moved.admit(name_len + excerpt::printed_len(&line)) {
                 lines.push(line);
             }
             if self.files_only || moved.is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        loop {
-            let chunk = reader.fill_buf().map_err(|error| read::failure(path, error))?;
-            let len = chunk.len();
-            if scan.feed(chunk).is_break() || len == 0 {
-                break;
-            }
-            reader.consume(len);
-            self.workspace.check_cancelled()?;
-        }
+        })?;
         *cursor = moved;
-        let guessed_encoding = reader.guessed_encoding().map(str::to_owned);
+        let guessed_encoding = reader.charset().guessed().map(str::to_owned);
         let file = name.map(|path| FileMatches { path, lines, guessed_encoding });
         Ok(file.filter(|file| if self.files_only { cursor.admit(file.path.len()) } else { !file.lines.is_empty() }))
     }

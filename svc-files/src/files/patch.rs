@@ -20,7 +20,7 @@ use crate::error::Error;
 pub(super) fn patch(workspace: &Workspace, request: PatchRequest) -> Result<PatchResponse, Error> {
     let files = parse::parse(&request.patch)?;
     let (response, change) = workspace.transact("patch", Mode::of(request.dry_run), |plan| {
-        let mut tree = Tree::new(workspace);
+        let mut tree = Tree::new(workspace, request.force);
         for (index, file) in files.iter().enumerate() {
             tree.apply(file, &files[index + 1..])?;
         }

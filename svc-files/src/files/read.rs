@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::{self, BufRead, Read};
 
 use devkit_proto::files::v1::{LineRange, ReadRequest, ReadResponse};
-use devkit_workspace::{TextReader, VisiblePath, Workspace};
+use devkit_workspace::{TextStream, VisiblePath, Workspace};
 
 use crate::error::Error;
 
@@ -12,7 +12,7 @@ pub(super) fn read(workspace: &Workspace, request: ReadRequest) -> Result<ReadRe
     let path = workspace.resolve(&request.path)?;
     let mut lines = Lines { workspace, path: &path, reader: workspace.stream_text(&path)? };
     let LineRange { start, end } = request.lines.unwrap_or_default();
-    let guessed_encoding = lines.reader.guessed_encoding().map(str::to_owned);
+    let guessed_encoding = lines.reader.charset().guessed().map(str::to_owned);
     let mut response = ReadResponse { guessed_encoding, ..ReadResponse::default() };
 
     let skipped = lines.skip(start)?;
@@ -45,13 +45,14 @@ pub(super) fn read(workspace: &Workspace, request: ReadRequest) -> Result<ReadRe
     if (next >= end || response.next_start.is_some() || text.len() > limit) && text.ends_with('\n') {
         text.pop();
     }
+    response.lossy = lines.reader.is_lossy(text);
     Ok(response)
 }
 
 struct Lines<'a> {
     workspace: &'a Workspace,
     path: &'a VisiblePath,
-    reader: TextReader,
+    reader: TextStream,
 }
 
 impl Lines<'_> {
@@ -84,7 +85,7 @@ impl Lines<'_> {
     }
 }
 
-/// The meaning of an error from a [`TextReader`].
+/// The meaning of an error from a [`TextStream`].
 pub(super) fn failure(path: &VisiblePath, source: io::Error) -> Error {
     let path = path.to_string();
     Error::Workspace(match source.kind() {

@@ -1,25 +1,25 @@
 //! Replacing a regex's matches across files.
 
+mod rule;
+
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{SubstituteRequest, SubstituteResponse};
-use devkit_workspace::{
-    Kind, MAX_FILE_BYTES, Mode, Origin, Plan, Splice, Text, VisiblePath, Workspace, in_order, spans_lines,
-};
-use regex::{Regex, RegexBuilder};
+use devkit_text::Text;
+use devkit_workspace::{Kind, Mode, Origin, Plan, VisiblePath, Workspace, in_order};
 
-use super::browse;
+use self::rule::Rule;
 use super::diff::{Differ, Version};
+use super::omissions::Omissions;
 use crate::budget::Budget;
 use crate::error::Error;
 
-/// The most matches in one file, each of which is held as a splice.
-const MAX_MATCHES: usize = 2_000_000;
-
 pub(super) fn substitute(workspace: &Workspace, request: SubstituteRequest) -> Result<SubstituteResponse, Error> {
-    let rule = Rule::new(&request.pattern, &request.replacement)?;
+    let rule = Rule::new(&request.pattern, &request.replacement, request.groups)?;
     if request.pathspec.is_empty() {
         return Err(Error::Argument("pathspec is empty; name a file, a directory or a glob, or ** for every file"));
     }
@@ -35,34 +35,40 @@ fn walk(
     request: &SubstituteRequest,
 ) -> Result<SubstituteResponse, Error> {
     let scope = workspace.pathspec(&request.pathspec)?;
-    let (has_start, is_named) = (scope.has_start(), scope.itself().is_some());
+    let has_start = scope.has_start();
+    let is_named = scope.itself().is_some();
     let mut walk = workspace.walk(scope, request.include_ignored);
-    let mut differ = request.dry_run.then(|| Differ::new(workspace));
-    let (mut changed, mut unreadable, mut encodings, mut protected_files) = (vec![], vec![], BTreeSet::new(), 0);
+    let substitution = Substitution { workspace, rule, force: request.force, is_named, new_bytes: AtomicUsize::new(0) };
 
-    let new_bytes = AtomicUsize::new(0);
-    let mut take = |rewrite: Result<Option<Rewrite>, Error>| {
-        match rewrite {
+    let mut differ = request.dry_run.then(|| Differ::new(workspace));
+    let mut changed = Vec::new();
+    let mut omissions = Omissions::default();
+    let mut encodings = BTreeSet::new();
+    let mut replacements = 0;
+    let mut take = |outcome: Result<Outcome, Error>| {
+        match outcome {
             Err(error) if is_named => return Err(error),
-            Err(error) => browse::pass_over(error, &mut unreadable)?,
-            Ok(None) => {}
-            Ok(Some(Rewrite { origin, .. })) if origin.path().is_protected() && !is_named => protected_files += 1,
-            Ok(Some(Rewrite { origin, old, new })) => {
+            Err(error) => omissions.pass_over(error)?,
+            Ok(Outcome::Unchanged { matches }) => replacements += matches,
+            Ok(Outcome::Protected(path)) => omissions.add_protected(&path),
+            Ok(Outcome::Changed(rewrite)) => {
+                let Rewrite { origin, old, new, matches } = *rewrite;
                 let path = origin.path().to_string();
                 if let Some(differ) = &mut differ {
                     differ.change(Some(Version::new(&path, old.as_bytes())), Some(Version::new(&path, &new)));
                 }
                 plan.rewrite(&origin, new, None)?;
-                encodings.extend(old.guessed_encoding());
+                encodings.extend(old.charset().guessed());
                 changed.push(path);
+                replacements += matches;
             }
         }
         Ok(())
     };
     let flow = in_order(
         &mut walk.by_ref().filter(|path| is_named || path.kind() == Some(Kind::File)),
-        |path| rule.rewrite(workspace, &path, &new_bytes),
-        |rewrite| take(rewrite).map_or_else(ControlFlow::Break, ControlFlow::Continue),
+        |path| substitution.of(&path),
+        |outcome| take(outcome).map_or_else(ControlFlow::Break, ControlFlow::Continue),
     );
     flow.break_value().map_or(Ok(()), Err)?;
     workspace.check_cancelled()?;
@@ -70,76 +76,65 @@ fn walk(
         change: None,
         preview: differ.map(Differ::finish),
         changed: Some(Budget::of(workspace).paths(changed)),
-        omissions: Some(browse::omissions(&walk, has_start, unreadable)),
-        protected_files,
+        omissions: Some(omissions.report(&walk, has_start)),
+        replacements,
         guessed_encodings: encodings.into_iter().map(str::to_owned).collect(),
     })
 }
 
-struct Rule {
-    regex: Regex,
-    spans_lines: bool,
-    replacement: String,
+/// What is done to each file, in parallel and ahead of the plan.
+struct Substitution<'a> {
+    workspace: &'a Workspace,
+    rule: &'a Rule,
+    force: bool,
+    /// The request names the one file, so nothing about it is passed over.
+    is_named: bool,
+    new_bytes: AtomicUsize,
+}
+
+enum Outcome {
+    Unchanged { matches: u64 },
+    Protected(VisiblePath),
+    Changed(Box<Rewrite>),
 }
 
 struct Rewrite {
     origin: Origin,
     old: Text,
     new: Vec<u8>,
+    matches: u64,
 }
 
-impl Rule {
-    fn new(pattern: &str, replacement: &str) -> Result<Self, Error> {
-        if pattern.is_empty() {
-            return Err(Error::Argument("pattern is empty; ^ matches at the start of each line, and $ at its end"));
-        }
-        super::grep::check_length(pattern)?;
-        Ok(Self {
-            regex: RegexBuilder::new(&Text::normalize(pattern)).multi_line(true).build()?,
-            spans_lines: spans_lines(pattern),
-            replacement: Text::normalize(replacement).into_owned(),
-        })
-    }
-
-    /// Gives nothing if the file stays as it is.
-    fn rewrite(
-        &self,
-        workspace: &Workspace,
-        path: &VisiblePath,
-        total: &AtomicUsize,
-    ) -> Result<Option<Rewrite>, Error> {
-        let (origin, old) = workspace.read_text(path).map_err(|error| match error {
-            // A binary file is not worth a mention, however large.
-            devkit_workspace::Error::TooLarge { .. } => workspace.stream_text(path).err().unwrap_or(error),
-            _ => error,
-        })?;
-        let splices = self.splices(old.as_str()).ok_or_else(|| Error::TooManyMatches(path.to_string()))?;
+impl Substitution<'_> {
+    fn of(&self, path: &VisiblePath) -> Result<Outcome, Error> {
+        let (origin, old) = match self.workspace.read_text(path) {
+            Ok(read) => read,
+            Err(error) => return self.unless_unmatched(path, error).map(|()| Outcome::Unchanged { matches: 0 }),
+        };
+        let (splices, matches) = self.rule.splices(self.workspace, path, old.as_str())?;
         if splices.is_empty() {
-            return Ok(None);
+            return Ok(Outcome::Unchanged { matches });
         }
-        let new = origin.encode(&old, &splices)?;
-        // Files are rewritten in parallel, ahead of the plan.
-        Plan::check_total((total.fetch_add(new.len(), Ordering::Relaxed) + new.len()) as u64)?;
-        Ok(Some(Rewrite { origin, old, new }))
+        if !self.is_named && self.workspace.is_protected(path) {
+            return Ok(Outcome::Protected(path.clone()));
+        }
+        let new = Document::new(origin.spliced(&old, &splices)?);
+        let old = Document::new(old);
+        let write = Write { old: &old, new: &new, splices: &splices, manner: Manner::ByContent };
+        self.workspace.guard(path, write, self.force)?;
+
+        let new = new.text.into_bytes();
+        Plan::check_total((self.new_bytes.fetch_add(new.len(), Ordering::Relaxed) + new.len()) as u64)?;
+        Ok(Outcome::Changed(Box::new(Rewrite { origin, old: old.text, new, matches })))
     }
 
-    /// Gives nothing if there would be too many.
-    fn splices(&self, text: &str) -> Option<Vec<Splice>> {
-        let limit = MAX_MATCHES.min(MAX_FILE_BYTES as usize / self.replacement.len().max(1));
-        // After the last terminator there is no line for an empty match to be in.
-        let is_in_a_line = |at: usize| at < text.len() || !text.ends_with('\n');
-        let (mut splices, mut start) = (Vec::new(), 0);
-        while start < text.len() {
-            let line_len = if self.spans_lines { None } else { memchr::memchr(b'\n', &text.as_bytes()[start..]) };
-            let end = line_len.map_or(text.len(), |len| start + len);
-            for found in self.regex.find_iter(&text[start..end]) {
-                if found.as_str() != self.replacement && is_in_a_line(start + found.start()) {
-                    (splices.len() < limit).then_some(())?;
-                    splices.push(Splice::new(start + found.start()..start + found.end(), &self.replacement));
-                }
-            }
-            start = end + 1;
-        }
-        Some(splices)
+    /// A binary file that does not match is not worth a mention, however large it is.
+    fn unless_unmatched(&self, path: &VisiblePath, error: devkit_workspace::Error) -> Result<(), Error> {
+        let error = match error {
+            _ if self.is_named => return Err(error.into()),
+            devkit_workspace::Error::TooLarge { .. } => self.workspace.stream_text(path).err().unwrap_or(error),
+            _ => error,
+        };
+        self.rule.matcher()?.unless_unmatched_binary(self.workspace, path, error.into())
     }
 }

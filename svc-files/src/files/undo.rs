@@ -45,6 +45,7 @@ fn show(differ: &mut Differ, reversal: &Reversal) {
         }
         Reversal::Move { from, to } => differ.change(Some(Version::new(from, b"")), Some(Version::new(to, b""))),
         Reversal::Restore { path } => differ.line(&["Restores ", path]),
+        Reversal::Remove { path } => differ.line(&["Removes ", path]),
     }
 }
 

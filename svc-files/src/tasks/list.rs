@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use devkit_text::Text;
+
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
 /// A task's number after those of the tasks above it. IDs sort as the file does; the empty one is the top level's.
@@ -58,13 +60,19 @@ pub(super) fn next_id(tasks: &[Task<'_>], parent: &Id) -> Option<Id> {
 }
 
 /// The line for a new task: after the one that comes before it by ID, and after the notes indented under that.
-pub(super) fn place(text: &str, tasks: &[Task<'_>], id: &Id) -> usize {
-    let Some(previous) = tasks.iter().filter(|task| task.id < *id).max_by_key(|task| &task.id) else {
-        return text.lines().count();
-    };
-    let next_task = tasks.iter().map(|task| task.line).find(|line| *line > previous.line).unwrap_or(usize::MAX);
-    let following = text.lines().take(next_task).skip(previous.line + 1);
-    previous.line + 1 + following.take_while(|line| line.starts_with([' ', '\t']) && !line.trim().is_empty()).count()
+pub(super) fn place(text: &Text, tasks: &[Task<'_>], id: &Id) -> usize {
+    let previous = tasks.iter().filter(|task| task.id < *id).max_by_key(|task| &task.id);
+    previous.map_or(text.line_count(), |previous| lines_with_notes(text, tasks, previous).end)
+}
+
+/// A task's line and its notes: the lines up to the next task that are indented further, and blank ones among them.
+pub(super) fn lines_with_notes(text: &Text, tasks: &[Task<'_>], task: &Task<'_>) -> Range<usize> {
+    let indent = |line: usize| text.line(line).len() - text.line(line).trim_start().len();
+    let next_task = tasks.get(tasks.partition_point(|other| other.line <= task.line));
+    let following = task.line + 1..next_task.map_or(text.line_count(), |next| next.line);
+    let filled = following.filter(|&line| !text.line(line).trim().is_empty());
+    let last = filled.take_while(|&line| indent(line) > indent(task.line)).last();
+    task.line..last.unwrap_or(task.line) + 1
 }
 
 /// A new task's line.

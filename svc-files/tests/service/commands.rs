@@ -13,7 +13,7 @@ fn script(body: &str) -> Fixture {
 }
 
 fn go(seconds: u64) -> ExecCommandRequest {
-    ExecCommandRequest { name: "go".into(), arguments: Vec::new(), timeout_seconds: Some(seconds) }
+    ExecCommandRequest { name: "go".into(), arguments: Vec::new(), timeout_seconds: Some(seconds as f64) }
 }
 
 fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {

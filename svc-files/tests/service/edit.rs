@@ -72,5 +72,8 @@ fn text_that_the_encoding_lacks_is_refused() {
 fn a_dangling_link_counts_as_existing() {
     let root = Fixture::new(&[]);
     std::os::unix::fs::symlink("elsewhere", root.path("f")).unwrap();
-    assert_says(&root.refusal(root.files().create(CreateRequest { path: "f".into(), content: "x".into() })), "exists");
+    assert_says(
+        &root.refusal(root.files().create(CreateRequest { path: "f".into(), content: "x".into(), force: false })),
+        "exists",
+    );
 }

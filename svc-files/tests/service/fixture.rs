@@ -128,7 +128,8 @@ impl Fixture {
 
     #[track_caller]
     pub(crate) fn patch(&self, patch: &str) {
-        if let Err(status) = RUNTIME.block_on(self.files().patch(PatchRequest { patch: patch.into(), dry_run: false }))
+        if let Err(status) =
+            RUNTIME.block_on(self.files().patch(PatchRequest { patch: patch.into(), dry_run: false, force: false }))
         {
             panic!("{}\n{patch}", status.message());
         }
@@ -136,7 +137,7 @@ impl Fixture {
 
     #[track_caller]
     pub(crate) fn patch_refusal(&self, patch: &str) -> String {
-        self.refusal(self.files().patch(PatchRequest { patch: patch.into(), dry_run: false }))
+        self.refusal(self.files().patch(PatchRequest { patch: patch.into(), dry_run: false, force: false }))
     }
 }
 

@@ -154,7 +154,7 @@ proptest! {
     ) {
         let root = Fixture::new(&[("f", &content)]);
         for start in ["", "--- f\n+++ f\n@@\n"] {
-            let request = PatchRequest { patch: format!("{start}{}", fragments.concat()), dry_run: true };
+            let request = PatchRequest { patch: format!("{start}{}", fragments.concat()), dry_run: true, force: false };
             let code = RUNTIME.block_on(root.files().patch(request)).err().map(|status| status.code());
             prop_assert_ne!(code, Some(Code::Internal));
         }

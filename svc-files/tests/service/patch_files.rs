@@ -15,7 +15,8 @@ fn rename(from: &str, to: &str) -> String {
 fn check(before: &[(&str, &str)], patch: &str, after: &[(&str, &str)]) {
     let (root, expected) = (Fixture::new(before), Fixture::new(after).tree());
     let start = root.tree();
-    let preview = ok(root.files().patch(PatchRequest { patch: patch.into(), dry_run: true })).preview.unwrap().text;
+    let preview =
+        ok(root.files().patch(PatchRequest { patch: patch.into(), dry_run: true, force: false })).preview.unwrap().text;
     for patch in [patch, &preview] {
         assert_eq!(root.tree(), start);
         root.patch(patch);

@@ -43,7 +43,10 @@ fn one_file_that_cannot_be_written_stops_them_all() {
 fn a_walk_passes_over_binary_and_protected_files_and_a_name_does_not() {
     let root = Fixture::new(&[("a", "x"), ("bin", "x\0"), ("markdown.config.json", "{\"x\":1}"), ("same", "y")]);
     let response = ok(root.files().substitute(request("x|y", "y")));
-    assert_eq!((response.changed.unwrap().paths, response.protected_files), (vec!["a".to_owned()], 1));
+    assert_eq!(response.changed.unwrap().paths, ["a"]);
+    let omissions = response.omissions.unwrap();
+    assert_eq!(omissions.protected.unwrap().paths, ["markdown.config.json"]);
+    assert_eq!(omissions.binary.unwrap().paths, ["bin"]);
     for (pathspec, cause) in [("bin", "binary"), ("markdown.config.json", "--allow-write")] {
         let named = SubstituteRequest { pathspec: pathspec.into(), ..request("x", "y") };
         assert_says(&root.refusal(root.files().substitute(named)), cause);

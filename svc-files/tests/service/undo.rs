@@ -27,7 +27,7 @@ fn varied_root() -> Fixture {
 async fn write(root: &Fixture, tool: u8, path: String, other: String) -> Result<bool, tonic::Status> {
     let (mut files, content) = (root.files(), "x\n".to_owned());
     let change = match tool {
-        0 => files.create(CreateRequest { path, content }).await?.into_inner().change,
+        0 => files.create(CreateRequest { path, content, force: false }).await?.into_inner().change,
         1 => {
             let lines = Some(LineRange { start: 0, end: Some(0) });
             files.edit(EditRequest { path, content, lines, ..Default::default() }).await?.into_inner().change
@@ -46,7 +46,7 @@ async fn write(root: &Fixture, tool: u8, path: String, other: String) -> Result<
                 7 => format!("--- {path}\n+++ /dev/null\n@@\n-x\n--- /dev/null\n+++ {other}\n@@\n+x\n"),
                 _ => format!("diff --git a/{path} b/{other}\nrename from {path}\nrename to {other}\n@@\n-x\n+z\n"),
             };
-            files.patch(PatchRequest { patch, dry_run: false }).await?.into_inner().change
+            files.patch(PatchRequest { patch, dry_run: false, force: false }).await?.into_inner().change
         }
     };
     Ok(change.is_some())

@@ -1,13 +1,14 @@
 //! The terms of one document, by section.
 
+use devkit_markdown_core::front_matter::Block;
 use devkit_outline::{Outline, Role};
-use devkit_workspace::{Stamp, Text, VisiblePath};
+use devkit_text::Text;
+use devkit_workspace::{Stamp, VisiblePath};
 use serde_json::Value;
 
 use super::terms::{self, TERM_MASK, Term};
-use crate::document;
+use crate::budget::number;
 use crate::error::Error;
-use crate::front_matter::Block;
 use crate::library::Call;
 
 /// What one use of a word in prose adds to a count. One in a code block adds 1.
@@ -63,7 +64,7 @@ impl Index {
 
     pub(super) fn new(path: &VisiblePath, stamp: Stamp, text: &Text) -> Self {
         let mut builder = Builder { postings: Vec::with_capacity(text.as_str().len() / 5), lengths: Vec::new() };
-        let outline = document::parse(text.as_str(), |text| {
+        let outline = devkit_markdown_core::parse(text.as_str(), |text| {
             Outline::parse_passages(text, |passage| {
                 let weight = match passage.role {
                     Role::Heading => HEADING,
@@ -190,7 +191,7 @@ impl Builder {
         let (section, before) = (section.min(LAST_SECTION), self.postings.len());
         terms::each(text, |term, _| self.postings.push(Posting::new(term, section, weight)));
         self.lengths.resize(self.lengths.len().max(section + 1), Length::default());
-        let (length, count) = (&mut self.lengths[section], document::number(self.postings.len() - before));
+        let (length, count) = (&mut self.lengths[section], number(self.postings.len() - before));
         match weight {
             HEADING => length.heading += count,
             _ => length.body += count * weight as u32,

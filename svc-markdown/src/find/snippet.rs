@@ -7,7 +7,6 @@ use regex::Regex;
 
 use super::rank::Ranker;
 use super::terms;
-use crate::document;
 
 const MAX_CHARS: usize = 160;
 /// How much is shown before a match that is far into its passage.
@@ -39,7 +38,7 @@ pub(super) fn choose(section: &str, ranker: &Ranker<'_>) -> String {
             (best, snippet) = (merit, around(text, rarest.1));
         }
     };
-    document::parse(section, |section| Outline::parse_passages(section, consider));
+    devkit_markdown_core::parse(section, |section| Outline::parse_passages(section, consider));
     snippet
 }
 

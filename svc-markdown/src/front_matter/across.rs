@@ -2,15 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
+use devkit_markdown_core::front_matter::{Block, Changes};
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::Error::{Binary, Protected};
+use devkit_workspace::Error::{Binary, Protected, Secret};
 use devkit_workspace::{Mode, Origin, Scope, VisiblePath};
 
-use super::block::{Block, Changes};
 use super::select;
-use crate::budget::cost;
+use crate::budget::{cost, number};
 use crate::collection::Visit;
-use crate::document::number;
 use crate::error::Error;
 use crate::library::Call;
 
@@ -27,7 +28,7 @@ impl Call<'_> {
         let (share, whole) = (Visit::reserve(&mut budget), budget);
         let read = |path: &VisiblePath| {
             let (origin, bytes) = self.read_bytes(path)?;
-            let block = Block::read(origin.decode(bytes)?.as_str()).map_err(|error| error.within(path))?;
+            let block = Block::read(origin.decode(bytes)?.as_str()).map_err(|error| Error::from(error).within(path))?;
             let mut left = whole;
             left.take(FILE_BYTES + cost(&path.to_string()));
             let (values, omitted) = select(block.map(|it| it.values).unwrap_or_default(), &request.keys, &mut left);
@@ -57,9 +58,9 @@ impl Call<'_> {
         }
         let (response, change) = self.workspace.transact("md_set_frontmatter", Mode::of(target.dry_run), |plan| {
             let (mut files, mut failure) = (Vec::new(), None);
-            // A binary or protected file is passed over, as in any walk. Any other failure stops the change.
-            let work = |path: &VisiblePath| match self.with_changes(path, changes) {
-                Err(error @ Error::Workspace(Binary(_) | Protected(_))) => Err(error),
+            // A binary, secret or protected file is passed over, as in any walk. Any other failure stops the change.
+            let work = |path: &VisiblePath| match self.with_changes(path, changes, target.force) {
+                Err(error @ Error::Workspace(Binary(_) | Protected(_) | Secret(_))) => Err(error),
                 outcome => Ok(outcome),
             };
             let visit = self.each_document(scope.clone(), 0, work, |path, outcome| {
@@ -81,17 +82,25 @@ impl Call<'_> {
     }
 
     /// A document's new bytes, unless it stays as it is.
-    fn with_changes(self, path: &VisiblePath, changes: &Changes) -> Result<Option<(Origin, Vec<u8>)>, Error> {
-        if path.is_protected() {
+    fn with_changes(
+        self,
+        path: &VisiblePath,
+        changes: &Changes,
+        force: bool,
+    ) -> Result<Option<(Origin, Vec<u8>)>, Error> {
+        if self.workspace.is_protected(path) {
             return Err(Protected(path.to_string()).into());
         }
         let (origin, bytes) = self.read_bytes(path)?;
         let text = origin.decode(bytes)?;
-        let (_, splices) = changes.plan(&text).map_err(|error| error.within(path))?;
+        let (_, splices) = changes.plan(&text).map_err(|error| Error::from(error).within(path))?;
         if splices.is_empty() {
             return Ok(None);
         }
-        let bytes = origin.encode(&text, &splices)?;
-        self.check_size(path, &bytes).map(|()| Some((origin, bytes)))
+        let new = Document::new(origin.spliced(&text, &splices)?);
+        self.check_size(path, new.text.as_bytes())?;
+        let write = Write { old: &Document::new(text), new: &new, splices: &splices, manner: Manner::ByContent };
+        self.workspace.guard(path, write, force)?;
+        Ok(Some((origin, new.text.into_bytes())))
     }
 }

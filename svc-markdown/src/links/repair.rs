@@ -3,18 +3,19 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, PoisonError};
 
+use devkit_guards::{Manner, Write};
 use devkit_outline::Target;
 use devkit_proto::markdown::v1 as pb;
 use devkit_proto::service::v1::Change;
-use devkit_workspace::{Mode, Plan, Splice, VisiblePath, in_order};
+use devkit_text::Splice;
+use devkit_workspace::{Mode, Plan, VisiblePath, in_order};
 
 use super::redirects::Redirects;
 use super::site::{Lead, Site};
 use super::url::Url;
 use super::{Found, size_of};
-use crate::budget::cost;
+use crate::budget::{cost, number};
 use crate::collection::Visit;
-use crate::document::number;
 use crate::error::Error;
 use crate::library::{Call, Opened};
 
@@ -75,6 +76,7 @@ impl Call<'_> {
         let paths: Vec<_> = edited.iter().map(|it| it.document.path().clone()).collect();
         let (mut relinking, mut files) = (pb::Relinking::default(), Vec::new());
         let mut write = |Repaired { document, links_updated, unresolved }| {
+            self.guard_rearranged(&document, target.force)?;
             let stamp = plan.rewrite(&document.origin, document.text.as_bytes().to_vec(), None)?;
             files.extend((stamp != document.origin.stamp()).then(|| document.path().clone()));
             let version = if target.dry_run { document.origin.stamp() } else { stamp }.version();
@@ -117,6 +119,12 @@ impl Call<'_> {
         Ok(pb::Relinking { files, files_omitted, unresolved, unresolved_omitted, ..relinking })
     }
 
+    /// Such a write has no text of the caller's, so only the file's encoding can stand against it.
+    fn guard_rearranged(self, document: &Opened, force: bool) -> Result<(), Error> {
+        let write = Write { old: document.on_disk(), new: document, splices: &[], manner: Manner::Rearranging };
+        Ok(self.workspace.guard(document.path(), write, force)?)
+    }
+
     /// The documents, other than the `edited` ones, that may link to a changed anchor, in batches that fit in memory.
     fn candidates<'s>(
         self,
@@ -128,8 +136,9 @@ impl Call<'_> {
         if redirects.is_empty() {
             return Vec::new();
         }
-        let is_other =
-            |path: &&VisiblePath| !path.is_protected() && edited.iter().all(|it| it.as_path() != path.as_path());
+        let is_other = |path: &&VisiblePath| {
+            !self.workspace.is_protected(path) && edited.iter().all(|it| it.as_path() != path.as_path())
+        };
         let (sieve, mut batches, mut batch, mut bytes) = (redirects.sieve(site), Vec::new(), Vec::new(), 0);
         let sift = |path| (self.sift(path, &sieve), path);
         let _: ControlFlow<()> = in_order(&mut site.documents().iter().filter(is_other), sift, |(size, path)| {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use devkit_markdown_core::Document;
 use devkit_outline::{Block, Outline};
 
 use super::patch::{Patch, end_of_text};
-use crate::document::Document;
 
 pub(super) fn plan<'a>(document: &Document, section: Range<usize>, content: &[&'a str]) -> Patch<'a> {
     let end = end_of_text(&document.text, section);

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use devkit_workspace::{Splice, Text};
+use devkit_markdown_core::Document;
+use devkit_text::{Splice, Text};
 
-use crate::document::Document;
 use crate::edit::Draft;
 use crate::error::Error;
 

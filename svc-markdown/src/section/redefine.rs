@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use devkit_markdown_core::Document;
 use devkit_outline::{Definition, Label, Links};
-use devkit_workspace::Splice;
+use devkit_text::Splice;
 
 use super::patch::{end_of_text, trim_blank};
-use crate::document::{self, Document};
 use crate::error::Error;
 
 /// Refuses `content`, in place of the `replaced` lines, if it gives a new meaning to a label that the rest of the
@@ -56,7 +56,7 @@ pub(super) fn in_place<'a>(document: &Document, content: &[&'a str]) -> (Vec<&'a
 /// The links of some content and the lines of the definitions that end it, unless it can have no definition.
 fn parse(content: &[&str]) -> Option<(Links, Range<usize>)> {
     content.iter().any(|line| line.contains("]:")).then(|| {
-        let (links, outline) = document::parse(&content.join("\n"), Links::parse);
+        let (links, outline) = devkit_markdown_core::parse(&content.join("\n"), Links::parse);
         (links, outline.closing_definitions())
     })
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use devkit_outline::{Heading, Outline};
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::Text;
+use devkit_text::Text;
 use regex::Regex;
 
 use crate::error::Error;

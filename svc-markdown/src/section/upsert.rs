@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use devkit_markdown_core::Document;
 use devkit_outline::{AddressError, Extent, Heading, Outline};
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Splice, Text};
+use devkit_text::{Splice, Text};
 
 use super::insert::Insertion;
 use super::patch::{Patch, trim_blank};
 use super::redefine;
-use crate::document::Document;
 use crate::edit::Draft;
 use crate::error::Error;
 use crate::library::Call;
@@ -50,7 +50,7 @@ fn replace(
         return Err(Error::Elsewhere { parent: parent.text().to_owned(), line: heading.line() });
     }
     let shown = read::section(document, heading, extent, true, draft.budget).excerpt.unwrap_or_default();
-    if !draft.is_pinned && (shown.line_cut || shown.end_line < shown.wanted_end_line) {
+    if !draft.may_replace_unseen && (shown.line_cut || shown.end_line < shown.wanted_end_line) {
         return Err(Error::UnseenSection);
     }
     let children = document.outline().headings_in(heading.body(extent));

@@ -140,7 +140,7 @@ proptest! {
                 (client.insert_at_line(request).await?.into_inner().edit, line, line - 1)
             }
             5 => {
-                let pattern = Some(pb::Pattern { text: "[a-z]$|^#".into(), is_regex: true, case_sensitive: true });
+                let pattern = Some(pb::Pattern { text: "[a-z]$|^#".into(), is_regex: true, case_sensitive: Some(true) });
                 let request = pb::ReplaceTextRequest { target, pattern, replacement: "$&\n".into(), section: Some(heading), first_only: false };
                 (client.replace_text(request).await?.into_inner().edit, line, end)
             }

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use tonic::Status;
 
 use super::{listing, local_time};
-use crate::services::Services;
-use crate::tool::{Effect, Group, Reply, Tool};
+use crate::tool::{Call, Effect, Group, Reply, Tool};
 
 /// List one directory, by default the root. Directories end in /.
 #[derive(Deserialize, JsonSchema)]
@@ -26,8 +25,9 @@ impl Tool for Ls {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let list = services.files().list(pb::ListRequest { path: self.path, offset: self.offset }).await?.into_inner();
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let list =
+            call.services.files().list(pb::ListRequest { path: self.path, offset: self.offset }).await?.into_inner();
         Ok(Reply::new(listing(&list.entries)).next_offset(list.next_offset))
     }
 }
@@ -52,10 +52,10 @@ impl Tool for Find {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { pattern, include_ignored, offset } = self;
         let request = pb::FindRequest { pattern: pattern.clone(), include_ignored, offset };
-        let found = services.files().find(request).await?.into_inner();
+        let found = call.services.files().find(request).await?.into_inner();
         Ok(Reply::new(listing(&found.entries)).next_offset(found.next_offset).omissions(found.omissions, &pattern))
     }
 }
@@ -73,8 +73,8 @@ impl Tool for Stat {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let stat = services.files().stat(pb::StatRequest { path: self.path }).await?.into_inner();
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let stat = call.services.files().stat(pb::StatRequest { path: self.path }).await?.into_inner();
         let rights = [(stat.readable, "read"), (stat.writable, "write"), (stat.executable, "execute")];
         let rights: Vec<_> = rights.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
         let mut lines = vec![

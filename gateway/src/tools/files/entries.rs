@@ -6,8 +6,7 @@ use serde::Deserialize;
 use tonic::Status;
 
 use super::listing;
-use crate::services::Services;
-use crate::tool::{Effect, Group, Reply, Tool};
+use crate::tool::{Call, Effect, Group, Reply, Tool};
 
 /// Create a file and its parent directories. Fails if it exists; use edit then.
 #[derive(Deserialize, JsonSchema)]
@@ -16,6 +15,9 @@ pub(super) struct Create {
     path: String,
     /// Its text, exactly.
     content: String,
+    /// Write even what looks like a slip.
+    #[serde(default)]
+    force: bool,
 }
 
 impl Tool for Create {
@@ -24,9 +26,9 @@ impl Tool for Create {
     const EFFECT: Effect = Effect::Adds;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let request = pb::CreateRequest { path: self.path, content: self.content };
-        Ok(Reply::written("ok", services.files().create(request).await?.into_inner().change, None))
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let request = pb::CreateRequest { path: self.path, content: self.content, force: self.force };
+        Ok(Reply::written("ok", call.services.files().create(request).await?.into_inner().change, None))
     }
 }
 
@@ -49,10 +51,9 @@ impl Tool for Rm {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { path, dry_run, permanent } = self;
-        let hint = if path.contains(['*', '?']) { "; rm takes no globs" } else { "" };
-        let done = services.files().remove(pb::RemoveRequest { path, permanent, dry_run }).await?.into_inner();
+        let done = call.services.files().remove(pb::RemoveRequest { path, permanent, dry_run }).await?.into_inner();
         let reply = match (dry_run, done.change) {
             (true, _) => Reply::new(listing(&done.preview))
                 .unlisted(done.removed.saturating_sub(done.preview.len() as u64), "entries"),
@@ -60,9 +61,9 @@ impl Tool for Rm {
             (false, change) => Reply::written("ok", change, None),
         };
         Ok(reply.note(match (done.removed, done.spared) {
-            (0, 0) => Some(format!("nothing is at that path{hint}")),
+            (0, 0) => Some("nothing is at that path".to_owned()),
             (_, 0) => None,
-            (_, spared) => Some(format!("hidden or protected entries are left, with the folders above them: {spared}")),
+            (_, spared) => Some(format!("hidden, secret or protected entries are left, with the folders above them: {spared}; see --allow-secrets and --allow-write")),
         }))
     }
 }
@@ -82,8 +83,8 @@ impl Tool for Mv {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::MoveRequest { source: self.source, destination: self.dest };
-        Ok(Reply::written("ok", services.files().r#move(request).await?.into_inner().change, None))
+        Ok(Reply::written("ok", call.services.files().r#move(request).await?.into_inner().change, None))
     }
 }

@@ -8,7 +8,7 @@ use crate::tool::Reply;
 impl Reply {
     /// The reply to a write: its preview after a dry run, and otherwise `result` with the change's number.
     pub(super) fn written(result: &str, change: Option<Change>, preview: Option<pb::UnifiedDiff>) -> Self {
-        match (preview, change) {
+        let reply = match (preview, change) {
             (Some(diff), _) => Self::diff(diff),
             (None, None) => Self::new(result).note((!result.is_empty()).then(|| "nothing had to change".to_owned())),
             (None, Some(Change { number: 0, too_large })) => Self::new(result).note(
@@ -20,7 +20,8 @@ impl Reply {
                 .to_owned(),
             ),
             (None, Some(Change { number, .. })) => Self::new(result).note(format!("change {number}")),
-        }
+        };
+        Self { change, ..reply }
     }
 
     pub(super) fn diff(diff: pb::UnifiedDiff) -> Self {
@@ -38,7 +39,8 @@ impl Reply {
 
     /// What a walk of `glob` left out. What it rightly skipped is worth a word only if nothing was found.
     pub(super) fn omissions(self, omissions: Option<pb::Omissions>, glob: &str) -> Self {
-        let pb::Omissions { ignored, missing_start, unreadable } = omissions.unwrap_or_default();
+        let pb::Omissions { ignored, missing_start, unreadable, secret, binary, protected } =
+            omissions.unwrap_or_default();
         let is_empty = self.result.is_empty();
         let is_shallow = glob.contains('*') && !glob.contains('/') && !glob.contains("**");
         self.note((ignored && is_empty).then(|| "ignored paths were skipped; include_ignored adds them".to_owned()))
@@ -46,10 +48,14 @@ impl Reply {
                 (is_shallow && is_empty).then(|| format!("{glob:.100} looks only in the root; **/ matches any depth")),
             )
             .note(missing_start.then(|| "no such path; globs start at the root, and **/ matches any depth".to_owned()))
-            .note(
-                (!unreadable.is_empty())
-                    .then(|| format!("skipped as unreadable or too large: {}", unreadable.join(", "))),
-            )
+            .skipped("unreadable or too large", unreadable)
+            .skipped("secret (see --allow-secrets)", secret)
+            .skipped("binary, although they match", binary)
+            .skipped("protected (see --allow-write), although they match", protected)
+    }
+
+    fn skipped(self, cause: &str, list: Option<pb::Paths>) -> Self {
+        self.note(list.map(|list| format!("skipped as {cause}: {}", in_one_line(list))))
     }
 
     pub(super) fn guessed(self, encodings: impl IntoIterator<Item = String>) -> Self {
@@ -62,4 +68,9 @@ impl Reply {
     pub(in crate::tools) fn unlisted(self, count: u64, what: &str) -> Self {
         self.note((count > 0).then(|| format!("{count} more {what} are not listed")))
     }
+}
+
+pub(super) fn in_one_line(pb::Paths { mut paths, omitted }: pb::Paths) -> String {
+    paths.extend((omitted > 0).then(|| format!("and {omitted} more")));
+    paths.join(", ")
 }

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use tonic::Status;
 
 use super::range;
-use crate::services::Services;
-use crate::tool::{Effect, Group, Reply, Tool};
+use crate::tool::{Call, Effect, Group, Reply, Tool};
+use crate::tools::LOSSY;
 
 /// Read a text file; of a long one, grep first and read only a line_range. line_range "from:to" counts from 0 and
 /// excludes to: grep's line N is "N-1:N", lines 1-50 are "0:50". numbered adds grep's line numbers.
@@ -31,20 +31,21 @@ impl Tool for Read {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let lines = range::lenient(&self.line_range);
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let lines = range::lenient(&self.line_range)?;
         let request = pb::ReadRequest { path: self.path, lines: Some(lines), numbered: self.numbered };
-        let read = services.files().read(request).await?.into_inner();
+        let read = call.services.files().read(request).await?.into_inner();
         let end = lines.end.map(|end| end.to_string()).unwrap_or_default();
         let is_reversed = lines.end.is_some_and(|end| end <= lines.start) && read.total_lines.is_none();
-        let malformed = (!self.line_range.is_empty()).then(|| range::strict(&self.line_range).err()).flatten();
+        let malformed = (!self.line_range.trim().is_empty()).then(|| range::strict(&self.line_range).err()).flatten();
         Ok(Reply::new(read.text)
             .note(malformed.map(|status| status.message().to_owned()))
             .note(read.line_cut.then(|| "the line is longer than a reply, so its end is skipped".to_owned()))
             .note(read.next_start.map(|start| format!("more follow; continue with line_range={start}:{end}")))
             .note(read.total_lines.map(|total| format!("the range starts past the end; the last is line {total}")))
             .note(is_reversed.then(|| "the range holds no line, as it excludes its end; line 5 is 4:5".to_owned()))
-            .guessed(read.guessed_encoding))
+            .guessed(read.guessed_encoding)
+            .note(read.lossy.then(|| LOSSY.to_owned())))
     }
 }
 
@@ -52,7 +53,7 @@ impl Tool for Read {
 /// (default: all but what .gitignore names). files_only is cheapest; context adds nearby lines and often saves a read.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Grep {
-    /// A regex, in the syntax of Rust's `regex` crate.
+    /// A regex, as in Go. With `\n` or `(?s)` in it, a match may span lines.
     pattern: String,
     /// A file, a directory or a glob. All files by default.
     #[serde(default)]
@@ -83,12 +84,12 @@ impl Tool for Grep {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset } = self;
         let glob = pathspec.clone();
         let request =
             pb::GrepRequest { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset };
-        let found = services.files().grep(request).await?.into_inner();
+        let found = call.services.files().grep(request).await?.into_inner();
         let mut text = String::new();
         for pb::FileMatches { path, lines, .. } in &found.files {
             if files_only {
@@ -121,8 +122,8 @@ impl Tool for Diff {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::DiffRequest { old_path: self.path1, new_path: self.path2 };
-        Ok(Reply::diff(services.files().diff(request).await?.into_inner().diff.unwrap_or_default()))
+        Ok(Reply::diff(call.services.files().diff(request).await?.into_inner().diff.unwrap_or_default()))
     }
 }

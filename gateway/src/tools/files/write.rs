@@ -6,8 +6,7 @@ use serde::Deserialize;
 use tonic::Status;
 
 use super::range;
-use crate::services::Services;
-use crate::tool::{Effect, Group, Reply, Tool};
+use crate::tool::{Call, Effect, Group, Reply, Tool};
 
 /// Replace part of a file with content. Prefer old_text: exact text that occurs once. Or give line_range "from:to" to
 /// replace whole lines; it counts from 0 and excludes to, so grep's line N is "N-1:N", "N:N" inserts after line N and
@@ -20,11 +19,14 @@ pub(super) struct Edit {
     content: String,
     /// The text to replace, which must occur exactly once.
     old_text: Option<String>,
-    /// `from:to`, counting from 0 and without `to`. A start past the end appends.
+    /// `from:to`, counting from 0 and without `to`. An empty or open range past the end appends.
     line_range: Option<String>,
     /// Give the diff, but change nothing.
     #[serde(default)]
     dry_run: bool,
+    /// Write even what looks like a slip.
+    #[serde(default)]
+    force: bool,
 }
 
 impl Tool for Edit {
@@ -33,33 +35,42 @@ impl Tool for Edit {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let Self { path, content, old_text, line_range, dry_run } = self;
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let Self { path, content, old_text, line_range, dry_run, force } = self;
         // Some models must fill in every argument, and send an empty string for one that they do not want.
         let [old_text, line_range] = [old_text, line_range].map(|given| given.filter(|text| !text.is_empty()));
         let lines = line_range.as_deref().map(range::strict).transpose()?;
-        let edit =
-            services.files().edit(pb::EditRequest { path, content, lines, old_text, dry_run }).await?.into_inner();
+        let edit = call
+            .services
+            .files()
+            .edit(pb::EditRequest { path, content, lines, old_text, dry_run, force })
+            .await?
+            .into_inner();
         Ok(Reply::written("ok", edit.change, edit.preview).guessed(edit.guessed_encoding))
     }
 }
 
-/// Replace every match of a regex in a file, directory or glob, all or nothing; gives the changed paths. replacement
-/// is literal (no $1). Matches within lines, unless pattern holds \n.
+/// Replace every match of a regex in a file, directory or glob, all or nothing; gives the changed paths. $1 in
+/// replacement needs groups=true. Matches within lines, unless pattern holds \n or (?s).
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Sed {
-    /// A regex, in the syntax of Rust's `regex` crate. `^` and `$` match at each line.
+    /// A regex, as in Go. `^` and `$` match at each line.
     pattern: String,
-    /// Plain text, in which nothing expands.
+    /// The new text.
     replacement: String,
     /// A file, a directory or a glob.
     pathspec: String,
+    /// Whether `$1`, `${name}` and `\1` expand. Needed if `replacement` names a group that the pattern has.
+    groups: Option<bool>,
     /// Give the diff, but change nothing.
     #[serde(default)]
     dry_run: bool,
     /// Also change what a `.gitignore` names.
     #[serde(default)]
     include_ignored: bool,
+    /// Write even what looks like a slip.
+    #[serde(default)]
+    force: bool,
 }
 
 impl Tool for Sed {
@@ -68,20 +79,29 @@ impl Tool for Sed {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let Self { pattern, replacement, pathspec, dry_run, include_ignored } = self;
-        let groups = ["$1", "${1", "\\1"].into_iter().find(|it| pattern.contains('(') && replacement.contains(it));
-        let request =
-            pb::SubstituteRequest { pattern, replacement, pathspec: pathspec.clone(), include_ignored, dry_run };
-        let done = services.files().substitute(request).await?.into_inner();
-        let (changed, protected) = (done.changed.unwrap_or_default(), done.protected_files);
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let Self { pattern, replacement, pathspec, groups, dry_run, include_ignored, force } = self;
+        let request = pb::SubstituteRequest {
+            pattern,
+            replacement,
+            pathspec: pathspec.clone(),
+            include_ignored,
+            dry_run,
+            force,
+            groups,
+        };
+        let done = call.services.files().substitute(request).await?.into_inner();
+        let changed = done.changed.unwrap_or_default();
+        let count = match done.replacements {
+            0 => "no match".to_owned(),
+            1 => "1 replacement".to_owned(),
+            many => format!("{many} replacements"),
+        };
+        let is_idle = done.replacements > 0 && changed.paths.is_empty();
         Ok(Reply::written(&changed.paths.join("\n"), done.change, done.preview)
+            .note(count)
+            .note(is_idle.then(|| "nothing had to change".to_owned()))
             .unlisted(if dry_run { 0 } else { changed.omitted }, "changed files")
-            .note(
-                (protected > 0)
-                    .then(|| format!("protected files that match were skipped: {protected}; see --allow-write")),
-            )
-            .note(groups.map(|it| format!("{it} is taken literally, since groups do not expand in sed")))
             .omissions(done.omissions, &pathspec)
             .guessed(done.guessed_encodings))
     }
@@ -96,6 +116,9 @@ pub(super) struct Patch {
     /// Give the diff as it would be applied, but change nothing.
     #[serde(default)]
     dry_run: bool,
+    /// Write even what looks like a slip.
+    #[serde(default)]
+    force: bool,
 }
 
 impl Tool for Patch {
@@ -104,9 +127,9 @@ impl Tool for Patch {
     const EFFECT: Effect = Effect::Changes;
     type Output = Reply;
 
-    async fn run(self, services: &Services) -> Result<Reply, Status> {
-        let request = pb::PatchRequest { patch: self.patch, dry_run: self.dry_run };
-        let done = services.files().patch(request).await?.into_inner();
+    async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let request = pb::PatchRequest { patch: self.patch, dry_run: self.dry_run, force: self.force };
+        let done = call.services.files().patch(request).await?.into_inner();
         Ok(Reply::written("ok", done.change, done.preview).guessed(done.guessed_encodings))
     }
 }

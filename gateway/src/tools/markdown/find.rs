@@ -6,8 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool};
+use crate::tool::{Call, Effect, Envelope, Group, Tool};
 
 /// Rank the sections of all Markdown files for plain words or a question. Start here if you do not know the file,
 /// then read a result with md_get_section heading="#anchor".
@@ -28,9 +27,10 @@ impl Tool for Find {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { query, directory, max_results } = self;
-        let found = services.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
+        let found =
+            call.services.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
         let has_preamble = found.results.iter().any(|it| it.heading.as_ref().is_some_and(|it| it.level == 0));
         let results: Vec<_> = found.results.into_iter().map(render).collect();
         Ok(Envelope::default()

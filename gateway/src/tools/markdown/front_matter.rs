@@ -7,8 +7,7 @@ use serde_json::{Map, Value, json};
 use tonic::Status;
 
 use super::{Target, continue_with, omitted};
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool};
+use crate::tool::{Call, Effect, Envelope, Group, Tool};
 
 /// Read YAML or TOML front matter, or only some keys. file may be a directory or glob.
 #[derive(Deserialize, JsonSchema)]
@@ -29,9 +28,9 @@ impl Tool for GetFrontMatter {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::GetFrontMatterRequest { file: self.file, keys: self.keys, offset: self.offset };
-        let found = services.markdown().get_front_matter(request).await?.into_inner();
+        let found = call.services.markdown().get_front_matter(request).await?.into_inner();
         let left_out = found.keys_omitted;
         let left_out = (left_out > 0).then(|| format!("{left_out} keys are left out; ask for them with keys"));
         if found.coverage.is_some() {
@@ -46,12 +45,14 @@ impl Tool for GetFrontMatter {
             pb::FrontMatterFormat::Yaml => "yaml",
             pb::FrontMatterFormat::Toml => "toml",
         };
-        Ok(Envelope::default()
+        let mut envelope = Envelope::default()
             .with("format", format)
             .with("parsed", Map::from(found.parsed.unwrap_or_default()))
             .revision(found.revision)
             .excerpt(found.source)
-            .cut(left_out))
+            .cut(left_out);
+        envelope.lines = found.end_line.map(|end| (1, end));
+        Ok(envelope)
     }
 }
 
@@ -74,11 +75,11 @@ impl Tool for SetFrontMatter {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, updates, remove_keys } = self;
         let request =
             pb::SetFrontMatterRequest { target: Some(target.into()), updates: Some(updates.into()), remove_keys };
-        let done = services.markdown().set_front_matter(request).await?.into_inner();
+        let done = call.services.markdown().set_front_matter(request).await?.into_inner();
         if done.coverage.is_some() {
             return Ok(Envelope::default()
                 .with("files", &done.files)

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use tonic::Status;
 
 use super::{continue_with, given};
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool, yes};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
 
 /// Count a Markdown file's lines, words and sections.
 #[derive(Deserialize, JsonSchema)]
@@ -23,8 +22,9 @@ impl Tool for FileInfo {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
-        let found = services.markdown().get_file_info(pb::GetFileInfoRequest { file: self.file }).await?.into_inner();
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
+        let found =
+            call.services.markdown().get_file_info(pb::GetFileInfoRequest { file: self.file }).await?.into_inner();
         let info = found.info.unwrap_or_default();
         let way_on = info.truncated.then(|| "the lists are shortened; use md_get_outline".to_owned());
         let envelope = fields(info).into_iter().fold(Envelope::default(), |it, (name, value)| it.with(name, value));
@@ -56,11 +56,11 @@ impl Tool for ListFiles {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { directory, recursive, pattern, include_info, offset } = self;
         let pattern = given(pattern);
         let request = pb::ListFilesRequest { directory: directory.clone(), recursive, pattern, include_info, offset };
-        let list = services.markdown().list_files(request).await?.into_inner();
+        let list = call.services.markdown().list_files(request).await?.into_inner();
         let is_puzzling = list.total_files == 0 && list.skipped_ignored;
         Ok(Envelope::default()
             .with("directory", directory)

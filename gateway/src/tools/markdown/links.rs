@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use tonic::Status;
 
 use super::{Target, continue_with, given, omitted};
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool};
+use crate::tool::{Call, Effect, Envelope, Group, Tool};
 
 /// List the broken links in a Markdown file, directory or glob; or with mode=inbound or heading, the links to it.
 #[derive(Deserialize, JsonSchema)]
@@ -39,7 +38,7 @@ impl Tool for Links {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { file, mode, heading, offset } = self;
         let heading = given(heading);
         let mode = match (mode, &heading) {
@@ -47,7 +46,7 @@ impl Tool for Links {
             (Some(Mode::Broken), _) | (None, None) => pb::LinkMode::Broken,
         };
         let request = pb::ListLinksRequest { file, mode: mode.into(), heading, offset };
-        let found = services.markdown().list_links(request).await?.into_inner();
+        let found = call.services.markdown().list_links(request).await?.into_inner();
         let (ambiguous, is_inbound) = (found.ambiguous, mode == pb::LinkMode::Inbound);
         Ok(Envelope::default()
             .with("results", render(found.links))
@@ -78,10 +77,10 @@ impl Tool for RenameHeading {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, heading, new_heading } = self;
         let request = pb::RenameHeadingRequest { target: Some(target.into()), heading, new_heading };
-        let done = services.markdown().rename_heading(request).await?.into_inner();
+        let done = call.services.markdown().rename_heading(request).await?.into_inner();
         Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
     }
 }
@@ -110,7 +109,7 @@ impl Tool for MoveSection {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, heading, before, after, under, to_file } = self;
         let places = [given(before).map(Place::Before), given(after).map(Place::After), given(under).map(Place::Under)];
         let mut places = places.into_iter().flatten();
@@ -118,7 +117,7 @@ impl Tool for MoveSection {
             return Err(Reason::InvalidInput.status("give only one of before, after and under"));
         };
         let request = pb::MoveSectionRequest { target: Some(target.into()), heading, place, to_file: given(to_file) };
-        let done = services.markdown().move_section(request).await?.into_inner();
+        let done = call.services.markdown().move_section(request).await?.into_inner();
         Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
     }
 }

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use tonic::Status;
 
 use super::{given, omitted};
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool, yes};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
 
 /// List a Markdown file's headings with their line ranges. Start here, with compact=true; narrow a long one by
 /// max_depth or section.
@@ -39,10 +38,10 @@ impl Tool for GetOutline {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { file, max_depth, section, compact } = self;
         let request = pb::GetOutlineRequest { file, max_depth, section: given(section), compact };
-        let outline = services.markdown().get_outline(request).await?.into_inner();
+        let outline = call.services.markdown().get_outline(request).await?.into_inner();
         let headings = outline
             .headings
             .into_iter()
@@ -81,14 +80,14 @@ impl Tool for GetSection {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::GetSectionRequest {
             file: self.file,
             heading: self.heading,
             without_children: !self.include_children,
             without_heading: !self.include_heading,
         };
-        let section = services.markdown().get_section(request).await?.into_inner();
+        let section = call.services.markdown().get_section(request).await?.into_inner();
         let heading = section.heading.unwrap_or_default();
         Ok(Envelope::default()
             .with("heading_level", heading.level)
@@ -117,9 +116,9 @@ impl Tool for GetLines {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::GetLinesRequest { file: self.file, start_line: self.start_line, end_line: self.end_line };
-        let lines = services.markdown().get_lines(request).await?.into_inner();
+        let lines = call.services.markdown().get_lines(request).await?.into_inner();
         Ok(Envelope::default()
             .with("total_lines", lines.total_lines)
             .with("lines_returned", lines.excerpt.as_ref().map(|it| it.end_line + 1 - it.start_line))

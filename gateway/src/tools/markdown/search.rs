@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use tonic::Status;
 
 use super::given;
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool};
+use crate::tool::{Call, Effect, Envelope, Group, Tool};
 
 /// Find the lines that hold a text or regex, each with its section. file may be a directory or glob. context_lines=0
 /// is cheapest.
@@ -43,11 +42,11 @@ impl Tool for Search {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { file, query, is_regex, case_sensitive, context_lines, max_results, section } = self;
-        let pattern = Some(pb::Pattern { text: query.clone(), is_regex, case_sensitive });
+        let pattern = Some(pb::Pattern { text: query.clone(), is_regex, case_sensitive: Some(case_sensitive) });
         let request = pb::SearchRequest { file, pattern, context_lines, max_results, section: given(section) };
-        let found = services.markdown().search(request).await?.into_inner();
+        let found = call.services.markdown().search(request).await?.into_inner();
         Ok(Envelope::default()
             .with("query", query)
             .with("total_matches", found.total_matches)

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use tonic::Status;
 
 use super::{Target, given, omitted};
-use crate::services::Services;
-use crate::tool::{Effect, Envelope, Group, Tool, yes};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
 
 /// Replace a section's body, subsections too unless include_children=false; or insert the section if it is new.
 /// "Parent > New" adds a child. content omits the heading.
@@ -43,7 +42,7 @@ impl Tool for UpsertSection {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let position = match self.insert_position {
             None => pb::Position::Unspecified,
             Some(Position::Start) => pb::Position::Start,
@@ -58,7 +57,7 @@ impl Tool for UpsertSection {
             insert_position: position.into(),
             without_children: !self.include_children,
         };
-        let done = services.markdown().upsert_section(request).await?.into_inner();
+        let done = call.services.markdown().upsert_section(request).await?.into_inner();
         Ok(Envelope::default()
             .with("action", if done.inserted { "inserted" } else { "replaced" })
             .with("heading", done.heading)
@@ -89,14 +88,14 @@ impl Tool for AppendToSection {
     const EFFECT: Effect = Effect::Adds;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::AppendToSectionRequest {
             target: Some(self.target.into()),
             heading: self.heading,
             content: self.content,
             without_children: !self.include_children,
         };
-        let done = services.markdown().append_to_section(request).await?.into_inner();
+        let done = call.services.markdown().append_to_section(request).await?.into_inner();
         Ok(Envelope::default()
             .with("heading", done.heading)
             .with("appended_lines", done.appended_lines)
@@ -121,29 +120,27 @@ impl Tool for InsertAtLine {
     const EFFECT: Effect = Effect::Adds;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, line, content } = self;
         let request = pb::InsertAtLineRequest { target: Some(target.into()), line, content };
-        Ok(Envelope::default().edit(services.markdown().insert_at_line(request).await?.into_inner().edit))
+        Ok(Envelope::default().edit(call.services.markdown().insert_at_line(request).await?.into_inner().edit))
     }
 }
 
-/// Replace text in a Markdown file: the cheapest small edit. Ignores case unless case_sensitive. With is_regex, $1
-/// expands.
+/// Replace text in a Markdown file: the cheapest small edit. With is_regex, $1 expands.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ReplaceText {
     #[serde(flatten)]
     target: Target,
-    /// What to replace. A regex is matched line by line, unless it holds a line break or `\n`.
+    /// What to replace. A regex is matched line by line, unless it holds a line break, `\n` or `(?s)`.
     find: String,
-    /// The new text. For a regex, `$1`, `${name}`, `$&` and `$$` expand.
+    /// The new text. For a regex, `$1`, `${name}`, `$<name>`, `$&` and `$$` expand.
     replace: String,
     /// Take `find` as a regex. Lookaround and backreferences work.
     #[serde(default)]
     is_regex: bool,
-    /// Tell upper from lower case.
-    #[serde(default)]
-    case_sensitive: bool,
+    /// Whether to tell upper from lower case. Needed if that decides what matches.
+    case_sensitive: Option<bool>,
     /// Replace only in this section.
     scope_section: Option<String>,
     /// If false, replace only the first match.
@@ -157,7 +154,7 @@ impl Tool for ReplaceText {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::ReplaceTextRequest {
             target: Some(self.target.into()),
             pattern: Some(pb::Pattern {
@@ -169,7 +166,7 @@ impl Tool for ReplaceText {
             section: given(self.scope_section),
             first_only: !self.replace_all,
         };
-        let done = services.markdown().replace_text(request).await?.into_inner();
+        let done = call.services.markdown().replace_text(request).await?.into_inner();
         Ok(Envelope::default()
             .with("replacements_made", done.replacements_made)
             .with("lines_affected", done.lines_affected)
@@ -196,13 +193,13 @@ impl Tool for DeleteSection {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
-    async fn run(self, services: &Services) -> Result<Envelope, Status> {
+    async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::DeleteSectionRequest {
             target: Some(self.target.into()),
             heading: self.heading,
             without_children: !self.include_children,
         };
-        let done = services.markdown().delete_section(request).await?.into_inner();
+        let done = call.services.markdown().delete_section(request).await?.into_inner();
         Ok(Envelope::default()
             .with("heading", done.heading)
             .with("lines_deleted", done.lines_deleted)

@@ -2,14 +2,20 @@ use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use tonic::Status;
+use tonic::transport::server::TcpConnectInfo;
 
-use crate::token::Token;
+use crate::access::{Access, Denial};
+use crate::peer::Peer;
 
-pub(crate) async fn require_token(State(token): State<Option<Token>>, request: Request, next: Next) -> Response {
-    match token {
-        Some(token) if !token.admits(request.headers()) => {
-            Status::unauthenticated("send this service's token as `authorization: Bearer TOKEN`").into_http()
+pub(crate) async fn check(State(access): State<Access>, request: Request, next: Next) -> Response {
+    let connection = request.extensions().get::<TcpConnectInfo>();
+    let peer = connection.and_then(|ends| Some(Peer { local: ends.local_addr?, remote: ends.remote_addr? }));
+    let refusal = match access.check(request.headers(), peer) {
+        Ok(()) => return next.run(request).await,
+        Err(Denial::NoToken) => Status::unauthenticated("send this service's token as `authorization: Bearer TOKEN`"),
+        Err(Denial::OtherUser) => {
+            Status::permission_denied("without a token, only the service's own user and root may call it")
         }
-        _ => next.run(request).await,
-    }
+    };
+    refusal.into_http()
 }

@@ -1,41 +1,41 @@
-use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{anyhow, ensure};
-use globset::{GlobBuilder, GlobSet};
+use devkit_text::Pattern;
 use regex::bytes::Regex;
 
-use super::{MAX_GLOB_BYTES, RelPath};
+use super::globs::{Globs, split_list};
+use super::names;
+use super::relative::RelPath;
 use crate::error::clipped;
 use crate::journal::{OWN_FOLDER, is_temporary};
-use crate::settings::{MARKDOWN_SETTINGS_FILE, Settings};
+use crate::settings::Settings;
 
 const MAX_IGNORE_BYTES: usize = 64 << 10;
 
-/// Which paths are hidden, and which are protected.
+/// Which paths are hidden, which are secret, and which are protected.
 #[derive(Debug)]
 pub(crate) struct Policy {
     ignore: Option<Regex>,
-    allow_write: GlobSet,
+    protect: Globs,
+    allow_write: Globs,
+    allow_secrets: Globs,
 }
 
 impl Policy {
     pub(crate) fn new(settings: &Settings) -> anyhow::Result<Self> {
-        let ignore = settings.ignore.as_deref().filter(|regex| !regex.is_empty()).map(parse_ignore).transpose()?;
-        let mut allow_write = GlobSet::builder();
-        for glob in settings.allow_write.iter().flat_map(|list| split_list(list)) {
-            let glob = glob.trim().trim_start_matches("./").trim_matches('/');
-            ensure!(glob.len() <= MAX_GLOB_BYTES, "--allow-write: a glob is longer than {MAX_GLOB_BYTES} bytes");
-            let built = GlobBuilder::new(glob).literal_separator(true).build();
-            allow_write.add(built.map_err(|error| anyhow!("--allow-write {}: {}", clipped(glob), error.kind()))?);
-        }
-        let allow_write = allow_write.build().map_err(|it| anyhow!("--allow-write: {}", clipped(&it.to_string())))?;
-        Ok(Self { ignore, allow_write })
+        Ok(Self {
+            ignore: settings.ignore.as_deref().filter(|regex| !regex.is_empty()).map(parse_ignore).transpose()?,
+            protect: Globs::new("--protect", &settings.protect)?,
+            allow_write: Globs::new("--allow-write", &settings.allow_write)?,
+            allow_secrets: Globs::new("--allow-secrets", &settings.allow_secrets)?,
+        })
     }
 
     /// Whether an entry is hidden, given that its folder is not.
     pub(crate) fn hides_entry(&self, path: &RelPath) -> bool {
         let name = path.name();
-        is_named(name, OWN_FOLDER)
+        names::is_named(name.as_bytes(), OWN_FOLDER)
             || is_temporary(name)
             || self.ignore.as_ref().is_some_and(|regex| regex.is_match(path.as_bytes()))
     }
@@ -44,35 +44,35 @@ impl Policy {
         path.lineage().any(|path| self.hides_entry(&path))
     }
 
-    /// `--allow-write` lifts the protection of what it matches, and of all below that.
     pub(crate) fn protects(&self, path: &RelPath) -> bool {
-        path.as_path().iter().any(|name| is_git(name) || is_named(name, MARKDOWN_SETTINGS_FILE))
-            && !path.lineage().any(|path| self.allow_write.is_match(path.as_path()))
+        (names::is_protected(path) || self.protect.cover(path)) && !self.allows_write(path)
     }
-}
 
-pub(crate) fn is_git(name: &OsStr) -> bool {
-    name.eq_ignore_ascii_case(".git")
-}
+    pub(crate) fn allows_write(&self, path: &RelPath) -> bool {
+        self.allow_write.cover(path)
+    }
 
-/// A file system that ignores case also takes the Kelvin sign for `k`, and the long `ſ` for `s`.
-fn is_named(name: &OsStr, lower_case: &str) -> bool {
-    let folded = |name: &str| name.replace('\u{212A}', "k").replace('ſ', "s").eq_ignore_ascii_case(lower_case);
-    name.eq_ignore_ascii_case(lower_case) || (!name.is_ascii() && name.to_str().is_some_and(folded))
+    /// Whether a file with this path is secret.
+    pub(crate) fn is_secret(&self, path: &RelPath) -> bool {
+        names::is_secret(path) && !self.allows_secret(path)
+    }
+
+    pub(crate) fn allows_secret(&self, path: &RelPath) -> bool {
+        self.allow_secrets.cover(path)
+    }
 }
 
 fn parse_ignore(regex: &str) -> anyhow::Result<Regex> {
     ensure!(regex.len() <= MAX_IGNORE_BYTES, "--ignore is longer than {MAX_IGNORE_BYTES} bytes; shorten it");
+    let items: Vec<_> = split_list(regex).map(str::trim).collect();
+    ensure!(
+        items.len() == 1,
+        "--ignore is one regex, so a list with commas would hide nothing; write '{}', or \\, for a comma in a name",
+        clipped(&items.into_iter().filter(|item| !item.is_empty()).collect::<Vec<_>>().join("|"))
+    );
     // The error's last line is the cause, and the rest repeats the regex.
     let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-    Regex::new(regex).map_err(|error| anyhow!("--ignore {} is not a usable regex: {}", clipped(regex), cause(error)))
-}
-
-/// Splits at the commas that are not inside a glob's braces.
-fn split_list(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    list.split(move |c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        c == ',' && depth == 0
-    })
+    // A name may hold a line break, which must not keep it from being hidden.
+    Regex::new(Pattern::regex(&format!("(?s){regex}")).as_str())
+        .map_err(|error| anyhow!("--ignore {} is not a usable regex: {}", clipped(regex), cause(error)))
 }

@@ -70,11 +70,13 @@ impl Workspace {
             if !path.lineage().any(|path| is_hidden(&path))
                 && let Ok(kind @ Some(Kind::File | Kind::Directory)) = self.kind_of(&path)
             {
-                return Ok(VisiblePath { protected: policy.protects(&path), path, kind });
+                return Ok(VisiblePath { protected: policy.protects(&path), has_secret_alias: false, path, kind });
             }
         }
         let (mut path, mut kind) = (RelPath::root(), Some(Kind::Directory));
-        let (mut links, mut protected) = (0, false);
+        let mut links = 0;
+        let mut protected = false;
+        let mut aliases = Vec::new();
         while let Some(name) = pending.pop() {
             if name == ".." {
                 if path.is_root() {
@@ -99,13 +101,19 @@ impl Workspace {
                 return Err(Error::Hidden(shown()));
             }
             protected |= policy.protects(&spelt);
+            aliases.push(spelt);
 
             let target = self.disk.read_link(&path).reading(&path)?;
             (path, kind) = (if target.is_absolute() { RelPath::root() } else { folder }, Some(Kind::Directory));
             let inside = if target.is_absolute() { self.split_host(&target).map(|it| it.1) } else { Some(&*target) };
             pending.extend(names(inside.ok_or_else(|| Error::Outside(shown()))?));
         }
-        Ok(VisiblePath { protected: protected || policy.protects(&path), path, kind })
+        let has_secret_alias = match kind {
+            // What is asked is whether the files in it are secret, whatever their names.
+            Some(Kind::Directory) => aliases.iter().any(|alias| policy.is_secret(&alias.join("file"))),
+            _ => aliases.iter().any(|alias| policy.is_secret(alias)),
+        };
+        Ok(VisiblePath { protected: protected || policy.protects(&path), has_secret_alias, path, kind })
     }
 
     /// Finds a name in a folder, literally or else as it would be displayed. Gives nothing if it is hidden.

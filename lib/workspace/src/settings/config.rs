@@ -3,12 +3,13 @@
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use devkit_text::{Encoding, Text};
+
 use super::ini::{CORE, Ini, is_same_key};
 use super::parse_switch;
 use crate::disk::Disk;
 use crate::error::Error;
 use crate::root::Workspace;
-use crate::text::Text;
 use crate::write::OwnFile;
 
 const READ_ONLY: &str = "readonly";
@@ -22,8 +23,8 @@ pub struct Config {
 }
 
 impl Config {
-    pub(crate) fn load(disk: &Disk) -> Self {
-        match super::read_file(disk, OwnFile::Config.path()) {
+    pub(crate) fn load(disk: &Disk, legacy: Option<&'static Encoding>) -> Self {
+        match super::read_file(disk, OwnFile::Config.path(), legacy) {
             Ok(Some(text)) => {
                 let config = Self { ini: Ini::parse(&text), unreadable: None };
                 config.log_malformed(&text);
@@ -103,7 +104,7 @@ mod tests {
 
     fn set(before: &str, name: &str, value: &str) -> String {
         let (text, (section, key)) = (Text::decode(before.into()).unwrap(), name.split_once('.').unwrap());
-        String::from_utf8(text.encode(&[Ini::set(&text, section, key, value).unwrap()]).unwrap()).unwrap()
+        String::from_utf8(text.spliced(&[Ini::set(&text, section, key, value).unwrap()]).unwrap().into_bytes()).unwrap()
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! The syntax of `config.ini`. Each line stands alone and values are literal, so a bad line spoils no other.
 
-use crate::{Error, Splice, Text};
+use devkit_text::{Splice, Text};
+
+use crate::error::Error;
 
 /// The section of Devkit's own settings.
 pub(crate) const CORE: &str = "core";

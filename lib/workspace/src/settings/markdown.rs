@@ -1,12 +1,12 @@
 use std::path::Path;
 
 use anyhow::{Context, bail};
+use devkit_text::Text;
 use serde_json::{Map, Value};
 
 use super::ini::fold;
 use crate::disk::Disk;
 use crate::read::MAX_FILE_BYTES;
-use crate::text::Text;
 
 pub(crate) const FILE_NAME: &str = "markdown.config.json";
 
@@ -21,7 +21,7 @@ impl MarkdownSettings {
         for folder in [root, Path::new(".")] {
             // A working directory that cannot be entered is no reason not to start.
             let Ok(folder) = Disk::open_root(folder) else { continue };
-            if let Some(text) = super::read_file(&folder, FILE_NAME).context(FILE_NAME)? {
+            if let Some(text) = super::read_file(&folder, FILE_NAME, None).context(FILE_NAME)? {
                 return Self::parse(&text).context(FILE_NAME);
             }
         }

@@ -12,7 +12,6 @@ use crate::journal::Step;
 use crate::path::{RelPath, VisiblePath};
 use crate::read::{MAX_FILE_BYTES, Origin, Stamp};
 use crate::root::Workspace;
-use crate::text::{Splice, Text};
 
 /// The most new content in one change, all of which is held in memory.
 const MAX_PLAN_BYTES: u64 = 512 << 20;
@@ -81,7 +80,7 @@ impl<'a> Plan<'a> {
     pub fn rewrite(&mut self, origin: &Origin, bytes: Vec<u8>, executable: Option<bool>) -> Result<Stamp, Error> {
         let (path, old, new) = (&origin.path, origin.stamp, Stamp::of(&bytes));
         let (old_mode, new_mode) = (origin.metadata.mode, with_executable(origin.metadata.mode, executable));
-        check_unprotected(path)?;
+        self.workspace.check_unprotected(path)?;
         if (new, new_mode) == (old, old_mode) {
             return Ok(new);
         }
@@ -114,7 +113,7 @@ impl<'a> Plan<'a> {
 
     /// Removes a file that was read, provided that it still holds the same.
     pub fn delete(&mut self, origin: &Origin) -> Result<(), Error> {
-        check_unprotected(&origin.path)?;
+        self.workspace.check_unprotected(&origin.path)?;
         if self.vacated.contains(&origin.path.path) || self.made.contains_key(&origin.path.path) {
             return Err(changed_twice(&origin.path));
         }
@@ -130,7 +129,7 @@ impl<'a> Plan<'a> {
 
     /// Reserves a free path, and plans the folders above it. Gives the nearest folder that exists already.
     pub(super) fn claim(&mut self, path: &VisiblePath, kind: Kind) -> Result<RelPath, Error> {
-        check_unprotected(path)?;
+        self.workspace.check_unprotected(path)?;
         if (path.kind.is_some() && !self.vacated.contains(&path.path)) || self.made.contains_key(&path.path) {
             return Err(Error::Exists(path.to_string()));
         }
@@ -183,21 +182,10 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Origin {
-    /// The bytes that the file, read as `text`, would have after some splices.
-    pub fn encode(&self, text: &Text, splices: &[Splice]) -> Result<Vec<u8>, Error> {
-        text.encode(splices).map_err(|cause| Error::Unencodable { path: self.path.to_string(), cause })
-    }
-}
-
 impl From<Step> for Action {
     fn from(step: Step) -> Self {
         Self { step, bytes: Vec::new(), origin: None, template: Template::default() }
     }
-}
-
-pub(super) fn check_unprotected(path: &VisiblePath) -> Result<(), Error> {
-    if path.protected { Err(Error::Protected(path.to_string())) } else { Ok(()) }
 }
 
 fn changed_twice(path: &VisiblePath) -> Error {

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::io;
 
 use super::Mode;
-use super::plan::{Action, Plan, Template, check_unprotected};
+use super::plan::{Action, Plan, Template};
 use crate::disk::{Kind, Metadata};
 use crate::error::{About, Error};
 use crate::journal::Step;
-use crate::path::{RelPath, VisiblePath};
+use crate::path::{RelPath, VisiblePath, is_client_folder};
 use crate::read::{MAX_FILE_BYTES, Stamp};
 use crate::root::Workspace;
 
@@ -18,12 +18,12 @@ use crate::root::Workspace;
 pub struct Removal {
     /// Every entry that goes, in path order.
     pub removed: Vec<VisiblePath>,
-    /// How many hidden and protected entries stay, with the folders above them.
+    /// How many hidden, secret and protected entries stay, with the folders above them.
     pub spared: usize,
 }
 
 impl Plan<'_> {
-    /// Removes an entry, if it exists, and all below it that is neither hidden nor protected. Unless it is
+    /// Removes an entry, if it exists, and all below it that is not hidden, secret or protected. Unless it is
     /// `permanent`, and so kept out of the history, it must fit there.
     pub fn remove(&mut self, top: &VisiblePath, permanent: bool) -> Result<Removal, Error> {
         let Some(entries) = self.survey(top, "removed")? else { return Ok(Removal::default()) };
@@ -31,11 +31,15 @@ impl Plan<'_> {
         let mut removal = Removal::default();
         let (mut staying, mut going) = (HashSet::new(), Vec::new());
         let mut spared: Option<&RelPath> = None;
+        let mut first_secret = None;
         for (path, metadata) in &entries {
             if spared.is_some_and(|spared| path.below(spared).is_some()) {
                 continue;
             }
-            if policy.hides_entry(path) || policy.protects(path) {
+            let is_barred = policy.hides_entry(path) || self.workspace.protects(path);
+            let is_secret = !is_barred && self.is_secret(top, path, metadata);
+            first_secret = first_secret.or(is_secret.then_some(path));
+            if is_barred || is_secret {
                 (spared, removal.spared) = (Some(path), removal.spared + 1);
                 staying.extend(path.lineage());
             } else {
@@ -50,7 +54,11 @@ impl Plan<'_> {
             if *path == top.path || staying.contains(&path.parent()) {
                 self.vacate(path, 0, None);
             }
-            removal.removed.push(VisiblePath { path: path.clone(), kind: Some(metadata.kind), protected: false });
+            let kind = Some(metadata.kind);
+            removal.removed.push(VisiblePath { path: path.clone(), kind, protected: false, has_secret_alias: false });
+        }
+        if let Some(secret) = first_secret.filter(|_| removal.removed.is_empty()) {
+            return Err(Error::Secret(secret.to_string()));
         }
 
         let limit = self.workspace.settings().history_bytes();
@@ -68,7 +76,7 @@ impl Plan<'_> {
     pub fn remove_emptied(&mut self, path: &VisiblePath, needs: &[&VisiblePath]) -> Result<(), Error> {
         for folder in path.path.parent().lineage() {
             let is_needed = needs.iter().any(|needed| needed.path.parent().below(&folder).is_some());
-            let is_fixed = || self.workspace.root.policy.protects(&folder) || self.check_unmounted(&folder).is_err();
+            let is_fixed = || self.workspace.protects(&folder) || self.check_unmounted(&folder).is_err();
             if is_needed || self.vacated.contains(&folder) || !self.is_emptied(&folder)? || is_fixed() {
                 break;
             }
@@ -87,17 +95,24 @@ impl Plan<'_> {
         if to.kind.is_none() && to.path.below(&from.path).is_some() {
             return Err(Error::Refused(format!("{from} cannot be moved into itself; name a place outside it")));
         }
-        check_unprotected(to)?;
+        self.workspace.check_unprotected(to)?;
         let policy = &self.workspace.root.policy;
-        for (path, _) in &entries {
+        if from.kind == Some(Kind::Symlink) && is_client_folder(to.path.name()) && !policy.allows_write(&to.path) {
+            // Whatever it leads to would become the client's settings.
+            return Err(Error::Protected(to.to_string()));
+        }
+        for (path, metadata) in &entries {
             let moved = to.path.join(path.below(&from.path).unwrap_or(path.as_path()));
             if policy.hides_entry(path) || policy.hides_entry(&moved) {
                 return Err(Error::Refused(format!(
                     "{from} holds entries that are or would be hidden; move the others"
                 )));
             }
-            if let Some(protected) = [path, &moved].into_iter().find(|path| policy.protects(path)) {
+            if let Some(protected) = [path, &moved].into_iter().find(|path| self.workspace.protects(path)) {
                 return Err(Error::Protected(protected.to_string()));
+            }
+            if self.is_secret(from, path, metadata) {
+                return Err(Error::Secret(path.to_string()));
             }
         }
         let mount = |folder: &RelPath| self.workspace.disk.mount_of(folder).ok();
@@ -121,7 +136,7 @@ impl Plan<'_> {
 
     /// Lists all that is at and below a path, if anything is. No other writer can change that from here on.
     fn survey(&mut self, top: &VisiblePath, verb: &str) -> Result<Option<Vec<(RelPath, Metadata)>>, Error> {
-        check_unprotected(top)?;
+        self.workspace.check_unprotected(top)?;
         if top.path.is_root() {
             return Err(Error::Refused(format!("the root itself cannot be {verb}; name an entry in it")));
         }
@@ -133,6 +148,12 @@ impl Plan<'_> {
             return Ok(None);
         }
         self.workspace.disk.survey(&top.path).collect::<io::Result<_>>().map(Some).reading(top)
+    }
+
+    /// Whether an entry that was found at or below `top` is a secret file.
+    fn is_secret(&self, top: &VisiblePath, path: &RelPath, metadata: &Metadata) -> bool {
+        let entry = VisiblePath { path: path.clone(), ..top.clone() };
+        metadata.kind != Kind::Directory && self.workspace.check_not_secret(&entry).is_err()
     }
 
     /// A mount would move into the journal with the folder above it, and be emptied when that is.

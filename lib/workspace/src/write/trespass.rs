@@ -9,7 +9,7 @@ impl Workspace {
     /// would bring into view. Other hidden paths pass, since another program may hide less than this one.
     pub(super) fn trespass(&self, slot: &Slot<'_>, record: &Record) -> Option<RelPath> {
         let (policy, journal) = (&self.root.policy, RelPath::root().join(STATE));
-        let is_barred = |path: &RelPath| policy.protects(path) || path.below(&journal).is_some();
+        let is_barred = |path: &RelPath| self.protects(path) || path.below(&journal).is_some();
         record.steps.iter().enumerate().find_map(|(index, step)| {
             step.paths().find(|path| is_barred(path)).cloned().or_else(|| match step {
                 Step::Move { from, path, .. } => self.carried(path, from).find_map(|(here, there)| {
@@ -21,6 +21,16 @@ impl Workspace {
                     .find_map(|saved| self.carried(saved, path).map(|(_, there)| there).find(is_barred)),
                 _ => None,
             })
+        })
+    }
+
+    /// A secret file that a rollback would give a name under which it can be read. `undo` may do that, since it makes
+    /// sure that the file is as it was under that name.
+    pub(super) fn exposed_secret(&self, record: &Record) -> Option<RelPath> {
+        record.steps.iter().find_map(|step| {
+            let Step::Move { from, path, .. } = step else { return None };
+            let mut entries = self.carried(path, from);
+            entries.find(|(here, there)| self.is_secret(here) && !self.is_secret(there)).map(|(here, _)| here)
         })
     }
 

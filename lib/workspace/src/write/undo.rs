@@ -37,8 +37,10 @@ pub enum Reversal {
     Content { path: String, now: Option<FileState>, then: Option<FileState> },
     /// An entry would be renamed.
     Move { from: String, to: String },
-    /// A folder, symlink or very large file would come back.
+    /// A folder, a symlink, or a very large or secret file would come back.
     Restore { path: String },
+    /// A secret file, which is still as it was created, would go.
+    Remove { path: String },
 }
 
 /// A file on one side of a [`Reversal`].
@@ -109,6 +111,8 @@ impl Workspace {
             let path = step.path().to_string();
             let reversal = match step {
                 Step::MakeFolder { .. } => continue,
+                Step::Create { .. } if self.is_secret(step.path()) => Reversal::Remove { path },
+                Step::Remove { .. } if self.is_secret(step.path()) => Reversal::Restore { path },
                 Step::Create { .. } => Reversal::Content { path, now: file_at(step.path())?, then: None },
                 Step::Replace { old, old_mode, new_mode, .. } => {
                     let (now, bytes) = (file_at(step.path())?, payload.old_bytes(index, *old).reading(STATE)?);
@@ -148,6 +152,7 @@ impl Workspace {
         }
         for (index, step) in record.steps.iter().enumerate() {
             match step {
+                Step::Replace { path, .. } if self.is_secret(path) => return Err(Error::Secret(path.to_string())),
                 Step::Replace { old, .. } => drop(payload.old_bytes(index, *old).map_err(unusable)?),
                 Step::Remove { .. } if !self.disk.exists(&slot.removed(index)).map_err(unusable)? => {
                     return Err(unusable(io::Error::other("what it removed is missing")));
@@ -191,7 +196,7 @@ impl Workspace {
         if self.root.policy.hides(path) {
             return Err(Error::Hidden(format!("a path of change {number}")));
         }
-        if self.root.policy.protects(path) { Err(Error::Protected(path.to_string())) } else { Ok(()) }
+        if self.protects(path) { Err(Error::Protected(path.to_string())) } else { Ok(()) }
     }
 
     /// A refusal halfway through could not be taken back, so permissions are asked about first.

@@ -10,7 +10,6 @@ mod machine;
 mod planted;
 mod sandbox;
 mod settings;
-mod splices;
 mod stored;
 mod walks;
 mod writes;

@@ -7,7 +7,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use devkit_workspace::{Error, Mode, Plan, Root, Settings, Splice, Template, Workspace};
+use devkit_text::Splice;
+use devkit_workspace::{Error, Mode, Plan, Root, Settings, Template, Workspace};
 use tempfile::TempDir;
 
 /// Each entry's mode, and its bytes or its link's target.
@@ -140,7 +141,7 @@ impl Tools for Workspace {
 pub(crate) fn plan_append(workspace: &Workspace, plan: &mut Plan<'_>, path: &str, new: &str) -> Result<(), Error> {
     let (origin, text) = workspace.read_text(&workspace.resolve(path)?)?;
     let end = text.as_str().len();
-    plan.rewrite(&origin, origin.encode(&text, &[Splice::new(end..end, new)])?, None).map(drop)
+    plan.rewrite(&origin, origin.spliced(&text, &[Splice::new(end..end, new)])?.into_bytes(), None).map(drop)
 }
 
 /// Has `command`, which ends in this program, run only the calling test.

@@ -170,3 +170,15 @@ fn a_root_that_vanishes_is_reported_and_found_again() {
     sandbox.save("b", "again");
     assert_eq!(root.enter().unwrap().append(&["b"], "+").unwrap(), 1);
 }
+
+#[test]
+fn text_that_a_file_cannot_take_is_refused() {
+    let sandbox = Sandbox::with(&[]);
+    for (bytes, new) in [(&b"caf\xE9 cr\xE8me\n"[..], "😀"), (b"plain\n", "\0"), (b"\xFF\xFEa\0b", "x")] {
+        sandbox.save("file", bytes);
+        assert_refused!(sandbox.enter().append(&["file"], new), Error::Unencodable { .. }, new);
+        assert_eq!(std::fs::read(sandbox.at("file")).unwrap(), bytes);
+    }
+    sandbox.save("file", b"a\0b");
+    assert_refused!(sandbox.enter().append(&["file"], "x"), Error::Binary(_));
+}

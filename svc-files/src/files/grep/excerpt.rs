@@ -5,8 +5,6 @@ use std::ops::Range;
 use devkit_proto::files::v1::Excerpt;
 
 const MAX_CHARS: usize = 500;
-/// So many bytes hold more characters than are shown, even with one cut in two at the end.
-pub(super) const ENOUGH_BYTES: usize = (MAX_CHARS + 2) * char::MAX_LEN_UTF8;
 
 /// The line, or its part around a match. Without a match it is context, and shown from its start.
 pub(super) fn of(number: u64, line: &[u8], found: Option<Range<usize>>) -> Excerpt {

@@ -1,10 +1,19 @@
 //! The text that hunks make of a file.
 
+use std::ops::Range;
+
 use super::hunk::{Hunk, Role};
-use super::locate::{BOM, Misfit, Placed, locate};
+use super::locate::{BOM, Misfit, Placed, locate, loose};
+
+/// A text after some hunks.
+pub(super) struct Applied {
+    pub(super) text: String,
+    /// For each hunk, the lines that it stands for and the text in their place, with LF line ends.
+    pub(super) changes: Vec<(Range<usize>, String)>,
+}
 
 /// Applies hunks to a text, whose lines end at LF.
-pub(super) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<String, Misfit> {
+pub(super) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<Applied, Misfit> {
     let lines: Vec<_> = source.split_inclusive('\n').collect();
     let placed = locate(&lines, hunks)?;
     // Unless a hunk matches the first line with its BOM, that belongs to the start of the file and not to the line.
@@ -27,7 +36,11 @@ pub(super) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<String, Misfit> 
         _ => source.is_empty() || source.ends_with('\n'),
     };
     text.extend(is_terminated.then_some(owed));
-    Ok(text)
+    let change = |hunk: &Placed<'_>| {
+        let fresh = hunk.lines.iter().filter(|line| line.role != Role::Removed);
+        (hunk.range.clone(), fresh.flat_map(|line| [loose(line.text), "\n"]).collect())
+    };
+    Ok(Applied { text, changes: placed.iter().map(change).collect() })
 }
 
 struct Output<'a> {

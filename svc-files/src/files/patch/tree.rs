@@ -24,12 +24,13 @@ pub(super) struct Tree<'a> {
     /// Files that have made way before the patch came to rename or delete them, as in a swap.
     displaced: BTreeMap<VisiblePath, Content>,
     guessed: BTreeSet<&'static str>,
+    force: bool,
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(workspace: &'a Workspace) -> Self {
+    pub(super) fn new(workspace: &'a Workspace, force: bool) -> Self {
         let (files, at_commit, displaced, guessed) = Default::default();
-        Self { workspace, disk: Disk::new(workspace), files, at_commit, displaced, guessed }
+        Self { workspace, disk: Disk::new(workspace), files, at_commit, displaced, guessed, force }
     }
 
     pub(super) fn guessed_encodings(&self) -> Vec<String> {
@@ -50,7 +51,9 @@ impl<'a> Tree<'a> {
             Action::Delete | Action::Rename => self.displaced.remove(&old).or_else(|| self.set(&old, None)),
         };
         let mut content = source.ok_or_else(|| old.expect(Kind::File).err().unwrap_or(NotFound(old.to_string())))?;
-        self.guessed.extend(content.patch(&mut self.disk, &old, &file.hunks)?);
+        // Nothing is left of a deleted file for a slip to spoil.
+        let force = self.force || file.action == Action::Delete;
+        self.guessed.extend(content.patch(&mut self.disk, &old, &file.hunks, force)?);
         content.executable = file.executable.or(content.executable);
 
         if file.action == Action::Delete {

@@ -21,12 +21,6 @@ impl<'a> Block<'a> {
     pub(super) fn new(source: &Opened, top: &Heading, level: u8, lines: &'a [Cow<'_, str>]) -> Result<Self, Error> {
         let section = source.outline().portable_lines(top);
         let (mut line, end) = (section.start, end_of_text(&source.text, section.clone()));
-        let has_stray_bytes = || source.text.encoding() == "UTF-8" && str::from_utf8(source.text.as_bytes()).is_err();
-        if source.text.lines(line..end).contains(char::REPLACEMENT_CHARACTER) && has_stray_bytes() {
-            return Err(Error::Argument(
-                "the section holds bytes that are not UTF-8, shown as \u{FFFD}, which a move would lose; replace them first",
-            ));
-        }
 
         let mut block = Self { lines: Vec::new(), start: line, offsets: Vec::new() };
         let mut headings = source.outline().headings_in(section).iter().peekable();

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
+use devkit_text::{EncodeError, Splice, Text};
 use devkit_workspace::Error::{Binary, Unencodable};
-use devkit_workspace::{Kind, MAX_FILE_BYTES, Origin, Splice, Text, VisiblePath, Workspace};
+use devkit_workspace::{Kind, MAX_FILE_BYTES, Origin, VisiblePath, Workspace};
 
 use crate::error::Error;
-use crate::files::patch::apply::apply;
+use crate::files::patch::apply::{Applied, apply};
 use crate::files::patch::hunk::{Hunk, Line};
 use crate::files::patch::locate::loose;
 
@@ -54,11 +57,13 @@ impl Content {
         disk: &mut Disk<'_>,
         path: &VisiblePath,
         hunks: &[Hunk<'_>],
+        force: bool,
     ) -> Result<Option<&'static str>, Error> {
         if hunks.is_empty() {
             return Ok(None);
         }
-        let text = Text::decode(self.bytes(disk)?.to_vec()).ok_or_else(|| Binary(path.to_string()))?;
+        let legacy = disk.workspace.settings().encoding;
+        let text = Text::decode_with(self.bytes(disk)?.to_vec(), legacy).ok_or_else(|| Binary(path.to_string()))?;
         let misfit = |misfit| Error::Misfit { path: path.to_string(), misfit };
         let raw = str::from_utf8(text.as_bytes()).ok();
         let ends_at_cr = raw.is_some_and(|raw| !raw.contains('\n') && raw.contains('\r'));
@@ -66,17 +71,26 @@ impl Content {
         let raw = raw.filter(|_| {
             !ends_at_cr || hunks.iter().flat_map(Hunk::old).any(|it| it.is_marked && it.text.contains('\r'))
         });
-        let bytes = match raw {
-            Some(raw) => apply(raw, hunks).map_err(misfit)?.into_bytes(),
+        let (new, changes) = match raw {
+            Some(raw) => {
+                let Applied { text, changes } = apply(raw, hunks).map_err(misfit)?;
+                (Text::from_utf8(text).ok_or(EncodeError::Nul), changes)
+            }
             None => {
                 let hunks: Vec<_> = hunks.iter().map(as_shown).collect();
-                let whole = Splice::new(0..text.as_str().len(), apply(text.as_str(), &hunks).map_err(misfit)?);
-                text.encode(&[whole]).map_err(|cause| Unencodable { path: path.to_string(), cause })?
+                let applied = apply(text.as_str(), &hunks).map_err(misfit)?;
+                (text.spliced(&[Splice::new(0..text.as_str().len(), applied.text)]), applied.changes)
             }
         };
-        disk.count(bytes.len())?;
-        self.patched = Some(bytes.into());
-        Ok(text.guessed_encoding())
+        let new = Document::new(new.map_err(|cause| Unencodable { path: path.to_string(), cause })?);
+        let splices: Vec<_> = changes.into_iter().map(|(lines, new)| Splice::new(text.span_of(lines), new)).collect();
+        let old = Document::new(text);
+        let write = Write { old: &old, new: &new, splices: &splices, manner: Manner::ByContent };
+        disk.workspace.guard(path, write, force)?;
+
+        disk.count(new.text.as_bytes().len())?;
+        self.patched = Some(new.text.into_bytes().into());
+        Ok(old.text.charset().guessed())
     }
 }
 

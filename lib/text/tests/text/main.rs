@@ -1,0 +1,8 @@
+//! Text, on strings and bytes.
+
+#![allow(clippy::unwrap_used, reason = "all of this is test code")]
+
+mod decoding;
+mod patterns;
+mod replacements;
+mod splices;
