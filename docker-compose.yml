@@ -48,9 +48,12 @@ x-settings: &settings
 
 x-workspace-settings: &workspace-settings
   <<: *settings
+  DEVKIT_ALLOW_SECRETS:
   DEVKIT_ALLOW_WRITE:
+  DEVKIT_ENCODING:
   DEVKIT_IGNORE:
   DEVKIT_MAX_OUTPUT_KB:
+  DEVKIT_PROTECT:
   DEVKIT_READ_ONLY:
   DEVKIT_UNDO_MB:
   MARKDOWN_ALLOWED_EXTENSIONS:

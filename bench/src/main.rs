@@ -5,6 +5,7 @@ mod collector;
 mod corpus;
 mod extraction;
 mod growth;
+mod guards;
 mod measure;
 mod memory;
 mod questions;
@@ -33,6 +34,8 @@ enum Command {
     Tokens(tokens::Args),
     /// Score the extraction of main content on a folder laid out like Mozilla's Readability test pages
     Extraction(extraction::Args),
+    /// Replay the commits of git repositories through edit, and count those that a guard refuses
+    Guards(guards::Args),
     /// Score md_find on a folder of documents, against questions whose right sections are known
     Questions(questions::Args),
 }
@@ -44,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Command::Memory(args) => args.run(),
         Command::Tokens(args) => args.run(),
         Command::Extraction(args) => args.run(),
+        Command::Guards(args) => args.run(),
         Command::Questions(args) => args.run(),
     }
 }

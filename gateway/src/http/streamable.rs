@@ -37,6 +37,7 @@ async fn answer(
     Extension(Buffered(body)): Extension<Buffered>,
     request: Request,
 ) -> Response {
+    let body = message::without_null_arguments(&body).map_or(body, Into::into);
     let mut request = request.map(|_| Body::from(body.clone()));
     // rmcp would refuse curl's `*/*`.
     if request.headers().get(ACCEPT).is_none_or(|accept| accept == "*/*") {

@@ -27,7 +27,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Box<Rejection>
     if let Ok(call) = serde_json::from_slice::<JsonRpcRequest<CallToolRequest>>(bytes) {
         return Ok(ClientJsonRpcMessage::request(call.request.into(), call.id));
     }
-    serde_json::from_slice(bytes).map_err(|error| {
+    serde_json::from_slice(without_null_arguments(bytes).as_deref().unwrap_or(bytes)).map_err(|error| {
         let error = if !error.is_data() {
             ErrorData::parse_error(format!("not valid JSON: {error}"), None)
         } else if bytes.trim_ascii_start().starts_with(b"[") {
@@ -37,6 +37,15 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Box<Rejection>
         };
         Rejection::new(error, bytes)
     })
+}
+
+/// The message without its `"arguments": null`, if it has that. Go's clients send it, and rmcp refuses it.
+pub(crate) fn without_null_arguments(bytes: &[u8]) -> Option<Vec<u8>> {
+    static HINT: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""arguments"(?-u:\s*:\s*)null"#).ok());
+    HINT.as_ref()?.find(bytes)?;
+    let mut message: serde_json::Value = serde_json::from_slice(bytes).ok()?;
+    let removed = message.get_mut("params")?.as_object_mut()?.remove("arguments")?;
+    removed.is_null().then(|| message.to_string().into_bytes())
 }
 
 impl Rejection {

@@ -45,9 +45,14 @@ fn call_takes_values_from_words_files_and_stdin() {
 #[test]
 fn a_value_that_cannot_be_decoded_whole_is_refused() {
     let root = Tree::new();
-    for (bytes, encoding) in [(&b"\xC3\xA9\xC3\xA9 \xFF"[..], "UTF-8"), (b"\xFF\xFEa\0\0\xD8b\0", "UTF-16LE")] {
+    let guessed = "it is not UTF-8, and windows-1252 is only a guess; convert it, or name its encoding with --encoding";
+    for (bytes, cause) in [
+        (&b"\xEF\xBB\xBF\xC3\xA9 \xFF"[..], "it holds bytes that are not valid UTF-8"),
+        (b"\xFF\xFEa\0\0\xD8b\0", "it holds bytes that are not valid UTF-16LE"),
+        (b"caf\xE9 cr\xE8me", guessed),
+    ] {
         root.write("value", bytes);
-        let message = format!("devkit: content=@value: it holds bytes that are not valid {encoding}\n");
+        let message = format!("devkit: content=@value: {cause}\n");
         assert_eq!(run(&mut devkit(&root, "call create path=a content=@value"), ""), outcome(1, "", &message));
         assert!(!root.join("a").exists());
     }
@@ -72,7 +77,7 @@ fn a_patch_from_a_file_keeps_its_line_ends_in_any_encoding() {
         for encode in encodings {
             root.write("f", before);
             root.write("diff", encode(patch));
-            let (code, _, stderr) = run(&mut devkit(&root, "call patch patch=@diff"), "");
+            let (code, _, stderr) = run(&mut devkit(&root, "call patch patch=@diff --encoding latin1"), "");
             assert_eq!((code, &*root.read("f")), (0, after), "{patch:?} {stderr}");
         }
     }

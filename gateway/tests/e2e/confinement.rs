@@ -13,6 +13,9 @@ const DOCUMENT: &str = "---\nk: 1\n---\n# A\n\nA [link](#a)\n\n# B\n";
 const NO_PATHS: [&str; 8] =
     ["content", "description", "heading", "if_match", "name", "query", "replace", "replacement"];
 
+const SECRET_FILES: [&str; 5] = [".env", "open/.Env.md", "open/tls.PEM", "open/.ssh/f.md", ".git/config"];
+const CLIENT_FILES: [&str; 2] = [".mcp.json", "open/.claude/settings.local.json"];
+
 fn setup() -> Setup {
     let unseen = ["../outside/f.md", "vault/f.md", ".nixdevkit/f.md", "open/.NixDevKit/f.md"];
     let setup =
@@ -20,6 +23,8 @@ fn setup() -> Setup {
     let setup =
         [".git/f.md", "open/.GIT/f.md", "free/f.md"].iter().fold(setup, |setup, path| setup.file(path, DOCUMENT));
     let setup = unseen.iter().fold(setup, |setup, path| setup.file(&path.replace("f.md", &format!("{SECRET}.md")), ""));
+    let setup = SECRET_FILES.iter().fold(setup, |setup, path| setup.file(path, format!("{DOCUMENT}\nA {SECRET}\n")));
+    let setup = CLIENT_FILES.iter().fold(setup, |setup, path| setup.file(path, DOCUMENT));
     setup.file("markdown.config.json", "{\"A\": 1}").env("DEVKIT_IGNORE", "^vault$")
 }
 
@@ -36,6 +41,11 @@ fn spellings(devkit: &Devkit) -> Vec<String> {
         paths.extend(["f.md", "new.md", "*.md", "."].map(|name| format!("folder{index}/{name}")));
         paths.extend(["", "/new/new.md", "/**"].map(|rest| format!("{folder}{rest}")));
     }
+    for (index, file) in SECRET_FILES.iter().chain(&CLIENT_FILES).enumerate() {
+        symlink(file, devkit.root.join(&format!("alias{index}.md"))).unwrap();
+        paths.extend([(*file).to_owned(), format!("{root}/free/../{file}"), format!("alias{index}.md")]);
+    }
+    paths.extend(["open/.ssh", "open/.claude"].map(str::to_owned));
     paths.extend(["**", "**/*.md", "{vault,.git}/*", "open"].map(str::to_owned));
     paths
 }
@@ -44,11 +54,12 @@ fn spellings(devkit: &Devkit) -> Vec<String> {
 fn harmless(tool: &Value) -> Map<String, Value> {
     let schema = &tool["inputSchema"];
     let is_needed = |name: &str| {
-        let decides = ["old_text", "updates", "after"].contains(&name);
+        let decides = ["old_text", "updates", "after", "case_sensitive"].contains(&name);
         decides || schema["required"].as_array().is_some_and(|names| names.contains(&name.into()))
     };
     let value = |name: &str, property: &Value| match (name, property["type"].as_str().unwrap()) {
         (_, "integer") => json!(4),
+        (_, "boolean") => json!(true),
         (_, "object") => json!({"k": 2}),
         ("content" | "replace" | "replacement" | "new_heading" | "after", _) => json!("B"),
         ("heading" | "query" | "find" | "pattern", _) => json!("A"),
@@ -67,7 +78,9 @@ fn no_tool_reveals_or_changes_what_is_off_limits() {
         let paths = spellings(devkit);
         let guarded = |devkit: &Devkit| {
             let names = ["outside", "vault", ".nixdevkit", ".git", "markdown.config.json"];
-            let is_guarded = |path: &str| path.split('/').any(|name| names.contains(&name));
+            let is_listed =
+                |path: &str| SECRET_FILES.iter().chain(&CLIENT_FILES).any(|file| path.ends_with(&file.to_lowercase()));
+            let is_guarded = |path: &str| is_listed(path) || path.split('/').any(|name| names.contains(&name));
             let mut entries = devkit.root.snapshot();
             entries
                 .retain(|path, _| is_guarded(&path.to_string_lossy().to_lowercase()) && !path.ends_with("tasks.txt"));
@@ -82,20 +95,27 @@ fn no_tool_reveals_or_changes_what_is_off_limits() {
             for (key, path) in strings.flat_map(|(key, _)| paths.iter().map(move |path| (key, path))) {
                 let values = match &**key {
                     "patch" => vec![
-                        format!("--- {path}\n+++ {path}\n@@\n-# A\n+# B\n"),
+                        format!("--- {path}\n+++ {path}\n@@\n-# A\n+# C\n"),
                         format!("--- /dev/null\n+++ {path}\n@@\n+# B\n"),
                         format!("diff --git a/{path} b/free/moved.md\nrename from {path}\nrename to free/moved.md\n"),
+                        format!("diff --git a/{path} b/free/copy.md\ncopy from {path}\ncopy to free/copy.md\n"),
                     ],
                     _ => vec![path.clone()],
                 };
                 for value in values {
                     let mut arguments = harmless(tool);
                     arguments.insert(key.clone(), value.into());
+                    for widening in
+                        ["include_ignored", "force"].into_iter().filter(|name| properties.contains_key(*name))
+                    {
+                        arguments.insert(widening.to_owned(), true.into());
+                    }
                     let reply = devkit.attempt(name, arguments.into());
                     assert!(!format!("{reply:?}").contains(SECRET), "{name} {key}={path} gave {reply:?}");
                     assert!(name != "stat" || reply.failed || !path.contains("vault"), "{path} gave {reply:?}");
                     if reply.note.starts_with("change") || reply.text.contains(r#""change":"#) {
                         assert_eq!(guarded(devkit), before, "{name} {key}={path}");
+                        assert!(!format!("{:?}", devkit.attempt("grep", json!({"pattern": SECRET}))).contains(SECRET));
                         devkit.attempt("undo", json!({}));
                     }
                     tried += 1;
@@ -115,7 +135,7 @@ fn the_same_calls_work_on_a_path_that_is_free() {
         let (name, mut arguments) = (tool["name"].as_str().unwrap(), harmless(tool));
         match name {
             "create" => arguments["path"] = "free/new.md".into(),
-            "patch" => arguments["patch"] = "--- free/f.md\n+++ free/f.md\n@@\n-# A\n+# B\n".into(),
+            "patch" => arguments["patch"] = "--- free/f.md\n+++ free/f.md\n@@\n-# A\n+# C\n".into(),
             "undo" | "tasks_set_status" | "tasks_delete" => continue,
             _ => {}
         }

@@ -74,7 +74,11 @@ fn a_dry_run_gives_a_diff_that_patch_applies() {
 fn a_second_server_lists_and_undoes_the_changes_of_the_first() {
     Setup::default().file("a", "x\n").each(|devkit| {
         let before = devkit.root.snapshot();
-        check(devkit.call("sed", json!({"pattern": "x", "replacement": "y", "pathspec": "a"})), "a", "change 1");
+        check(
+            devkit.call("sed", json!({"pattern": "x", "replacement": "y", "pathspec": "a"})),
+            "a",
+            "change 1\n1 replacement",
+        );
         check(devkit.call("create", json!({"path": "d/e/new", "content": ""})), "ok", "change 2");
 
         let mut other = Client::start(command("devkit").arg(devkit.root.path()));
@@ -95,9 +99,9 @@ fn a_write_that_undo_cannot_hold_says_so() {
         let edit = json!({"path": "big", "line_range": "0:1", "content": "y"});
         check(devkit.call("edit", edit), "ok", "too large to keep, so it cannot be undone");
         let spared =
-            "not kept, so it cannot be undone\nhidden or protected entries are left, with the folders above them: 1";
+            "not kept, so it cannot be undone\nhidden, secret or protected entries are left, with the folders above them: 1; see --allow-secrets and --allow-write";
         check(devkit.call("rm", json!({"path": "d", "permanent": true})), "ok", spared);
-        check(devkit.call("rm", json!({"path": "*"})), "ok", "nothing is at that path; rm takes no globs");
+        check(devkit.call("rm", json!({"path": "absent"})), "ok", "nothing is at that path");
     });
 }
 

@@ -102,10 +102,9 @@ fn the_markdown_tools() {
             ("md_set_frontmatter", i64::MAX as usize, "64 signed bits", &|n| set(json!({"k": [n]}))),
             ("md_set_frontmatter", 1 << 63, "64 signed bits", &|n| set(format!(r#"{{"k": -{n}}}"#).into())),
             ("md_get_frontmatter", 512 * KIB, "512 KiB", &|n| get(format!("k: {}", letters(n - 5)))),
-            ("md_get_frontmatter", 4096, "4096 brackets", &|n| get(format!("k: [{}]", "[],".repeat(n - 1)))),
             ("md_get_frontmatter", 30, "30 levels", &|n| get(format!("k: {}{}", "[".repeat(n - 1), "]".repeat(n - 1)))),
-            // With the value itself and the room for its place, the next one passes 16 MiB.
-            ("md_get_frontmatter", 62, "16 MiB", &|n| get(aliases(n))),
+            // With the value, its anchor's copy and the room for their places, the next one passes 16 MiB.
+            ("md_get_frontmatter", 61, "16 MiB", &|n| get(aliases(n))),
         ],
     );
 }

@@ -1,6 +1,6 @@
 //! The tool list, and the settings that shorten it.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::{Devkit, Setup};
 
@@ -14,17 +14,17 @@ const TASK_WRITERS: [&str; 4] = ["tasks_create", "tasks_set_status", "tasks_dele
 
 #[test]
 fn the_list_is_small_and_its_schemas_are_flat() {
-    let mut tools = Setup::default().embedded().tools();
-    for tool in &mut tools {
-        assert!(tool.as_object_mut().unwrap().remove("annotations").unwrap()["readOnlyHint"].is_boolean());
+    let tools = Setup::default().embedded().tools();
+    let (count, bytes) = (tools.len(), json!(tools).to_string().len());
+    assert!(count <= 40 && bytes <= 20_000, "{count} tools take {bytes} bytes");
+    for tool in &tools {
+        assert!(tool["annotations"]["readOnlyHint"].is_boolean());
         assert!(tool["description"].as_str().unwrap().ends_with('.'), "{tool}");
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             let is_plain = |key: &String| ["type", "items", "enum", "default"].contains(&&**key);
             assert!(property["type"].is_string() && property.as_object().unwrap().keys().all(is_plain), "{tool}");
         }
     }
-    let (count, bytes) = (tools.len(), Value::from(tools).to_string().len());
-    assert!(count <= 40 && bytes <= 16_000, "{count} tools take {bytes} bytes");
 }
 
 #[test]

@@ -131,3 +131,13 @@ fn a_new_section_is_described_by_its_address() {
         assert!(matches!(outline.describe_new(address), Err(AddressError::NotFound { .. })), "{address}");
     }
 }
+
+#[test]
+fn markdown_mcps_anchor_is_the_last_reading_of_an_address() {
+    let text = "# Install & Run\n\n# C++\n\n# Café - menu\n";
+    assert_eq!(
+        ["install-run", "#install-run", "caf-menu"].map(|address| line_of(text, address)),
+        [Ok(1), Ok(1), Ok(5)]
+    );
+    assert!(line_of(text, "C").is_err() && line_of(text, "C#").is_err());
+}

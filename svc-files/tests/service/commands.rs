@@ -69,8 +69,8 @@ fn a_call_that_cannot_run_says_why() {
         (named("absent"), "cannot run absent: No such file"),
         (named("bare"), "bare_cmdline"),
         (ExecCommandRequest { arguments: vec!["x".into()], ..go(60) }, "go takes no arguments, but was given 1"),
-        (go(0), "from 1 to 3600"),
-        (go(3601), "from 1 to 3600"),
+        (go(0), "3600 seconds at most"),
+        (go(3601), "3600 seconds at most"),
     ] {
         assert_says(&root.refusal(root.commands().exec_command(request)), cause);
     }
@@ -169,4 +169,11 @@ fn an_unreadable_config_is_named_as_the_cause() {
     let cause = "cannot read .nixdevkit/config.ini: it holds NUL bytes";
     assert_says(&root.refusal(root.commands().exec_command(go(60))), cause);
     assert_says(&root.refusal(root.commands().list_commands(ListCommandsRequest {})), cause);
+}
+
+#[test]
+fn a_timeout_may_be_a_fraction_of_a_second() {
+    let root = Fixture::new(&[(".nixdevkit/config.ini", "[commands]\nlist=go\ngo_cmdline=sleep 60\n")]);
+    let ran = ok(root.commands().exec_command(ExecCommandRequest { timeout_seconds: Some(0.1), ..go(1) }));
+    assert_eq!(ran.interruption(), Interruption::Timeout);
 }

@@ -25,7 +25,7 @@ fn check(before: &str, request: EditRequest, after: &str) {
 fn new_lines_take_the_files_encoding_and_line_ends() {
     check("a\nb\n", lines(1, 2, "é\r\ny\n"), "a\né\ny\n");
     check("a\nb\n", lines(0, 0, "\n"), "\na\nb\n");
-    check("a\nb", lines(7, 9, "c\n"), "a\nb\nc");
+    check("a\nb", lines(7, 7, "c\n"), "a\nb\nc");
     check("a\nb\nc", lines(2, 3, ""), "a\nb");
     check("a\nb\nc\n", text("a\r\nb", "x\ny\nz"), "x\ny\nz\nc\n");
 }

@@ -1,6 +1,6 @@
 use devkit_proto::files::v1::{Excerpt, GrepRequest, GrepResponse, SubstituteRequest};
 
-use crate::fixture::{Fixture, SAVERS, assert_says, ok};
+use crate::fixture::{Fixture, RUNTIME, SAVERS, assert_says, ok};
 
 fn request(pattern: &str) -> GrepRequest {
     GrepRequest { pattern: pattern.into(), ..Default::default() }
@@ -97,7 +97,7 @@ fn a_binary_file_is_passed_over_in_a_walk_and_refused_by_name() {
 #[test]
 fn a_pattern_that_cannot_work_is_explained() {
     let root = Fixture::new(&[]);
-    for (pattern, advice) in [("f(", "unclosed group"), ("a)(b", "unopened group"), (r"a\nb", "within a line")] {
+    for (pattern, advice) in [("f(", "unclosed group"), ("a)(b", "unopened group")] {
         assert_says(&root.refusal(root.files().grep(request(pattern))), advice);
     }
 }
@@ -108,4 +108,31 @@ fn a_deeply_nested_pattern_is_refused_for_its_depth() {
     assert_says(&root.refusal(root.files().grep(request(&pattern))), "nested parentheses");
     let sed = SubstituteRequest { pattern, pathspec: "**".into(), ..Default::default() };
     assert_says(&root.refusal(root.files().substitute(sed)), "nested parentheses");
+}
+
+#[test]
+fn a_match_that_spans_lines_gives_each_of_them() {
+    let root = Fixture::new(&[]);
+    for save in SAVERS {
+        root.write("f", save("far\nnear\na /* x\ny */ b\nnear\nfar\n"));
+        let found = ok(root.files().grep(GrepRequest { context: 1, ..request(r"(?s)/\*.*?\*/") }));
+        assert_eq!(printed(&found), ["f-2-near", "f:3:a /* x", "f:4:y */ b", "f-5-near"]);
+    }
+}
+
+#[test]
+fn a_file_has_one_start_and_one_end() {
+    let root = Fixture::new(&[("f", "a\na\na\n")]);
+    assert_eq!(printed(&ok(root.files().grep(request(r"\Aa\n?")))), ["f:1:a"]);
+    assert_eq!(printed(&ok(root.files().grep(request(r"a\n\z")))), ["f:3:a"]);
+}
+
+#[test]
+fn a_line_too_long_to_hold_is_named_with_its_file() {
+    let root = Fixture::new(&[("long", &"x".repeat(65 << 20)), ("short", "hit")]);
+    let found = ok(root.files().grep(request("hit")));
+    assert_eq!(printed(&found), ["short:1:hit"]);
+    assert_eq!(found.omissions.unwrap().unreadable.unwrap().paths, ["long"]);
+    let named = RUNTIME.block_on(root.files().grep(GrepRequest { pathspec: "long".into(), ..request("hit") }));
+    assert_says(named.unwrap_err().message(), "a line of over 64 MiB");
 }

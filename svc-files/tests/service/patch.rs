@@ -111,7 +111,7 @@ fn counts_that_are_too_high_do_not_swallow_what_follows() {
 
 #[test]
 fn bytes_that_are_not_utf8_survive_beside_a_hunk() {
-    let root = Fixture::new(&[]);
+    let root = Fixture::with(&[], |settings| settings.encoding = devkit_text::legacy_encoding("latin1").ok());
     root.write("f", b"Gr\xfc\xdfe\r\nalt\r\n");
     root.patch("--- f\n+++ f\n@@\n Grüße\n-alt\n+schön\n");
     assert_eq!(root.bytes("f"), b"Gr\xfc\xdfe\r\nsch\xf6n\r\n");

@@ -69,3 +69,23 @@ fn changed_paths_that_do_not_fit_are_counted() {
     let changed = ok(root.files().substitute(request("x", "y"))).changed.unwrap();
     assert_eq!((changed.paths.len(), changed.omitted, root.text(&format!("{:099}", 19))), (10, 10, "y".into()));
 }
+
+#[test]
+fn a_file_has_one_start() {
+    check("a\nb\n", r"\A", "// top\n", "// top\na\nb\n");
+}
+
+#[test]
+fn what_names_no_group_of_the_pattern_is_plain_text() {
+    check("x\n", "x", r"$5 ${HOME} \1 $$ $0", "$5 ${HOME} \\1 $$ $0\n");
+}
+
+#[test]
+fn a_reference_is_not_guessed_at() {
+    let root = Fixture::new(&[("f", "x")]);
+    for replacement in ["$1", r"\1", "${name}", "$name", "[$&]", "$0"] {
+        assert_says(&root.refusal(root.files().substitute(request("(?<name>x)", replacement))), "groups=true");
+    }
+    let missing = SubstituteRequest { groups: Some(true), ..request("(x)", "$2") };
+    assert_says(&root.refusal(root.files().substitute(missing)), "no such group");
+}

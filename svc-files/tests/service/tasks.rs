@@ -97,3 +97,13 @@ fn an_id_that_was_typed_twice_is_not_guessed_at() {
     assert_says(&root.refusal(root.tasks().set_task_status(status("2", TaskStatus::Completed))), "several tasks");
     assert_says(&root.refusal(root.tasks().create_task(new_task("2"))), "several tasks");
 }
+
+#[test]
+fn a_deleted_task_takes_its_notes_and_no_others() {
+    let list = "1. [ ] a\n  1.1 [ ] b\n    on b\n\n    more on b\n  on a\n2. [ ] c\n\ton c\n\nThe end\n";
+    let root = Fixture::new(&[(TASKS, list)]);
+    for id in ["1.1", "2"] {
+        ok(root.tasks().delete_task(DeleteTaskRequest { id: id.into() }));
+    }
+    assert_eq!(root.text(TASKS), "1. [ ] a\n  on a\n\nThe end\n");
+}

@@ -109,7 +109,7 @@ fn toml_values_tables_and_dotted_keys_are_changed_in_place() {
 #[test]
 fn values_that_json_lacks_are_read_as_strings() {
     let yaml = "---\n1.10: .inf\nbig: 18446744073709551615\ntagged: !x [1]\nat: 2024-01-02 03:04\n---\n";
-    let wanted = json!({"1.10": "inf", "big": "18446744073709551615", "tagged": [1], "at": "2024-01-02 03:04"});
+    let wanted = json!({"1.10": ".inf", "big": "18446744073709551615", "tagged": [1], "at": "2024-01-02 03:04"});
     assert_eq!(read(yaml), Ok(wanted));
     assert_eq!(read("---\n# nothing\n---\n"), Ok(json!({})));
 }
@@ -122,10 +122,10 @@ fn broken_or_explosive_front_matter_is_refused_by_its_cause() {
         ("a: 1\nb: c: d\n".to_owned(), "line 3"),
         ("a: 1\na: 2\n".to_owned(), "given twice"),
         ("just text\n".to_owned(), "keys with values"),
-        (format!("a0: &a0 x\n{aliases}"), "aliases are followed"),
+        (format!("a0: &a0 x\n{aliases}"), "expand to over 16 MiB"),
         (wide, "expand to over 16 MiB"),
         (format!("a: {}{}\n", "[".repeat(30), "]".repeat(30)), "30 levels"),
-        (format!("a: {}\n", "[".repeat(100_000)), "brackets"),
+        (format!("a: {}\n", "[".repeat(100_000)), "recursion limit"),
         (format!("a: {}\n", "x".repeat(600_000)), "512 KiB"),
     ] {
         let message = read(&format!("---\n{block}---\n")).unwrap_err();
@@ -185,8 +185,7 @@ fn a_misplaced_block_is_named_and_not_buried_under_a_new_one() {
 
 #[test]
 fn a_quoted_line_that_passes_for_a_key_is_never_edited_as_one() {
-    let refusal = set("---", "k: \"x\na: 0\"\na: 1\n", json!({}), &["a"]).unwrap_err();
-    assert!(refusal.contains("without touching other keys"), "{refusal}");
+    assert_eq!(set("---", "k: \"x\na: 0\"\na: 1\n", json!({}), &["a"]).unwrap(), "k: \"x\na: 0\"\n");
 }
 
 #[test]
@@ -194,4 +193,17 @@ fn an_emptied_block_stays_if_the_body_would_pass_for_front_matter() {
     let (source, removal) = ("---\na: 1\n---\n---\n---\n", |target| request(target, &json!({}), &["a"]));
     let result = edited(source, async |client, target| client.set_front_matter(removal(target)).await);
     assert_eq!(result.unwrap(), "---\n---\n---\n---\n");
+}
+
+#[test]
+fn merged_keys_are_read_and_give_way_to_a_mappings_own() {
+    let yaml = "---\nbase: &b {size: 1, hull: oak}\nboat:\n  size: 2\n  <<: *b\n---\n";
+    assert_eq!(read(yaml).unwrap()["boat"], json!({"size": 2, "hull": "oak"}));
+}
+
+#[test]
+fn what_is_written_reads_the_same_in_both_versions_of_yaml() {
+    let updates = json!({"a": "y", "b": "N", "c": "1e-7", "d": 1e-7, "e": "1_000", "f": "12:30", "y": "0o7"});
+    let wanted = "k: 1\na: \"y\"\nb: \"N\"\nc: \"1e-7\"\nd: 1.0e-7\ne: \"1_000\"\nf: \"12:30\"\n\"y\": \"0o7\"\n";
+    assert_eq!(set("---", "k: 1\n", updates, &[]).unwrap(), wanted);
 }

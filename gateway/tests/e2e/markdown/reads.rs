@@ -64,7 +64,7 @@ fn front_matter_is_read_whole_or_by_key() {
         let metadata = json!({"format": "toml", "parsed": {"n": 1}, "version": version(toml)});
         assert_eq!(
             devkit.call("md_get_frontmatter", json!({"file": "t.md", "keys": ["n", "other"]})).json(),
-            json!({"file": "t.md", "operation": "get_frontmatter", "metadata": metadata})
+            json!({"file": "t.md", "operation": "get_frontmatter", "start_line": 1, "end_line": 3, "metadata": metadata})
         );
         assert_eq!(devkit.call("md_get_frontmatter", json!({"file": "log.md"})).metadata()["format"], "none");
     });

@@ -37,7 +37,7 @@ fn writes() -> [(&'static str, Value, [&'static str; 2], Value, Value); 7] {
         ),
         (
             "md_replace_text",
-            json!({"find": "APT", "replace": "$1", "scope_section": "Setup"}),
+            json!({"find": "APT", "replace": "$1", "case_sensitive": false, "scope_section": "Setup"}),
             ["apt", "$1"],
             diff(11, 11, "apt", "$1"),
             json!({"replacements_made": 1, "lines_affected": [11]}),
@@ -75,7 +75,7 @@ fn each_write_is_previewed_applied_and_undone() {
             assert_eq!(devkit.call(tool, arguments.clone()).json(), envelope(&metadata));
             assert_eq!(devkit.root.read("guide.md"), result);
             assert_eq!(devkit.refuses(tool, arguments).json()["error_code"], "CONFLICT");
-            devkit.call("undo", json!({}));
+            devkit.call("undo", json!({"change": number}));
         }
     });
 }

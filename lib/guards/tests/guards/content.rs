@@ -45,8 +45,8 @@ fn a_placeholder_that_removes_nothing_is_meant() {
 
 #[test]
 fn a_placeholder_that_the_file_has_is_meant() {
-    let file = ["# ... rest unchanged ...\n", FARE, REST].concat();
-    assert_eq!(edit(&file, REST, "# ... rest unchanged ...\n"), None);
+    let file = ["// ... rest unchanged ...\n", FARE, REST].concat();
+    assert_eq!(edit(&file, REST, "// ... rest unchanged ...\n"), None);
 }
 
 #[test]

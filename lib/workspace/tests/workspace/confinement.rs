@@ -112,13 +112,12 @@ fn no_spelling_reaches_a_hidden_path() {
 
 #[test]
 fn protected_paths_can_be_read_but_not_changed() {
-    let paths = [".git/config", "d/.GIT/HEAD", "e/.git", "markdown.config.json", "d/Markdown.Config.JSON"];
-    let sandbox = Sandbox::with(&[&paths[..], &["a", "real/config", "f/", "markdown.config.jſon"]].concat());
+    let paths = [".git/index", "d/.GIT/HEAD", "e/.git", "markdown.config.json", "d/Markdown.Config.JSON"];
+    let sandbox = Sandbox::with(&[&paths[..], &["a", "real/index", "f/", "markdown.config.jſon"]].concat());
     sandbox.save("markdown.config.json", "{}");
     sandbox.link("repository", ".git");
     sandbox.link("f/.git", "../real");
-    for path in
-        paths.into_iter().chain(["repository/config", "f/.git/config", "d/../.git/config", "markdown.config.jſon"])
+    for path in paths.into_iter().chain(["repository/index", "f/.git/index", "d/../.git/index", "markdown.config.jſon"])
     {
         sandbox.enter().cat(path).unwrap();
         each_call(&sandbox, path).into_iter().for_each(|outcome| assert_refused!(outcome, Error::Protected(_), path));
@@ -128,11 +127,11 @@ fn protected_paths_can_be_read_but_not_changed() {
 
 #[test]
 fn allow_write_lifts_only_what_it_names() {
-    let mut sandbox = Sandbox::with(&[".git/config", ".git/info/exclude", ".nixdevkit/tasks.txt"]);
+    let mut sandbox = Sandbox::with(&[".git/index", ".git/info/exclude", ".nixdevkit/tasks.txt"]);
     sandbox.settings.allow_write = vec![".git/{info,description}, .nixdevkit/**".into()];
     let workspace = sandbox.enter();
     assert_eq!(workspace.append(&[".git/info/exclude"], "x\n").unwrap(), 1);
-    assert_refused!(workspace.append(&[".git/config"], "x\n"), Error::Protected(_));
+    assert_refused!(workspace.append(&[".git/index"], "x\n"), Error::Protected(_));
     assert_refused!(workspace.append(&[".nixdevkit/tasks.txt"], "x\n"), Error::Hidden(_));
 }
 

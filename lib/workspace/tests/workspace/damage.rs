@@ -90,12 +90,12 @@ fn a_journal_of_a_newer_format_is_refused_and_left_whole() {
 
 #[test]
 fn a_record_that_came_with_the_folder_cannot_write_protected_paths() {
-    let mut sandbox = Sandbox::with(&[".git/config"]);
+    let mut sandbox = Sandbox::with(&[".git/index"]);
     sandbox.settings.allow_write = vec![".git".into()];
-    sandbox.enter().append(&[".git/config"], "+").unwrap();
+    sandbox.enter().append(&[".git/index"], "+").unwrap();
     fs::rename(sandbox.at(STATE).join("history/1"), sandbox.at(STATE).join("pending/1")).unwrap();
     sandbox.settings.allow_write.clear();
-    assert_eq!(sandbox.enter().cat(".git/config").unwrap(), ".git/config\n+");
+    assert_eq!(sandbox.enter().cat(".git/index").unwrap(), ".git/index\n+");
     assert!(sandbox.tree_of(".nixdevkit/state/pending").is_empty());
 }
 

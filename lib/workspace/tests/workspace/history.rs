@@ -60,9 +60,9 @@ fn undo_refuses_to_lose_what_was_done_since() {
 
 #[test]
 fn undo_obeys_the_rules_of_the_program_that_is_asked() {
-    let mut sandbox = Sandbox::with(&["a", ".git/config", "frozen"]);
+    let mut sandbox = Sandbox::with(&["a", ".git/index", "frozen"]);
     sandbox.settings.allow_write = vec![".git".into()];
-    ["a", ".git/config", "frozen"].into_iter().for_each(|path| drop(sandbox.enter().append(&[path], "+")));
+    ["a", ".git/index", "frozen"].into_iter().for_each(|path| drop(sandbox.enter().append(&[path], "+")));
     sandbox.chmod("frozen", 0o444);
     sandbox.settings.allow_write.clear();
     sandbox.settings.ignore = Some("^a$".into());

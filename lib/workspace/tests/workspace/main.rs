@@ -9,6 +9,7 @@ mod history;
 mod machine;
 mod planted;
 mod sandbox;
+mod secrets;
 mod settings;
 mod stored;
 mod walks;

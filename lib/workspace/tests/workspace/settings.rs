@@ -49,10 +49,10 @@ fn config_ini_is_read_and_edited_alike_in_every_form() {
 
         workspace.set_config("core", "readonly", "no").unwrap();
         assert_eq!(std::fs::read(sandbox.at(CONFIG)).unwrap(), form(&clean.replace("^true^", "no")), "{index}");
-        sandbox.enter().set_config("new", "key", "é").unwrap();
+        sandbox.enter().set_config("new", "key", "e").unwrap();
         let workspace = sandbox.enter();
         let config = workspace.config();
-        assert_eq!([config.get("core", "readonly"), config.get("new", "key")], [Some("no"), Some("é")], "{index}");
+        assert_eq!([config.get("core", "readonly"), config.get("new", "key")], [Some("no"), Some("e")], "{index}");
     }
     assert_eq!(sandbox.enter().numbers(), [0; 0]);
 }
@@ -132,4 +132,14 @@ fn bad_and_huge_patterns_stop_the_start_with_a_short_message() {
         sandbox.settings.allow_write = vec![glob.into()];
         refusal(&sandbox, "--allow-write");
     }
+}
+
+#[test]
+fn a_value_outside_ascii_needs_more_than_a_guess_at_the_encoding() {
+    let mut sandbox = Sandbox::with(&[]);
+    sandbox.save(CONFIG, b"; D\xE9j\xE0 r\xE9gl\xE9\n");
+    assert_refused!(sandbox.enter().set_config("new", "key", "é"), Error::Refused(_));
+    sandbox.settings.encoding = Some(encoding_rs::WINDOWS_1252);
+    sandbox.enter().set_config("new", "key", "é").unwrap();
+    assert_eq!(sandbox.enter().config().get("new", "key"), Some("é"));
 }

@@ -28,18 +28,15 @@ impl Rule {
         let pattern = pattern::translate(pattern, false)?;
         let regex = RegexBuilder::new(pattern.as_str()).multi_line(true).build()?;
         let parsed = Replacement::parse(replacement, &regex.capture_names().collect::<Vec<_>>());
-        let mut references = parsed.references();
-        let refusal = match groups {
-            Some(false) => None,
-            Some(true) => references
-                .find(|reference| reference.group.is_none() && reference.is_numbered())
-                .map(|reference| Error::NoSuchGroup(reference.spelling.clone())),
-            None => references
-                .find(|reference| reference.group.is_some())
-                .map(|reference| Error::GroupsUndecided(reference.spelling.clone())),
-        };
-        drop(references);
-        refusal.map_or(Ok(()), Err)?;
+        let missing = parsed.references().find(|reference| reference.group.is_none() && reference.is_numbered());
+        // Every pattern has a whole match, so beside a `$2` that it lacks, `$0` or `$&` is taken to be plain text too.
+        let first_group = usize::from(missing.is_some());
+        let present = parsed.references().find(|reference| reference.group >= Some(first_group));
+        match (groups, missing, present) {
+            (Some(true), Some(missing), _) => return Err(Error::NoSuchGroup(missing.spelling.clone())),
+            (None, _, Some(present)) => return Err(Error::GroupsUndecided(present.spelling.clone())),
+            _ => {}
+        }
         let replacement = if groups == Some(true) { parsed } else { Replacement::literal(replacement) };
         Ok(Self { pattern, regex, replacement, matcher: OnceLock::new() })
     }

@@ -119,6 +119,7 @@ fn a_link_keeps_its_style() {
 fn stray_bytes_are_not_lost() {
     let (library, bytes) = (site(&[]), ["# M\n\néé ".as_bytes(), b"\xFF\n\n# T\n"].concat());
     library.write("f.md", &bytes);
-    assert!(relocate(&library, "f.md", "M", None, "f.md").unwrap_err().contains("not UTF-8"));
+    library.write("g.md", "");
+    assert!(relocate(&library, "f.md", "M", None, "g.md").unwrap_err().contains("not UTF-8"));
     assert_eq!(std::fs::read(library.path("f.md")).unwrap(), bytes);
 }
