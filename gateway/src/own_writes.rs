@@ -1,6 +1,6 @@
 //! What a connection has written, which decides what its bare `undo` means.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use devkit_proto::service::v1::Change;
@@ -18,8 +18,8 @@ pub(crate) struct OwnWrites {
 
 #[derive(Default)]
 struct State {
-    /// The changes that it has not undone.
-    changes: BTreeSet<u64>,
+    /// The numbers and IDs of the changes that it has not undone.
+    changes: BTreeMap<u64, u64>,
     latest_call: Option<Outcome>,
 }
 
@@ -30,22 +30,6 @@ pub(crate) enum Outcome {
     NotKept,
     ChangedNothing,
     Failed,
-}
-
-/// What a bare `undo` is to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum BareUndo {
-    /// The connection has not written.
-    LatestOfAll,
-    Own(u64),
-    /// The latest write by a client without a session. If another has followed, either may be meant.
-    Shared(u64),
-    /// The caller may believe that its latest call made a change, so the one before it must be named.
-    Unclear {
-        latest_call: Outcome,
-        earlier: Option<u64>,
-    },
-    NoneLeft,
 }
 
 /// A writing call. Unless it is finished, it has failed.
@@ -63,15 +47,18 @@ impl OwnWrites {
         Write { own_writes: self, outcome: Outcome::Failed }
     }
 
-    pub(crate) fn bare_undo(&self) -> BareUndo {
-        let state = self.state();
-        match (state.latest_call, state.changes.last().copied()) {
-            (None, _) => BareUndo::LatestOfAll,
-            (Some(Outcome::Kept), None) => BareUndo::NoneLeft,
-            (Some(Outcome::Kept), Some(number)) if self.is_shared => BareUndo::Shared(number),
-            (Some(Outcome::Kept), Some(number)) => BareUndo::Own(number),
-            (Some(latest_call), earlier) => BareUndo::Unclear { latest_call, earlier },
-        }
+    pub(crate) fn is_shared(&self) -> bool {
+        self.is_shared
+    }
+
+    /// How the latest writing call ended, if there has been one.
+    pub(crate) fn latest_call(&self) -> Option<Outcome> {
+        self.state().latest_call
+    }
+
+    /// The number and the ID of the latest change that it has not undone.
+    pub(crate) fn latest_change(&self) -> Option<(u64, u64)> {
+        self.state().changes.last_key_value().map(|(number, id)| (*number, *id))
     }
 
     pub(crate) fn forget(&self, number: u64) {
@@ -88,13 +75,13 @@ impl Write<'_> {
         self.outcome = match change {
             None => Outcome::ChangedNothing,
             Some(Change { number: 0, .. }) => Outcome::NotKept,
-            Some(Change { number, .. }) => {
+            Some(Change { number, id, .. }) => {
                 let changes = &mut self.own_writes.state().changes;
-                // Numbers only rise, unless the history was deleted. Then the old ones name other changes.
+                // Numbers only rise, unless the history was deleted. Calls without a session may end in any order.
                 if !self.own_writes.is_shared {
                     changes.split_off(&number);
                 }
-                changes.insert(number);
+                changes.insert(number, id);
                 if changes.len() > MAX_REMEMBERED {
                     changes.pop_first();
                 }

@@ -17,6 +17,11 @@ pub(crate) enum Error {
     #[error("{path} cannot be searched, since {cause}")]
     TooLargeToSearch { path: String, cause: &'static str },
     #[error(
+        "{path} matches as UTF-8, but has bytes that are not and so is read as {guess}; mend those, or start Devkit \
+         with --encoding utf-8"
+    )]
+    Misread { path: String, guess: &'static str },
+    #[error(
         "the replacement holds {0}, which names a group of the pattern; pass groups=true to put in what that group \
          matched, or groups=false to write it as it stands"
     )]
@@ -83,6 +88,7 @@ impl From<Error> for Status {
             Error::Argument(_)
             | Error::Regex(_)
             | Error::TooLargeToSearch { .. }
+            | Error::Misread { .. }
             | Error::GroupsUndecided(_)
             | Error::NoSuchGroup(_)
             | Error::GlobToRemove(_)

@@ -65,3 +65,22 @@ fn clients_without_a_session_count_as_one_connection() {
     other.call("undo", json!({}));
     assert_eq!(gateway.attempt("undo", json!({})).text, "second");
 }
+
+#[test]
+fn it_says_so_once_if_another_has_undone_the_latest_change() {
+    let devkit = &mut Setup::default().embedded();
+    devkit.call("create", new("first"));
+    devkit.call("create", new("second"));
+    Client::start(command("devkit").arg(devkit.root.path())).call("undo", json!({}));
+    assert!(devkit.refuses("undo", json!({})).text.ends_with("pass change=1 (create: first)"));
+    assert_eq!(devkit.call("undo", json!({})).text, "first");
+}
+
+#[test]
+fn it_does_not_take_a_change_that_only_has_the_same_number() {
+    let devkit = &mut Setup::default().embedded();
+    devkit.call("create", new("mine"));
+    std::fs::remove_dir_all(devkit.root.join(".nixdevkit")).unwrap();
+    Client::start(command("devkit").arg(devkit.root.path())).call("create", new("theirs"));
+    assert!(devkit.refuses("undo", json!({})).text.contains("no longer in the history"));
+}

@@ -1,22 +1,33 @@
 //! `# Title\n\n- item\n`, with backslashes where line breaks were meant.
 
+use std::collections::HashSet;
+
 use crate::slip::Slip;
 use crate::write::Comparison;
 
 const SEVERAL: usize = 2;
+/// After an escaped line break, these show that it was meant to start a line: indentation, an item, a heading, a row.
+const LINE_STARTS: [&str; 6] = [r"\n  ", r"\n- ", r"\n* ", r"\n# ", r"\n## ", r"\n| "];
 
 pub(crate) fn escaped_line_breaks(write: &Comparison<'_>) -> Option<Slip> {
-    if !write.brings(|text| text.matches(r"\n").nth(SEVERAL - 1).is_some()) {
+    if !write.brings(|text| text.contains(r"\n")) {
         return None;
     }
+    let old_text = write.old.text.as_str();
+    let escaped: HashSet<_> = old_text.lines().filter(|line| unquoted_breaks(line) > 0).map(str::trim).collect();
     let is_whole_file = write.new.text.as_str().trim().lines().nth(1).is_none();
     write.hunks().iter().find_map(|hunk| {
         let [line] = write.added(hunk).take(2).collect::<Vec<_>>()[..] else { return None };
         let count = unquoted_breaks(line);
         let replaces_several = write.removed(hunk).nth(1).is_some();
-        let had_them = write.removed(hunk).any(|old| unquoted_breaks(old) > 0);
-        let is_slip = count >= SEVERAL && (is_whole_file || replaces_several) && !had_them;
-        (is_slip && !write.old.text.as_str().contains(line.trim())).then_some(Slip::EscapedLineBreaks { count })
+        let is_laid_out = escaped.is_empty() && LINE_STARTS.iter().any(|start| line.contains(start));
+        let is_slip = match count {
+            0 => false,
+            1..SEVERAL => replaces_several && escaped.is_empty(),
+            _ => is_whole_file || replaces_several || is_laid_out,
+        };
+        let had_them = || escaped.contains(line.trim()) || write.removed(hunk).any(|old| escaped.contains(old.trim()));
+        (is_slip && !had_them()).then_some(Slip::EscapedLineBreaks { count })
     })
 }
 

@@ -99,12 +99,13 @@ pub(crate) fn overlong_row(write: &Comparison<'_>) -> Option<Slip> {
         return None;
     }
     let text = &write.new.text;
+    let mut columns_by_header = HashMap::new();
     write.hunks().iter().find_map(|hunk| {
         // Rows that come with their header are the caller's own table, and ones that were too long may stay so.
         let widest_before = write.removed(hunk).map(cells).max().unwrap_or(0);
         hunk.new.clone().find_map(|line| {
             let header = write.new.outline().table_at(line)?.start;
-            let columns = cells(text.line(header));
+            let columns = *columns_by_header.entry(header).or_insert_with(|| cells(text.line(header)));
             let cells = cells(text.line(line));
             let is_overlong = header < hunk.new.start && cells > columns.max(widest_before);
             is_overlong.then(|| Slip::OverlongRow { row: quoted(text.line(line)), cells, columns })

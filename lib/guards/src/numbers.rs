@@ -1,5 +1,7 @@
 //! `1:quay`, `2:island`: what `read` gave with `numbered`, copied with its numbers.
 
+use std::ops::Range;
+
 use crate::slip::{Slip, quoted};
 use crate::write::Comparison;
 
@@ -14,7 +16,7 @@ pub(crate) fn running_numbers(write: &Comparison<'_>) -> Option<Slip> {
         write.hunks().iter().find_map(|hunk| {
             let added = write.new.text.lines(hunk.new.clone());
             let replaced_line = (!hunk.old.is_empty()).then_some(hunk.old.start + 1);
-            is_numbered(added, replaced_line).then_some(added)
+            (is_numbered(added, replaced_line) || numbers_replaced_lines(added, &hunk.old)).then_some(added)
         })
     })?;
     Some(Slip::RunningNumbers { first: quoted(text.lines().next()?) })
@@ -29,6 +31,13 @@ fn is_numbered(text: &str, replaced_line: Option<usize>) -> bool {
         _ => lines.windows(2).all(|pair| pair[1].0.checked_sub(pair[0].0) == Some(1)),
     };
     is_running && !lines.iter().all(|(_, rest)| is_minutes(rest)) && !lines.iter().all(|(_, rest)| is_value(rest))
+}
+
+/// Whether several lines have the rising numbers of the lines that they replace. Some may be dropped or new.
+fn numbers_replaced_lines(text: &str, replaced: &Range<usize>) -> bool {
+    let lines = text.lines().filter_map(numbered).filter(|(_, rest)| !is_minutes(rest) && !is_value(rest));
+    let numbers: Vec<_> = lines.map(|(number, _)| number).collect();
+    numbers.len() > 1 && numbers.is_sorted_by(|earlier, later| earlier < later) && replaced.contains(&(numbers[0] - 1))
 }
 
 fn numbered(line: &str) -> Option<(usize, &str)> {

@@ -17,7 +17,7 @@ const MAX_LOOKED_UP: usize = 100;
 
 /// Something that every placeholder has.
 static HINT: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"\.\.\.|…|(?i-u:unchanged|same|omitted|brevity|rest of|remainder|existing|as before| here)")
+    regex(r"\.\.\.|…|(?i-u:unchanged|same|omitted|brevity|the rest|rest of|remainder|existing|as before| here)")
 });
 
 /// A comment in any common language, or a line of prose in brackets or after dots. The group that matches is its text.
@@ -25,8 +25,9 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x)
           /\*+ \s* (.*?) \s* \*/
+        | \x22{3} \s* (.*?) \s* \x22{3}
         | <!-- \s* (.*?) \s* -->
-        | (?: ^ | \s ) (?: \# | // | -- | ;+ | % ) \s* (.*?) \s* $
+        | (?: ^ | \s ) (?: \#+ | //[/!]? | -- | ;+ | % ) \s* (.*?) \s* $
         | ^ \s* [*_]* [\[(] \s* (.*?) \s* [\])] [*_]* \s* $
         | ^ \s* ( (?: \.\.\. | … ) \s+ .*? ) \s* $",
     )
@@ -43,6 +44,8 @@ static WORDING: LazyLock<Regex> = LazyLock::new(|| {
         |^[(\[]?(?:the |all )?(?:rest|remainder|remaining|existing|previous|other|everything else)(?: [\w.]+){{0,5}},? \(?{stays}[)\]. ]*$
         |^[(\[]?(?:the )?(?:rest|remainder) of (?:the )?(?:file|code|class|function|method|module|implementation|document|content)(?: here)?[)\]. ]*$
         |^[(\[]?(?:keep )?(?:existing|previous|unchanged) (?:code|content|implementation|methods|functions|imports)(?: here)?[)\]. ]*$
+        |^{dots} (?:\w+ ){{1,4}}{dots}$
+        |^[(\[]?(?:unchanged|same as before|keep the rest(?: as is)?)[)\]. ]*$
         |^[(\[]?(?:\w+ ){{0,3}}omitted for brevity[)\]. ]*$"
     ).replace("\n        ", ""))
 });

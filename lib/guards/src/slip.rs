@@ -16,7 +16,7 @@ pub enum Slip {
     )]
     MoreThanAReply { lines: usize, bytes: usize },
     #[error(
-        "the text is one line with {count} escaped line breaks, which would be written as a backslash and an n; \
+        "the text is one line with {count} escaped line break(s), which would be written as a backslash and an n; \
          send real line breaks"
     )]
     EscapedLineBreaks { count: usize },

@@ -69,7 +69,8 @@ impl Outline {
     ///    are ignored, but of several matches a sole exact one wins.
     /// 3. The anchor.
     /// 4. A path such as `3.1.2 > Fixed`, whose earlier parts name ancestors by their text or its leading words.
-    /// 5. The anchor that markdown-mcp gives it, such as `install-run` for "Install & Run", with or without `#`.
+    /// 5. The anchor that markdown-mcp gives it, such as `install-run` for "Install & Run", with or without `#`, alone or
+    ///    at the end of a path.
     pub fn resolve(&self, address: &str) -> Result<&Heading, AddressError> {
         let address = address.trim();
         // An empty string is an argument that was left out, even where a heading is empty too.
@@ -81,7 +82,10 @@ impl Outline {
             &|| Name::new(address).select(self.headings().iter()),
             &|| self.with_anchor(address),
             &|| split_path(address).map(|(above, last)| last.select(self.below(&above))).unwrap_or_default(),
-            &|| self.with_slug(address.strip_prefix('#').unwrap_or(address)),
+            &|| match address.rsplit_once(PATH_SEPARATOR).zip(split_path(address)) {
+                Some(((_, last), (above, _))) => with_slug(last.trim(), self.below(&above)),
+                None => with_slug(address, self.headings().iter()),
+            },
         ];
         let matches = readings.iter().map(|reading| reading()).find(|matches| !matches.is_empty());
         self.only(address, &matches.unwrap_or_default())
@@ -116,15 +120,6 @@ impl Outline {
 
     fn with_anchor(&self, anchor: &str) -> Vec<&Heading> {
         self.headings().iter().find(|heading| heading.anchor == anchor).into_iter().collect()
-    }
-
-    /// A slug is all that is left of a heading, so only an address that is a slug as it stands is compared with them.
-    /// Otherwise `C` and `C#` would both name "C++".
-    fn with_slug(&self, address: &str) -> Vec<&Heading> {
-        if address.is_empty() || slug(address) != address {
-            return Vec::new();
-        }
-        self.headings().iter().filter(|heading| slug(&heading.source) == address).collect()
     }
 
     /// The headings that have these ancestors, in order though not always directly.
@@ -206,6 +201,16 @@ impl<'a> Name<'a> {
 fn split_path(address: &str) -> Option<(Vec<Name<'_>>, Name<'_>)> {
     let (above, last) = address.rsplit_once(PATH_SEPARATOR)?;
     Some((above.split(PATH_SEPARATOR).map(Name::new).collect(), Name::new(last)))
+}
+
+/// A slug is all that is left of a heading, so only an address that is a slug as it stands is compared with them.
+/// Otherwise `C` and `C#` would both name "C++".
+fn with_slug<'a>(address: &str, headings: impl Iterator<Item = &'a Heading>) -> Vec<&'a Heading> {
+    let address = address.strip_prefix('#').unwrap_or(address);
+    if address.is_empty() || slug(address) != address {
+        return Vec::new();
+    }
+    headings.filter(|heading| slug(&heading.source) == address).collect()
 }
 
 /// markdown-mcp's anchor for a heading's source.

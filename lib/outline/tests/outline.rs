@@ -139,5 +139,6 @@ fn markdown_mcps_anchor_is_the_last_reading_of_an_address() {
         ["install-run", "#install-run", "caf-menu"].map(|address| line_of(text, address)),
         [Ok(1), Ok(1), Ok(5)]
     );
+    assert_eq!(line_of("# T\n## A & B\n", "T > a-b"), Ok(2));
     assert!(line_of(text, "C").is_err() && line_of(text, "C#").is_err());
 }

@@ -15,8 +15,13 @@ pub struct Peer {
 impl Peer {
     /// Whether the caller is this program's own user, or root. If that cannot be told, it is not.
     pub(crate) fn is_own_user(self) -> bool {
-        owner(self).is_ok_and(|user| user == 0 || user == rustix::process::geteuid().as_raw())
+        let caller = owner(self).inspect_err(|error| tracing::warn!(%error, "cannot tell which user is calling"));
+        caller.is_ok_and(|caller| is_admitted(caller, rustix::process::geteuid().as_raw()))
     }
+}
+
+fn is_admitted(caller: u32, own: u32) -> bool {
+    caller == 0 || caller == own
 }
 
 /// Fails if the system does not say who is calling a loopback address, which is tried on a connection of our own.
@@ -85,6 +90,11 @@ fn owner(_: Peer) -> io::Result<u32> {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_root_and_the_programs_own_user_are_admitted() {
+        assert_eq!([0, 1000, 1001].map(|caller| is_admitted(caller, 1000)), [true, true, false]);
+    }
 
     #[test]
     fn a_caller_is_known_only_while_it_holds_its_socket() {

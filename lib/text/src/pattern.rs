@@ -112,8 +112,9 @@ impl Translator {
             text.chars().for_each(|character| self.literal(character));
             return rest;
         }
-        // Tools show CRLF as LF, so that is what a pattern for the first has to find.
-        if source.starts_with(r"r\n") {
+        // Tools show CRLF as LF, so that is what a pattern for the first has to find. In `\r\n?` the CR has to stay,
+        // or the whole would match the empty text.
+        if source.strip_prefix(r"r\n").is_some_and(|rest| !rest.starts_with(['?', '*', '{'])) {
             self.push(r"\r?");
             return &source[1..];
         }
@@ -121,7 +122,7 @@ impl Translator {
         match escape {
             Escape::Character(character) => self.literal(character),
             Escape::Class(class @ ("d" | "w" | "S")) => self.push(&format!(r"\{class}")),
-            Escape::Class(class) => self.set(&format!(r"\{class}")),
+            Escape::Class(class) => self.set(&escape::class_source(class)),
             Escape::Other(name) => {
                 self.traits.names_start |= name == "A";
                 self.traits.names_end |= name == "z";

@@ -26,7 +26,8 @@ pub struct Reference {
     pub spelling: String,
     /// The pattern's group that it names, if the pattern has it. 0 is the whole match.
     pub group: Option<usize>,
-    /// It is `$1`, `$&`, `$<name>` or `${name}`, which every tool expands, rather than `\1`, `$0` or `$name`.
+    /// It is `$1`, `$&`, `$<name>` or `${name}`, which every tool expands, rather than `\1`, `\g<1>`, `$0` or
+    /// `$name`.
     pub is_standard: bool,
 }
 
@@ -99,6 +100,11 @@ fn special_part(source: &str, groups: &[Option<&str>]) -> Option<(Part, usize)> 
         [b'$', b'$', ..] => return Some((Part::Doubled("$"), 2)),
         [b'\\', b'\\', b'0'..=b'9', ..] => return Some((Part::Doubled(r"\"), 2)),
         [b'\\', b'0'..=b'9', ..] => (2, numbered(&source[1..2]), false),
+        [b'\\', b'g', b'<', ..] => {
+            let name = word(&source[3..]);
+            source[3 + name.len()..].strip_prefix('>')?;
+            (name.len() + 4, named(name), false)
+        }
         [b'$', b'&', ..] => (2, Some(0), true),
         [b'$', b'0'..=b'9', ..] => {
             // As in JavaScript, `$12` is group 1 and a 2 unless the pattern has twelve groups.

@@ -8,7 +8,8 @@ use memchr::memmem;
 use crate::charset::{Charset, Encoding, is_binary};
 use crate::text::{Text, is_plain};
 
-/// A file up to this size is decoded whole. Of a larger one, this much decides the encoding and the line ends.
+/// A file up to this size is decoded whole. Of a larger one, this much decides the line ends and, from where it
+/// leaves ASCII, the encoding.
 const WHOLE_BYTES: usize = 2 << 20;
 const CHUNK_BYTES: usize = 128 << 10;
 
@@ -27,8 +28,14 @@ enum Source<R> {
     Streamed(Box<Stream<R>>),
 }
 
+/// Some bytes that were read already, and then the rest.
+type Resumed<R> = Chain<Cursor<Vec<u8>>, R>;
+
 struct Stream<R> {
-    decoder: DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>,
+    /// The bytes, for as long as all of them have been ASCII and so have not shown their encoding.
+    undecided: Option<Resumed<R>>,
+    decoder: Option<DecodeReaderBytes<Resumed<R>, Vec<u8>>>,
+    legacy: Option<&'static Encoding>,
     charset: Charset,
     ends_at_cr: bool,
     chunk: Vec<u8>,
@@ -70,7 +77,7 @@ impl<R: Read> TextReader<R> {
         }
     }
 
-    /// How the bytes are read.
+    /// How the bytes have been read so far.
     pub fn charset(&self) -> Charset {
         match &self.source {
             Source::Plain(_) => Charset::default(),
@@ -97,17 +104,46 @@ impl<R: Read> Stream<R> {
         let charset = Charset::detect(&head, false, legacy);
         let start = charset.decode(&head).0;
         let ends_at_cr = !start.contains('\n') && start.trim_end_matches('\r').contains('\r');
-        let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(Some(charset.encoding()))
-            .build_with_buffer(Cursor::new(head).chain(rest), vec![0; CHUNK_BYTES])?;
-        Ok(Some(Self { decoder, charset, ends_at_cr, chunk: Vec::new(), held_cr: false, is_at_end: false }))
+        let is_undecided = head.is_ascii();
+        let bytes = Cursor::new(head).chain(rest);
+        let (undecided, decoder) =
+            if is_undecided { (Some(bytes), None) } else { (None, Some(decoder(bytes, charset)?)) };
+        Ok(Some(Self {
+            undecided,
+            decoder,
+            legacy,
+            charset,
+            ends_at_cr,
+            chunk: Vec::new(),
+            held_cr: false,
+            is_at_end: false,
+        }))
+    }
+
+    /// Reads text into the chunk from an offset on, and says how much.
+    fn fill_from(&mut self, start: usize) -> io::Result<usize> {
+        let room = &mut self.chunk[start..];
+        if let Some(mut bytes) = self.undecided.take() {
+            let len = bytes.read(room)?;
+            if room[..len].is_ascii() {
+                self.undecided = Some(bytes);
+                return Ok(len);
+            }
+            // The head was ASCII, so it has been used up. The space keeps what follows from passing for a BOM.
+            let (_, mut rest) = bytes.into_inner();
+            let mut sample = [b" ", &room[..len]].concat();
+            rest.by_ref().take(WHOLE_BYTES as u64).read_to_end(&mut sample)?;
+            self.charset = Charset::detect(&sample, sample.len() < WHOLE_BYTES, self.legacy);
+            self.decoder = Some(decoder(Cursor::new(sample.split_off(1)).chain(rest), self.charset)?);
+        }
+        self.decoder.as_mut().map_or(Ok(0), |decoder| decoder.read(room))
     }
 
     fn next_chunk(&mut self) -> io::Result<()> {
         let held = usize::from(self.held_cr);
         self.chunk.resize(CHUNK_BYTES, 0);
         self.chunk[..held].fill(b'\r');
-        let len = self.decoder.read(&mut self.chunk[held..])?;
+        let len = self.fill_from(held)?;
         self.is_at_end = len == 0;
         self.held_cr = len > 0 && self.chunk[held + len - 1] == b'\r';
         self.chunk.truncate(held + len - usize::from(self.held_cr));
@@ -123,6 +159,10 @@ impl<R: Read> Stream<R> {
         }
         Ok(())
     }
+}
+
+fn decoder<R: Read>(bytes: R, charset: Charset) -> io::Result<DecodeReaderBytes<R, Vec<u8>>> {
+    DecodeReaderBytesBuilder::new().encoding(Some(charset.encoding())).build_with_buffer(bytes, vec![0; CHUNK_BYTES])
 }
 
 fn without_crlf(bytes: &[u8]) -> Vec<u8> {

@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::Path;
 
 pub(crate) use self::globs::MAX_GLOB_BYTES;
-pub(crate) use self::linked::LinkTargets;
+pub(crate) use self::linked::{LinkTargets, RootLinks};
 pub(crate) use self::names::{is_client_folder, is_git};
 pub(crate) use self::policy::Policy;
 pub(crate) use self::relative::RelPath;

@@ -11,7 +11,7 @@ use tonic::{Request, Response, Status};
 
 use crate::disk::Disk;
 use crate::error::Error;
-use crate::path::{LinkTargets, Policy};
+use crate::path::{LinkTargets, Policy, RootLinks};
 use crate::settings::{Config, MarkdownSettings, Settings};
 
 /// The folder that tools are confined to, with the settings that hold for the life of the program.
@@ -25,6 +25,7 @@ pub(crate) struct Fixed {
     /// The host path as the user gave it, made absolute.
     pub(crate) given: PathBuf,
     pub(crate) policy: Policy,
+    pub(crate) links: RootLinks,
     pub(crate) settings: Settings,
     markdown: MarkdownSettings,
     markdown_read_only: bool,
@@ -59,6 +60,7 @@ impl Root {
         let markdown = MarkdownSettings::load(&resolved)?;
         Ok(Self(Arc::new(Fixed {
             policy: Policy::new(settings)?,
+            links: RootLinks::default(),
             settings: settings.clone(),
             markdown_read_only: markdown.read_only()?,
             markdown_extensions: markdown.allowed_extensions().unwrap_or_default(),

@@ -85,7 +85,7 @@ impl Search<'_> {
         let mut reader = self.workspace.stream_text(path)?;
         // Most files have no match, and their lines need not be counted.
         if reader.whole().is_some_and(|text| !self.matcher.may_match(text)) {
-            return Ok(None);
+            return self.matcher.check_guess(self.workspace, path, reader.charset()).map(|()| None);
         }
         let (mut moved, mut name, mut lines) = (*cursor, None, Vec::new());
         lines::search(self.workspace, path, &mut reader, &self.matcher, self.context, |line: Excerpt| {
@@ -96,6 +96,9 @@ impl Search<'_> {
             }
             if self.files_only || moved.is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
+        if name.is_none() {
+            self.matcher.check_guess(self.workspace, path, reader.charset())?;
+        }
         *cursor = moved;
         let guessed_encoding = reader.charset().guessed().map(str::to_owned);
         let file = name.map(|path| FileMatches { path, lines, guessed_encoding });

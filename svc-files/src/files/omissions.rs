@@ -6,7 +6,7 @@ use devkit_workspace::{VisiblePath, Walk};
 use crate::error::Error;
 
 /// The room for each list of paths. All of them together must fit beside a full reply.
-const LIST_BYTES: usize = 600;
+const LIST_BYTES: usize = 500;
 
 #[derive(Default)]
 pub(super) struct Omissions {
@@ -14,6 +14,7 @@ pub(super) struct Omissions {
     secret: List,
     binary: List,
     protected: List,
+    misread: List,
 }
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ impl Omissions {
             | Error::TooLargeToSearch { path, .. } => {
                 self.unreadable.add(path);
             }
+            Error::Misread { path, .. } => self.misread.add(path),
             error => return Err(error),
         }
         Ok(())
@@ -54,6 +56,7 @@ impl Omissions {
             secret: self.secret.finish(),
             binary: self.binary.finish(),
             protected: self.protected.finish(),
+            misread: self.misread.finish(),
         }
     }
 }

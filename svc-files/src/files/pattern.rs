@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use devkit_text::Pattern;
+use devkit_text::{Charset, Pattern};
 use devkit_workspace::{MAX_FILE_BYTES, VisiblePath, Workspace};
 use grep_matcher::Matcher as _;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
@@ -71,6 +71,16 @@ impl Matcher {
     ) -> Result<(), Error> {
         let is_binary = matches!(error, Error::Workspace(devkit_workspace::Error::Binary(_)));
         if is_binary && !self.matches_bytes(workspace, path)? { Ok(()) } else { Err(error) }
+    }
+
+    /// For a file whose text does not match. Fails if its bytes do, since the guess at its encoding is then wrong.
+    pub(super) fn check_guess(&self, workspace: &Workspace, path: &VisiblePath, charset: Charset) -> Result<(), Error> {
+        match charset.guessed() {
+            Some(guess) if charset.is_single_byte_guess() && self.matches_bytes(workspace, path)? => {
+                Err(Error::Misread { path: path.to_string(), guess })
+            }
+            _ => Ok(()),
+        }
     }
 
     fn matches_bytes(&self, workspace: &Workspace, path: &VisiblePath) -> Result<bool, Error> {

@@ -12,8 +12,7 @@ pub(super) fn read(workspace: &Workspace, request: ReadRequest) -> Result<ReadRe
     let path = workspace.resolve(&request.path)?;
     let mut lines = Lines { workspace, path: &path, reader: workspace.stream_text(&path)? };
     let LineRange { start, end } = request.lines.unwrap_or_default();
-    let guessed_encoding = lines.reader.charset().guessed().map(str::to_owned);
-    let mut response = ReadResponse { guessed_encoding, ..ReadResponse::default() };
+    let mut response = ReadResponse::default();
 
     let skipped = lines.skip(start)?;
     if start > 0 && lines.is_at_end()? {
@@ -45,6 +44,7 @@ pub(super) fn read(workspace: &Workspace, request: ReadRequest) -> Result<ReadRe
     if (next >= end || response.next_start.is_some() || text.len() > limit) && text.ends_with('\n') {
         text.pop();
     }
+    response.guessed_encoding = lines.reader.charset().guessed().map(str::to_owned);
     response.lossy = lines.reader.is_lossy(text);
     Ok(response)
 }

@@ -112,6 +112,9 @@ impl Substitution<'_> {
             Err(error) => return self.unless_unmatched(path, error).map(|()| Outcome::Unchanged { matches: 0 }),
         };
         let (splices, matches) = self.rule.splices(self.workspace, path, old.as_str())?;
+        if matches == 0 && old.charset().guessed().is_some() {
+            self.rule.matcher()?.check_guess(self.workspace, path, old.charset())?;
+        }
         if splices.is_empty() {
             return Ok(Outcome::Unchanged { matches });
         }

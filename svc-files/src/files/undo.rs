@@ -13,8 +13,12 @@ const LISTED_CHANGES: usize = 20;
 /// The room for one listed change's paths, and for the rest of its line.
 const LISTED_BYTES: (usize, usize) = (200, 80);
 
-pub(super) fn list_changes(workspace: &Workspace, _: ListChangesRequest) -> Result<ListChangesResponse, Error> {
-    let changes = workspace.history()?.take(LISTED_CHANGES).map(|entry| describe(entry, Budget::new(LISTED_BYTES.0)));
+pub(super) fn list_changes(workspace: &Workspace, request: ListChangesRequest) -> Result<ListChangesResponse, Error> {
+    let changes = workspace
+        .history()?
+        .skip_while(|entry| request.up_to.is_some_and(|last| entry.number > last))
+        .take(LISTED_CHANGES)
+        .map(|entry| describe(entry, Budget::new(LISTED_BYTES.0)));
     let len = |change: &PastChange| {
         change.changed.iter().flat_map(|it| &it.paths).map(|path| path.len() + 2).sum::<usize>() + LISTED_BYTES.1
     };
@@ -51,5 +55,5 @@ fn show(differ: &mut Differ, reversal: &Reversal) {
 
 fn describe(entry: Entry, budget: Budget) -> PastChange {
     let changed = Some(budget.paths(entry.paths));
-    PastChange { number: entry.number, tool: entry.tool, time: Some(entry.time.into()), changed }
+    PastChange { number: entry.number, id: entry.id, tool: entry.tool, time: Some(entry.time.into()), changed }
 }

@@ -136,3 +136,12 @@ fn a_line_too_long_to_hold_is_named_with_its_file() {
     let named = RUNTIME.block_on(root.files().grep(GrepRequest { pathspec: "long".into(), ..request("hit") }));
     assert_says(named.unwrap_err().message(), "a line of over 64 MiB");
 }
+
+#[test]
+fn a_match_that_a_stray_byte_hides_is_named() {
+    let root = Fixture::new(&[]);
+    root.write("f", ["Le café\n".as_bytes(), b"don\x92t\n"].concat());
+    assert_eq!(ok(root.files().grep(request("café"))).omissions.unwrap().misread.unwrap().paths, ["f"]);
+    let sed = SubstituteRequest { pattern: "café".into(), pathspec: "f".into(), ..Default::default() };
+    assert_says(&root.refusal(root.files().substitute(sed)), "--encoding utf-8");
+}

@@ -77,13 +77,13 @@ fn a_file_has_one_start() {
 
 #[test]
 fn what_names_no_group_of_the_pattern_is_plain_text() {
-    check("x\n", "x", r"$5 ${HOME} \1 $$ $0", "$5 ${HOME} \\1 $$ $0\n");
+    check("x\n", "x", r"$1 ${HOME} \1 $$ $0", "$1 ${HOME} \\1 $$ $0\n");
 }
 
 #[test]
 fn a_reference_is_not_guessed_at() {
     let root = Fixture::new(&[("f", "x")]);
-    for replacement in ["$1", r"\1", "${name}", "$name", "[$&]", "$0"] {
+    for replacement in ["$1", r"\1", "${name}", "$name", "[$&] $5", "$0"] {
         assert_says(&root.refusal(root.files().substitute(request("(?<name>x)", replacement))), "groups=true");
     }
     let missing = SubstituteRequest { groups: Some(true), ..request("(x)", "$2") };

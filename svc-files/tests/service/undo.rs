@@ -80,7 +80,7 @@ fn the_history_lists_changes_and_previews_their_reversal() {
     for (tool, path, other) in [(0, "n", ""), (4, "a", "moved"), (3, "d/b", "")] {
         assert!(RUNTIME.block_on(write(&root, tool, path.into(), other.into())).unwrap());
     }
-    let changes = ok(root.files().list_changes(ListChangesRequest {})).changes;
+    let changes = ok(root.files().list_changes(ListChangesRequest::default())).changes;
     let summary: Vec<_> =
         changes.iter().map(|it| (it.number, &*it.tool, it.changed.clone().unwrap().paths.len())).collect();
     assert_eq!(summary, [(3, "rm", 1), (2, "mv", 2), (1, "create", 1)]);

@@ -11,7 +11,7 @@ impl Reply {
         let reply = match (preview, change) {
             (Some(diff), _) => Self::diff(diff),
             (None, None) => Self::new(result).note((!result.is_empty()).then(|| "nothing had to change".to_owned())),
-            (None, Some(Change { number: 0, too_large })) => Self::new(result).note(
+            (None, Some(Change { number: 0, too_large, .. })) => Self::new(result).note(
                 if too_large {
                     "too large to keep, so it cannot be undone"
                 } else {
@@ -39,7 +39,7 @@ impl Reply {
 
     /// What a walk of `glob` left out. What it rightly skipped is worth a word only if nothing was found.
     pub(super) fn omissions(self, omissions: Option<pb::Omissions>, glob: &str) -> Self {
-        let pb::Omissions { ignored, missing_start, unreadable, secret, binary, protected } =
+        let pb::Omissions { ignored, missing_start, unreadable, secret, binary, protected, misread } =
             omissions.unwrap_or_default();
         let is_empty = self.result.is_empty();
         let is_shallow = glob.contains('*') && !glob.contains('/') && !glob.contains("**");
@@ -52,6 +52,7 @@ impl Reply {
             .skipped("secret (see --allow-secrets)", secret)
             .skipped("binary, although they match", binary)
             .skipped("protected (see --allow-write), although they match", protected)
+            .skipped("not valid UTF-8 (see --encoding), although they match as that", misread)
     }
 
     fn skipped(self, cause: &str, list: Option<pb::Paths>) -> Self {

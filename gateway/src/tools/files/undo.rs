@@ -6,7 +6,7 @@ use tonic::Status;
 
 use super::local_time;
 use super::notes::in_one_line;
-use crate::own_writes::{BareUndo, Outcome};
+use crate::own_writes::Outcome;
 use crate::tool::{Call, Effect, Group, Reply, Tool};
 
 /// Revert a write by any file or md_ tool: the change number from its reply, or else your own latest, and further
@@ -31,7 +31,7 @@ impl Tool for Undo {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         if self.list {
-            return Ok(Reply::new(history(call).await?.into_iter().map(summary).collect::<Vec<_>>().join("\n")));
+            return Ok(Reply::new(history(call, None).await?.into_iter().map(summary).collect::<Vec<_>>().join("\n")));
         }
         let change = if self.change.is_some() { self.change } else { meant(call).await? };
         let request = pb::UndoRequest { change, dry_run: self.dry_run };
@@ -52,44 +52,45 @@ impl Tool for Undo {
 
 /// The change that a bare `undo` stands for. Nothing is the latest of all.
 async fn meant(call: Call<'_>) -> Result<Option<u64>, Status> {
-    let (doubt, own) = match call.own_writes.bare_undo() {
-        BareUndo::LatestOfAll => return Ok(None),
-        BareUndo::Own(number) => return Ok(Some(number)),
-        BareUndo::Shared(number) if history(call).await?.first().is_some_and(|latest| latest.number == number) => {
-            return Ok(Some(number));
-        }
-        BareUndo::Shared(number) => ("the latest change was not made through this endpoint", Some(number)),
-        BareUndo::NoneLeft => ("this connection has no change left", None),
-        BareUndo::Unclear { latest_call, earlier } => match latest_call {
-            Outcome::Failed => ("your latest writing call failed", earlier),
-            Outcome::NotKept => ("your latest write was not kept in the history", earlier),
-            Outcome::ChangedNothing | Outcome::Kept => ("your latest writing call changed nothing", earlier),
-        },
+    let Some(latest_call) = call.own_writes.latest_call() else { return Ok(None) };
+    let remembered = call.own_writes.latest_change();
+    let own = latest_own(call).await?;
+    let latest = history(call, None).await?.into_iter().next();
+    let cause = match (latest_call, &own) {
+        (Outcome::Failed, _) => "your latest writing call failed",
+        (Outcome::NotKept, _) => "your latest write was not kept in the history",
+        (Outcome::ChangedNothing, _) => "your latest writing call changed nothing",
+        _ if call.own_writes.latest_change() != remembered => "your latest change is no longer in the history",
+        (Outcome::Kept, None) => "this connection has no change left",
+        // The caller may be a client that has not written, and so mean the other.
+        _ if call.own_writes.is_shared() && own != latest => "the latest change was not made through this endpoint",
+        (Outcome::Kept, Some(own)) => return Ok(Some(own.number)),
     };
-    let history = history(call).await?;
-    let advice = match (own, history.first()) {
-        (Some(number), _) => {
-            let known = history.iter().find(|change| change.number == number);
-            format!("to take back your earlier write, pass change={number}{}", known.map(in_brief).unwrap_or_default())
-        }
-        (None, Some(latest)) => {
-            format!(
-                "the latest of all is not yours; to take it back, pass change={}{}",
-                latest.number,
-                in_brief(latest)
-            )
-        }
+    let advice = match (own, latest) {
+        (Some(own), _) => format!("to take back your earlier write, pass {}", in_brief(own)),
+        (None, Some(latest)) => format!("the latest of all is not yours; to take it back, pass {}", in_brief(latest)),
         (None, None) => "the history is empty".to_owned(),
     };
-    Err(Reason::InvalidInput.status(format!("nothing was undone, since {doubt}; {advice}")))
+    Err(Reason::InvalidInput.status(format!("nothing was undone, since {cause}; {advice}")))
 }
 
-async fn history(call: Call<'_>) -> Result<Vec<pb::PastChange>, Status> {
-    Ok(call.services.files().list_changes(pb::ListChangesRequest {}).await?.into_inner().changes)
+/// The connection's latest change that is still in the history. Those that are not are forgotten.
+async fn latest_own(call: Call<'_>) -> Result<Option<pb::PastChange>, Status> {
+    while let Some((number, id)) = call.own_writes.latest_change() {
+        match history(call, Some(number)).await?.into_iter().next() {
+            Some(change) if change.id == id => return Ok(Some(change)),
+            _ => call.own_writes.forget(number),
+        }
+    }
+    Ok(None)
 }
 
-fn in_brief(change: &pb::PastChange) -> String {
-    format!(" ({}: {})", change.tool, in_one_line(change.changed.clone().unwrap_or_default()))
+async fn history(call: Call<'_>, up_to: Option<u64>) -> Result<Vec<pb::PastChange>, Status> {
+    Ok(call.services.files().list_changes(pb::ListChangesRequest { up_to }).await?.into_inner().changes)
+}
+
+fn in_brief(change: pb::PastChange) -> String {
+    format!("change={} ({}: {})", change.number, change.tool, in_one_line(change.changed.unwrap_or_default()))
 }
 
 fn summary(change: pb::PastChange) -> String {

@@ -23,6 +23,11 @@ fn a_placeholder_does_not_replace_lines() {
         "// (implementation omitted for brevity)",
         "# existing code here",
         "# ...",
+        "/// ... rest unchanged ...",
+        "# (unchanged)",
+        "# keep the rest as is",
+        "# ... imports ...",
+        r#"""" ... rest unchanged ... """"#,
     ] {
         assert!(matches!(in_place_of_rest(line), Some(Slip::Placeholder { removed: 4, .. })), "{line}");
     }
@@ -92,4 +97,29 @@ fn an_insertion_is_made_once() {
 #[test]
 fn more_indentation_is_no_repeat() {
     assert_eq!(edit(FARE, "return", "  return"), None);
+}
+
+#[test]
+fn a_text_that_is_cut_only_with_its_numbers_does_not_lose_its_end() {
+    let file: String = (0..95).map(|number| format!("berth {number:03}\n")).collect();
+    assert!(matches!(rewrite(&file, &file[..700]), Some(Slip::MoreThanAReply { lines: 95, .. })));
+    assert_eq!(rewrite(&file, &file[10..]), None);
+}
+
+#[test]
+fn one_escape_does_not_join_two_lines() {
+    let slip = edit(FARE, "(zone):\n    return 3", r"(zone):\n    return 4");
+    assert_eq!(slip, Some(Slip::EscapedLineBreaks { count: 1 }));
+}
+
+#[test]
+fn escaped_lines_that_are_laid_out_are_not_inserted() {
+    assert_eq!(edit(FARE, "\n\n", "\n- a\\n- b\\n- c\n"), Some(Slip::EscapedLineBreaks { count: 2 }));
+}
+
+#[test]
+fn numbers_are_seen_although_a_line_was_dropped_or_added() {
+    for new in ["2:b\n4:d\n", "2:B\nnew\n3:C\n"] {
+        assert!(matches!(edit("a\nb\nc\nd\n", "b\nc\nd\n", new), Some(Slip::RunningNumbers { .. })), "{new}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Classes in brackets. Go and JavaScript neither nest them nor compute with them, so `[`, `&&` and `--` are plain.
 
-use super::escape::{Escape, push_literal};
+use super::escape::{Escape, class_source, push_literal};
 
 /// The sets that make up every character when they come in pairs.
 const COMPLEMENTS: [[&str; 2]; 3] = [["s", "S"], ["d", "D"], ["w", "W"]];
@@ -55,7 +55,7 @@ impl Class {
                     source.push('-');
                     push_literal(&mut source, last);
                 }
-                Item::Escape(name) => source.extend([r"\", name]),
+                Item::Escape(name) => source.push_str(&class_source(name)),
                 Item::Posix(class) => source.push_str(class),
             }
             may_match_line_break |= match *item {

@@ -44,6 +44,15 @@ impl<'a> Escape<'a> {
     }
 }
 
+/// An [`Escape::Class`] in Rust's syntax, which lacks Go's `\p{^Greek}`.
+pub(super) fn class_source(name: &str) -> String {
+    match name.split_once("{^") {
+        Some(("p", property)) => format!(r"\P{{{property}"),
+        Some(("P", property)) => format!(r"\p{{{property}"),
+        _ => format!(r"\{name}"),
+    }
+}
+
 /// Adds a character so that it stands for itself, wherever it is and whatever flags are on.
 pub(super) fn push_literal(regex: &mut String, character: char) {
     if SPECIAL.contains(character) {

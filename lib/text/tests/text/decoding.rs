@@ -67,3 +67,10 @@ fn a_nul_far_into_a_stream_is_an_error() {
     let bytes = ["line\n".repeat(1 << 20), "\0".to_owned()].concat();
     assert_eq!(streamed(bytes.as_bytes()).unwrap_err().kind(), ErrorKind::InvalidData);
 }
+
+#[test]
+fn a_stream_waits_for_the_first_byte_outside_ascii_to_choose_its_encoding() {
+    let text = "plain\n".repeat(1 << 20) + &JAPANESE.repeat(20);
+    assert!(streamed(&SHIFT_JIS.encode(&text).0).unwrap() == text);
+    assert!(streamed(text.as_bytes()).unwrap() == text);
+}

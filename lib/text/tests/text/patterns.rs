@@ -80,3 +80,13 @@ fn a_literal_has_nothing_special() {
     let text = r"\A(?x) a.#[b]{2}$ &&~~--";
     check_pattern(&Pattern::literal(text), &format!("x{text}"), &[text]);
 }
+
+#[test]
+fn a_cr_with_an_optional_lf_is_never_empty() {
+    check(r"\r\n?", "a\nb\r", &["\r"]);
+}
+
+#[test]
+fn a_property_may_be_negated_as_in_go() {
+    check(r"\p{^Greek}+[\P{^Greek}]", "abλ", &["abλ"]);
+}

@@ -1,57 +1,100 @@
 //! Files that are secret or protected because a symlink with such a name leads to them.
 //!
-//! Finding every such link would take a walk, so only the places in the root where tools look for them are tried.
+//! Finding every such link would take a walk, so only the root's own entries and the places where git and clients
+//! look are tried.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use super::relative::RelPath;
 use super::{VisiblePath, names};
+use crate::disk::{Kind, Metadata};
 use crate::error::Error;
 use crate::root::Workspace;
 
-const SECRET_PLACES: [&str; 2] = [".env", ".env.local"];
-const PROTECTED_PLACES: [&str; 11] = [
+const GIT_CONFIG: &str = ".git/config";
+const PROTECTED_PLACES: [&str; 9] = [
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".codex/config.toml",
     ".cursor/mcp.json",
     ".gemini/settings.json",
-    ".git/config",
+    GIT_CONFIG,
     ".git/hooks",
-    ".mcp.json",
     ".nixdevkit/config.ini",
     ".vscode/mcp.json",
-    "markdown.config.json",
 ];
+/// A folder that changed more recently may change again without a new timestamp.
+const CLOCK_TICK: Duration = Duration::from_millis(2100);
+
+/// The symlinks among the root's entries, kept for as long as that folder is unchanged.
+#[derive(Debug, Default)]
+pub(crate) struct RootLinks(Mutex<Option<(Metadata, Arc<[RelPath]>)>>);
 
 /// Where those places lead, worked out at most once for a request.
 #[derive(Debug, Default)]
 pub(crate) struct LinkTargets {
-    secret: OnceLock<Vec<RelPath>>,
-    protected: OnceLock<Vec<RelPath>>,
+    secret: OnceLock<Targets>,
+    protected: OnceLock<Targets>,
+}
+
+#[derive(Debug, Default)]
+struct Targets {
+    ends: Vec<RelPath>,
+    /// The further links on the way. Without them, an end would lose its status.
+    links: Vec<RelPath>,
 }
 
 impl Workspace {
     /// Whether a file with this path is secret, by its name or by a link's.
     pub(crate) fn is_secret(&self, path: &RelPath) -> bool {
         let policy = &self.root.policy;
-        let targets = self.link_targets.secret.get_or_init(|| {
-            let places = SECRET_PLACES.into_iter().filter(|place| policy.is_secret(&RelPath::root().join(place)));
-            self.targets_of(places).filter(|target| !names::is_template(target)).collect()
-        });
-        policy.is_secret(path) || (targets.contains(path) && !policy.allows_secret(path))
+        let is_linked = || self.secret_targets().ends.iter().any(|end| path.below(end).is_some());
+        policy.is_secret(path) || (is_linked() && !names::is_template(path) && !policy.allows_secret(path))
     }
 
     /// Whether a path is protected, by its name or by a link's.
     pub(crate) fn protects(&self, path: &RelPath) -> bool {
         let policy = &self.root.policy;
         let targets = self.link_targets.protected.get_or_init(|| {
-            let places =
-                PROTECTED_PLACES.into_iter().filter(|place| !policy.allows_write(&RelPath::root().join(place)));
-            self.targets_of(places).collect()
+            let in_root = self.root_links().iter().filter(|link| policy.protects(link)).cloned().collect::<Vec<_>>();
+            let places = PROTECTED_PLACES.into_iter().map(|place| RelPath::root().join(place));
+            self.targets_of(places.filter(|place| !policy.allows_write(place)).chain(in_root))
         });
-        let is_linked = || targets.iter().any(|target| path.below(target).is_some());
-        policy.protects(path) || (is_linked() && !policy.allows_write(path))
+        let is_linked = targets.ends.iter().any(|end| path.below(end).is_some())
+            || targets.links.contains(path)
+            || self.secret_targets().links.contains(path);
+        policy.protects(path) || (is_linked && !policy.allows_write(path))
+    }
+
+    fn secret_targets(&self) -> &Targets {
+        self.link_targets.secret.get_or_init(|| {
+            let policy = &self.root.policy;
+            let in_root = self.root_links();
+            // A link named `.env` may lead to a Python environment, which is a folder and no secret.
+            let is_secret = |place: &RelPath| match self.resolve(place.as_path()) {
+                Ok(folder) if folder.kind == Some(Kind::Directory) => folder.has_secret_alias,
+                _ => true,
+            };
+            let in_root = in_root.iter().filter(|link| policy.is_secret(link) && is_secret(link)).cloned();
+            let git_config = Some(RelPath::root().join(GIT_CONFIG)).filter(|place| policy.is_secret(place));
+            self.targets_of(in_root.chain(git_config))
+        })
+    }
+
+    fn root_links(&self) -> Arc<[RelPath]> {
+        let root = RelPath::root();
+        let Ok(Some(now)) = self.disk.stat(&root) else { return Arc::default() };
+        let known = || self.root.links.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, links)) = known().as_ref().filter(|(then, _)| then.is_same_state(&now)) {
+            return Arc::clone(links);
+        }
+        let is_settled = SystemTime::now().duration_since(now.changed).is_ok_and(|age| age > CLOCK_TICK);
+        let entries = self.disk.list(&root).unwrap_or_default().into_iter();
+        let links: Arc<[_]> =
+            entries.filter(|(_, kind)| *kind == Kind::Symlink).map(|(name, _)| root.join(name)).collect();
+        *known() = is_settled.then(|| (now, Arc::clone(&links)));
+        links
     }
 
     /// Fails for a file whose content no tool may see.
@@ -71,10 +114,17 @@ impl Workspace {
         if self.is_protected(path) { Err(Error::Protected(path.to_string())) } else { Ok(()) }
     }
 
-    fn targets_of<'a>(&self, places: impl Iterator<Item = &'a str>) -> impl Iterator<Item = RelPath> {
-        places.filter_map(|place| {
-            let target = self.resolve_own(place).ok()?.path;
-            (target.as_bytes() != place.as_bytes() && !target.is_root()).then_some(target)
-        })
+    fn targets_of(&self, places: impl Iterator<Item = RelPath>) -> Targets {
+        let mut targets = Targets::default();
+        for place in places {
+            if let Some((end, links)) = self.trace_links(place.as_path())
+                && !links.is_empty()
+                && !end.is_root()
+            {
+                targets.ends.push(end);
+                targets.links.extend(links.into_iter().filter(|link| *link != place));
+            }
+        }
+        targets
     }
 }

@@ -23,7 +23,7 @@ const SECRET_FILES: [&str; 4] = [".env", ".netrc", ".pypirc", ".git-credentials"
 const SECRET_ENDINGS: [&str; 3] = [".pem", ".key", ".p12"];
 /// A `.env.*` with one of these endings is made to be shared.
 const TEMPLATE_ENDINGS: [&str; 4] = [".example", ".sample", ".template", ".dist"];
-const SSH_ALGORITHMS: [&str; 4] = ["rsa", "dsa", "ecdsa", "ed25519"];
+const KEY_COPY_ENDINGS: [&str; 5] = ["bak", "backup", "old", "orig", "ppk"];
 
 pub(super) fn is_protected(path: &RelPath) -> bool {
     let mut folder = &b""[..];
@@ -43,11 +43,13 @@ pub(super) fn is_protected(path: &RelPath) -> bool {
 /// Whether a file with this path is secret. A folder never is: `.env` is a common name for Python's environments.
 pub(super) fn is_secret(path: &RelPath) -> bool {
     let name = folded(path.name().as_bytes());
-    SECRET_FILES.contains(&&*name)
+    // An editor's backup holds the same.
+    let name = name.trim_end_matches('~');
+    SECRET_FILES.contains(&name)
         || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || (name.starts_with(".env.") && !is_template(path))
-        || is_ssh_key(&name)
-        || (matches!(&*name, "config" | "config.worktree") && is_git_config(path))
+        || is_ssh_key(name)
+        || (matches!(name, "config" | "config.worktree") && is_git_config(path))
         || names(path).any(|name| SECRET_FOLDERS.iter().any(|known| is_named(name, known)))
 }
 
@@ -56,17 +58,14 @@ pub(super) fn is_template(path: &RelPath) -> bool {
     TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-/// `id_rsa.bak` and `id_deploy` are, but neither `id_rsa.pub` nor `id_generator.py`.
+/// `id_deploy` and `id_rsa.bak` are, but neither `id_rsa.pub` nor `id_generator.py`.
 fn is_ssh_key(name: &str) -> bool {
-    name.strip_prefix("id_").is_some_and(|rest| {
-        let names_algorithm = SSH_ALGORITHMS.iter().any(|algorithm| rest.starts_with(algorithm));
-        !rest.contains('.') || (names_algorithm && !rest.ends_with(".pub"))
-    })
+    name.starts_with("id_") && name.rsplit_once('.').is_none_or(|(_, ending)| KEY_COPY_ENDINGS.contains(&ending))
 }
 
-/// A repository's own, or that of one of its submodules or worktrees.
+/// A repository's own, bare or not, or that of one of its submodules or worktrees.
 fn is_git_config(path: &RelPath) -> bool {
-    let below_git: Vec<_> = names(path).skip_while(|name| !is_named(name, ".git")).skip(1).collect();
+    let below_git: Vec<_> = names(path).skip_while(|name| !folded(name).ends_with(".git")).skip(1).collect();
     match below_git[..] {
         [] => false,
         [_] => true,

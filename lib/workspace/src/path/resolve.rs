@@ -37,6 +37,13 @@ impl Workspace {
         self.walk_to(Path::new(path), Rules::SeeHidden)
     }
 
+    /// Where a path leads, hidden or not, and the symlinks on the way there.
+    pub(crate) fn trace_links(&self, path: &Path) -> Option<(RelPath, Vec<RelPath>)> {
+        let mut links = Vec::new();
+        let end = self.walk_noting_links(path, Rules::SeeHidden, &mut links).ok()?;
+        Some((end.path, links))
+    }
+
     /// Drops the root's host path from the start, unless that path also exists inside the root.
     pub(crate) fn strip_root<'a>(&self, path: &'a Path) -> &'a Path {
         let may_exist = |top: &OsString| top == ".." || self.disk.exists(&RelPath::root().join(top)).unwrap_or(false);
@@ -58,6 +65,10 @@ impl Workspace {
     }
 
     fn walk_to(&self, given: &Path, rules: Rules) -> Result<VisiblePath, Error> {
+        self.walk_noting_links(given, rules, &mut Vec::new())
+    }
+
+    fn walk_noting_links(&self, given: &Path, rules: Rules, links: &mut Vec<RelPath>) -> Result<VisiblePath, Error> {
         let shown = || RelPath::root().join(given).to_string();
         check_spelling(given).map_err(|cause| Error::BadPath { path: shown(), cause })?;
         let policy = &self.root.policy;
@@ -74,7 +85,6 @@ impl Workspace {
             }
         }
         let (mut path, mut kind) = (RelPath::root(), Some(Kind::Directory));
-        let mut links = 0;
         let mut protected = false;
         let mut aliases = Vec::new();
         while let Some(name) = pending.pop() {
@@ -91,8 +101,8 @@ impl Workspace {
             if kind != Some(Kind::Symlink) || (pending.is_empty() && rules == Rules::KeepLastLink) {
                 continue;
             }
-            links += 1;
-            if links > MAX_SYMLINKS {
+            links.push(path.clone());
+            if links.len() > MAX_SYMLINKS {
                 return Err(Error::BadPath { path: shown(), cause: "its symlinks form a loop, or a chain of over 40" });
             }
             // The rules also hold for the path as it is spelt through the link.

@@ -69,7 +69,7 @@ impl Workspace {
             Ok(number) => {
                 // No file can be torn any more, and the history's size does not count these.
                 in_place.into_iter().for_each(|index| drop(self.disk.unlink(&slot.in_place(index))));
-                Ok(Change { number: number.unwrap_or(0), too_large: plan.size > limit && limit > 0 })
+                Ok(Change { number: number.unwrap_or(0), too_large: plan.size > limit && limit > 0, id: record.id })
             }
             Err(error) => {
                 let rollback = Rollback::of_failure(self, &record, taken, !plan.locks.is_alone());

@@ -131,6 +131,9 @@ impl<'a> Plan<'a> {
     pub(super) fn claim(&mut self, path: &VisiblePath, kind: Kind) -> Result<RelPath, Error> {
         self.workspace.check_unprotected(path)?;
         if (path.kind.is_some() && !self.vacated.contains(&path.path)) || self.made.contains_key(&path.path) {
+            if path.kind == Some(Kind::File) {
+                self.workspace.check_not_secret(path)?;
+            }
             return Err(Error::Exists(path.to_string()));
         }
         let (mut existing, mut missing) = (RelPath::root(), Vec::new());

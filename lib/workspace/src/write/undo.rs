@@ -21,6 +21,8 @@ use crate::root::Workspace;
 pub struct Entry {
     /// The number to undo it by.
     pub number: u64,
+    /// Random, so that it differs from that of a namesake in a history that was started anew.
+    pub id: u64,
     /// The tool that made it.
     pub tool: String,
     /// When.
@@ -244,6 +246,7 @@ impl Workspace {
         let paths = steps.flat_map(Step::paths).filter(|path| !self.root.policy.hides(path));
         Entry {
             number,
+            id: record.id,
             tool: record.tool.clone(),
             time: SystemTime::UNIX_EPOCH + Duration::from_secs(record.time.min(u32::MAX.into())),
             paths: paths.map(ToString::to_string).collect(),

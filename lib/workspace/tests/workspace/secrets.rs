@@ -21,6 +21,8 @@ fn a_secret_file_is_neither_read_nor_changed_nor_moved_nor_removed() {
         "id_rsa",
         "id_ed25519.bak",
         "id_deploy",
+        ".env~",
+        "bare.git/config",
         ".ssh/config",
         "a/.aws/sso/cache.json",
     ];
@@ -49,7 +51,7 @@ fn names_that_only_resemble_a_secrets_are_free() {
         "a/.env/bin/activate",
         ".envoy",
         "id_rsa.pub",
-        "id_generator.py",
+        "id_rsa_parser.py",
         "monkey",
         "config",
         ".git/refs/heads/config",
@@ -134,4 +136,27 @@ fn a_clients_settings_cannot_be_made_or_changed() {
     }
     workspace.create(".claude/commands/settings.json", "").unwrap();
     workspace.create(".vscode/settings.json", "").unwrap();
+}
+
+#[test]
+fn what_the_roots_own_links_lead_to_is_secret_under_its_own_name() {
+    let sandbox = Sandbox::with(&["dot/netrc", "dot/ssh/deploy", "dot/git", "venv/activate", ".git/"]);
+    for (link, target) in
+        [(".netrc", "dot/netrc"), (".ssh", "dot/ssh"), (".git/config", "../dot/git"), (".env", "venv")]
+    {
+        sandbox.link(link, target);
+    }
+    for path in ["dot/netrc", "dot/ssh/deploy", "dot/git"] {
+        assert_refused!(sandbox.enter().cat(path), Error::Secret(_), path);
+    }
+    sandbox.enter().cat("venv/activate").unwrap();
+}
+
+#[test]
+fn a_link_on_the_way_to_a_secret_stays() {
+    let sandbox = Sandbox::with(&["releases/1/vars"]);
+    sandbox.link("current", "releases/1");
+    sandbox.link(".env", "current/vars");
+    assert_refused!(sandbox.enter().rm("current"), Error::Protected(_));
+    assert_refused!(sandbox.enter().mv("current", "old"), Error::Protected(_));
 }

@@ -29,8 +29,9 @@ impl Rule {
         let regex = RegexBuilder::new(pattern.as_str()).multi_line(true).build()?;
         let parsed = Replacement::parse(replacement, &regex.capture_names().collect::<Vec<_>>());
         let missing = parsed.references().find(|reference| reference.group.is_none() && reference.is_numbered());
-        // Every pattern has a whole match, so beside a `$2` that it lacks, `$0` or `$&` is taken to be plain text too.
-        let first_group = usize::from(missing.is_some());
+        // Every pattern has a whole match, so beside a `$1` that it lacks, `$0` or `$&` is taken to be plain text too.
+        let first_group =
+            usize::from(parsed.references().any(|reference| reference.spelling == "$1" && reference.group.is_none()));
         let present = parsed.references().find(|reference| reference.group >= Some(first_group));
         match (groups, missing, present) {
             (Some(true), Some(missing), _) => return Err(Error::NoSuchGroup(missing.spelling.clone())),
