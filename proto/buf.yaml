@@ -7,6 +7,3 @@ lint:
     - COMMENT_MESSAGE
     - COMMENT_RPC
     - COMMENT_SERVICE
-breaking:
-  use:
-    - FILE

@@ -14,8 +14,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let descriptors = protox::compile(files_below(Path::new("devkit"))?, ["."])?;
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     fs::write(out.join("methods.rs"), format!("{:?}", methods(&descriptors)))?;
+    println!("cargo::rustc-env=PROTOS_HASH={:016x}", hash(descriptors.clone()));
     tonic_prost_build::configure().build_transport(false).compile_fds(descriptors)?;
     Ok(())
+}
+
+/// Comments do not count, since they change nothing on the wire.
+fn hash(mut descriptors: FileDescriptorSet) -> u64 {
+    for file in &mut descriptors.file {
+        file.source_code_info = None;
+    }
+    xxhash_rust::xxh3::xxh3_64(&descriptors.encode_to_vec())
 }
 
 fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {

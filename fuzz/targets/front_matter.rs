@@ -2,14 +2,15 @@
 
 #![no_main]
 
-use devkit_markdown_core::Error;
 use devkit_markdown_core::front_matter::{Block, Changes, Values};
+use devkit_markdown_core::{Error, Page};
 use devkit_outline::Format;
 use devkit_text::{Splice, Text};
 use serde_json::Value;
 
 /// The key gets its value, while the other keys and the body stay as they are.
-fn check(text: &Text, key: &str, value: Option<Value>) {
+fn check(page: &Page, key: &str, value: Option<Value>) {
+    let text = &page.text;
     let Ok(before) = Block::read(text.as_str()) else { return };
     let mut wanted = before.as_ref().map(|block| block.values.clone()).unwrap_or_default();
     let changes = match value {
@@ -23,9 +24,9 @@ fn check(text: &Text, key: &str, value: Option<Value>) {
         }
     };
     let body = &text.as_str()[before.as_ref().map_or(0, |block| block.place.end())..];
-    let splices = match changes.unwrap().plan(text) {
-        Ok((_, splices)) => splices,
-        Err(Error::Argument(_)) => return,
+    let splices = match changes.unwrap().plan(page) {
+        Ok((_, edit)) => edit.splices,
+        Err(Error::Argument(_) | Error::Unencodable { .. }) => return,
         Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|it| is_exotic(text, it)) => return,
         Err(error) => panic!("{error:?} for {key:?} in {:?}", text.as_str()),
     };
@@ -61,10 +62,10 @@ fn is_exotic(text: &Text, block: &Block) -> bool {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let input = String::from_utf8_lossy(input);
     let [key, value, document] = input.splitn(3, '\n').collect::<Vec<_>>()[..] else { return };
-    let Some(text) = Text::decode(document.into()) else { return };
+    let page = Page::from_text("f.md", document);
     let value = (!value.is_empty()).then(|| serde_json::from_str(value).unwrap_or_else(|_| value.into()));
     if value.as_ref().is_none_or(|value| fits_request(value, 1)) {
-        check(&text, key, value);
+        check(&page, key, value);
     }
 });
 

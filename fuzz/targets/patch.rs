@@ -3,7 +3,7 @@
 #![no_main]
 
 #[allow(dead_code, reason = "what only the service reads")]
-#[path = "../../svc-files/src/files/patch"]
+#[path = "../../svc-files/src/unified"]
 mod patch {
     mod apply;
     mod hunk;

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::panic::AssertUnwindSafe;
 
-use devkit_proto::service::v1::Reason;
+use devkit_proto::service::v1::{CallContext, Reason};
 use devkit_service::CallLimit;
 use futures::FutureExt;
 use tonic::Status;
@@ -11,7 +11,7 @@ use tonic::Status;
 use crate::own_writes::OwnWrites;
 use crate::selection::Selection;
 use crate::services::Services;
-use crate::tool::{Answer, Arguments, Call, Declared, Effect, Reply};
+use crate::tool::{Answer, Arguments, Call, Declared, Effect, Reply, framing};
 use crate::tools;
 
 /// A longer `file` is no path, and is not echoed.
@@ -31,11 +31,10 @@ impl Gateway {
     /// The tools that can be called, going by what the services last said.
     pub(crate) fn listed(&self) -> impl Iterator<Item = &'static Declared> {
         tools::all().iter().filter(|tool| {
-            let offer = self.services.offer(tool.group.backend());
+            let service = self.services.capabilities(tool.group.backend());
             self.selection.refusal(tool).is_none()
-                && tool.since <= offer.api_level
-                && !(offer.read_only && tool.writes_workspace())
-                && !(offer.commands_disabled && tool.effect == Effect::Runs)
+                && !(service.read_only && tool.writes_workspace())
+                && !(service.commands_disabled && tool.effect == Effect::Runs)
         })
     }
 
@@ -49,9 +48,12 @@ impl Gateway {
     ) -> Reply {
         let file = ["file", "directory"].iter().find_map(|name| arguments.get(*name)?.as_str());
         let file = file.filter(|file| file.len() <= MAX_ECHO_BYTES).map(str::to_owned);
+        let context = CallContext { grants: Some(self.selection.grants()), framing: None };
+        let echoed_bytes = file.as_deref().map_or(0, framing::json_bytes);
+        let call = Call { services: &self.services, context: &context, own_writes, echoed_bytes };
         let outcome = tokio::select! {
             biased;
-            outcome = AssertUnwindSafe(self.run(tool, arguments, own_writes)).catch_unwind() => {
+            outcome = AssertUnwindSafe(self.run(tool, arguments, call)).catch_unwind() => {
                 outcome.unwrap_or_else(|_| Err(Status::internal("the gateway panicked")))
             }
             () = shutdown => Err(Reason::Unavailable.status("the call had started, but was stopped since Devkit is shutting down")),
@@ -59,15 +61,15 @@ impl Gateway {
         Reply::of(outcome, tool, file.as_deref())
     }
 
-    /// What a service does not offer is left for it to refuse, since it knows better than its last offer does.
-    async fn run(&self, tool: &Declared, arguments: Arguments, own_writes: &OwnWrites) -> Result<Answer, Status> {
+    /// What a service cannot do is left for it to refuse, since it knows better than the gateway does.
+    async fn run(&self, tool: &Declared, arguments: Arguments, call: Call<'_>) -> Result<Answer, Status> {
         let is_write = tool.is_undoable_write(&arguments);
-        let write = is_write.then(|| own_writes.begin());
+        let write = is_write.then(|| call.own_writes.begin());
         if let Some(refusal) = self.selection.refusal(tool) {
             return Err(refusal);
         }
         let _place = self.limit.admit()?;
-        let answer = tool.run(arguments, Call { services: &self.services, own_writes }).await?;
+        let answer = tool.run(arguments, call).await?;
         if let Some(write) = write {
             write.finish(answer.change());
         }

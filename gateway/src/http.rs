@@ -1,6 +1,7 @@
 //! The HTTP transports, and the layers in front of them.
 
 mod access;
+mod app;
 mod body;
 mod closing;
 mod health;
@@ -18,18 +19,9 @@ use devkit_service::{Address, Lifecycle, ProgramArgs, termination};
 use http::StatusCode;
 use tokio_util::sync::CancellationToken;
 
+use self::app::App;
 pub(crate) use self::sites::Sites;
 use crate::gateway::Gateway;
-use crate::mcp::{Server, Wire};
-
-/// What every route shares.
-#[derive(Clone)]
-struct App {
-    gateway: Arc<Gateway>,
-    lifecycle: Lifecycle,
-    /// The program has been asked to end.
-    closing: CancellationToken,
-}
 
 /// Serves until a signal comes, and then until the calls in flight are answered.
 pub(crate) async fn serve(
@@ -61,10 +53,4 @@ pub(crate) async fn serve(
     app.closing.cancel();
     lifecycle.drain(listener.drained()).await;
     Ok(ExitCode::SUCCESS)
-}
-
-impl App {
-    fn server(&self, wire: Wire) -> Server {
-        Server::new(Arc::clone(&self.gateway), self.lifecycle.clone(), wire, self.closing.child_token())
-    }
 }

@@ -6,6 +6,9 @@ mod operation;
 mod order;
 mod server;
 pub(crate) mod stdio;
+mod ticket;
+mod transport;
 
 pub(crate) use self::connection::{Incoming, converse};
-pub(crate) use self::server::{Server, Wire, describe};
+pub(crate) use self::server::{Server, describe};
+pub(crate) use self::transport::Transport;

@@ -1,7 +1,7 @@
 //! The tools that the gateway's own settings leave out.
 
 use anyhow::bail;
-use devkit_proto::service::v1::Reason;
+use devkit_proto::service::v1::{Grants, Reason};
 use tonic::Status;
 
 use crate::tool::{Declared, Effect, Group, nearest};
@@ -28,21 +28,24 @@ impl Selection {
         Ok(Self { show: checked("--show", show)?, hide: checked("--hide", hide)?, read_only })
     }
 
+    /// What the services are to allow a call.
+    pub(crate) fn grants(&self) -> Grants {
+        let cause = self.read_only.map(|setting| match setting {
+            ReadOnly::Flag => "Devkit was started with --read-only",
+            ReadOnly::MarkdownSetting => "MARKDOWN_READ_ONLY or read_only in markdown.config.json is set",
+        });
+        Grants { read_only: cause.map(str::to_owned), no_commands: self.read_only == Some(ReadOnly::Flag) }
+    }
+
     /// Why a tool may not be called, if it may not.
     pub(crate) fn refusal(&self, tool: &Declared) -> Option<Status> {
         let is_in = |names: &[String]| names.iter().any(|name| name == tool.name || name == tool.group.name());
         if is_in(&self.hide) || !(self.show.is_empty() || is_in(&self.show)) {
             return Some(Reason::InvalidInput.status(format!("{} is turned off by --show or --hide", tool.name)));
         }
-        let cause = match self.read_only? {
-            ReadOnly::Flag if tool.writes_workspace() || tool.effect == Effect::Runs => {
-                "Devkit was started with --read-only"
-            }
-            ReadOnly::MarkdownSetting if tool.writes_workspace() => {
-                "MARKDOWN_READ_ONLY or read_only in markdown.config.json is set"
-            }
-            _ => return None,
-        };
+        let grants = self.grants();
+        let is_refused = tool.writes_workspace() || (tool.effect == Effect::Runs && grants.no_commands);
+        let cause = grants.read_only.filter(|_| is_refused)?;
         Some(Reason::ReadOnly.status(format!("the workspace is read-only: {cause}")))
     }
 }

@@ -1,7 +1,9 @@
 //! The way to the three services. Embedded or separate, a call takes the same clients and layers.
 
+mod backend;
+mod capabilities;
+mod context;
 mod deadline;
-mod offer;
 mod remote;
 mod replica;
 #[cfg(test)]
@@ -14,11 +16,13 @@ use devkit_proto::files::v1::command_service_client::CommandServiceClient;
 use devkit_proto::files::v1::file_service_client::FileServiceClient;
 use devkit_proto::files::v1::task_service_client::TaskServiceClient;
 use devkit_proto::markdown::v1::markdown_service_client::MarkdownServiceClient;
+use devkit_proto::service::v1::CallContext;
 use devkit_proto::web::v1::web_service_client::WebServiceClient;
 use devkit_service::Grpc;
 use tokio::sync::watch;
 
-pub(crate) use self::offer::Offer;
+pub(crate) use self::backend::Backend;
+pub(crate) use self::capabilities::Capabilities;
 pub(crate) use self::remote::{Remote, ServiceUrl};
 pub(crate) use self::replica::is_serving;
 
@@ -27,14 +31,6 @@ const FILE_DEADLINE: Duration = Duration::from_secs(300);
 /// The services enforce the timeouts of commands and fetches. These only outlast the longest.
 const COMMAND_DEADLINE: Duration = Duration::from_secs(3600 + 30);
 const FETCH_DEADLINE: Duration = Duration::from_secs(60);
-
-/// One of the service programs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Backend {
-    Markdown,
-    Files,
-    Web,
-}
 
 /// Where a service runs.
 pub(crate) enum Place {
@@ -48,14 +44,14 @@ struct Link {
     grpc: Grpc,
     remote: Option<Remote>,
     /// What the service last said that it can do.
-    offer: watch::Sender<Offer>,
+    capabilities: watch::Sender<Capabilities>,
 }
 
-/// A generated client, with its deadline.
+/// A generated client, with its deadline and the context of one call.
 macro_rules! client {
     ($name:ident, $client:ident, $backend:ident, $deadline:expr) => {
-        pub(crate) fn $name(&self) -> $client<Grpc> {
-            let grpc = self.link(Backend::$backend).grpc.clone();
+        pub(crate) fn $name(&self, context: &CallContext) -> $client<Grpc> {
+            let grpc = context::layer(self.link(Backend::$backend).grpc.clone(), context);
             // The services bound their replies, by a limit that the user may raise.
             $client::new(trace::layer(deadline::layer(grpc, $deadline))).max_decoding_message_size(usize::MAX)
         }
@@ -69,8 +65,8 @@ impl Services {
                 Place::Embedded(grpc) => (grpc, None),
                 Place::Separate(remote) => (remote.grpc(), Some(remote)),
             };
-            let offer = watch::Sender::new(Offer::default());
-            Link { grpc: offer::layer(grpc, offer.clone()), remote, offer }
+            let capabilities = watch::Sender::new(Capabilities::default());
+            Link { grpc: capabilities::layer(grpc, capabilities.clone()), remote, capabilities }
         }))
     }
 
@@ -81,19 +77,22 @@ impl Services {
     client!(web, WebServiceClient, Web, FETCH_DEADLINE);
 
     /// What a service last said that it can do.
-    pub(crate) fn offer(&self, backend: Backend) -> Offer {
-        *self.link(backend).offer.borrow()
+    pub(crate) fn capabilities(&self, backend: Backend) -> Capabilities {
+        *self.link(backend).capabilities.borrow()
     }
 
-    /// Asks each service what it can do. One that does not answer keeps its last offer, so its tools stay listed.
-    pub(crate) async fn refresh_offers(&self) {
-        futures::future::join_all(self.0.iter().map(|link| offer::refresh(link.grpc.clone(), &link.offer))).await;
+    /// Asks each service what it can do. One that does not answer keeps what it last said, so its tools stay listed.
+    pub(crate) async fn refresh_capabilities(&self) {
+        futures::future::join_all(
+            self.0.iter().map(|link| capabilities::refresh(link.grpc.clone(), &link.capabilities)),
+        )
+        .await;
     }
 
-    /// Resolves when some offer has changed.
-    pub(crate) async fn offers_changed(&self) {
-        let mut offers = self.0.each_ref().map(|link| link.offer.subscribe());
-        let _ = futures::future::select_all(offers.iter_mut().map(|offer| Box::pin(offer.changed()))).await;
+    /// Resolves when what some service can do has changed.
+    pub(crate) async fn capabilities_changed(&self) {
+        let mut watches = self.0.each_ref().map(|link| link.capabilities.subscribe());
+        let _ = futures::future::select_all(watches.iter_mut().map(|watch| Box::pin(watch.changed()))).await;
     }
 
     pub(crate) fn is_separate(&self, backend: Backend) -> bool {
@@ -109,26 +108,5 @@ impl Services {
 
     fn link(&self, backend: Backend) -> &Link {
         &self.0[backend as usize]
-    }
-}
-
-impl Backend {
-    pub(crate) const ALL: [Self; 3] = [Self::Markdown, Self::Files, Self::Web];
-
-    /// Its health is asked for by this name, so that a URL which leads to another service does not count as up.
-    fn grpc_name(self) -> &'static str {
-        match self {
-            Self::Markdown => devkit_proto::markdown::v1::markdown_service_server::SERVICE_NAME,
-            Self::Files => devkit_proto::files::v1::file_service_server::SERVICE_NAME,
-            Self::Web => devkit_proto::web::v1::web_service_server::SERVICE_NAME,
-        }
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Markdown => "markdown",
-            Self::Files => "files",
-            Self::Web => "web",
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod lossy;
 mod markdown;
 mod tasks;
 mod web;
@@ -18,9 +19,6 @@ no read first. A heading is its text, \"#anchor\" or \"Parent > Child\". In othe
 line_range, then edit with old_text. Line numbers count from 1, both ends included, except in line_range: \
 \"from:to\" counts from 0 and excludes to, so line N is \"N-1:N\". A write changes all or nothing, dry_run previews \
 it, and undo reverts it. On web pages too, get the outline and then one section.";
-
-/// The note on a file that can be read but not changed.
-const LOSSY: &str = "this text does not encode back to the file's bytes, so it cannot be changed; see --encoding";
 
 static ALL: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     [markdown::tools, files::tools, commands::tools, tasks::tools, web::tools]

@@ -1,16 +1,17 @@
 //! The gRPC API of Devkit's services: the code generated from `devkit/`, and the conventions that go with it.
 
+mod context;
 mod failure;
 mod method;
 mod value;
 
 pub use method::Method;
 
-/// The API level of this release, as the `Capabilities` RPC reports it.
-pub const API_LEVEL: u32 = 1;
+/// A hash of all the protos, apart from their comments.
+pub const PROTOS_HASH: &str = env!("PROTOS_HASH");
 
-/// The request header by which a caller names the API level that its request needs, if that is above 1.
-pub const API_LEVEL_HEADER: &str = "devkit-api-level";
+/// The request header by which a caller says which protos it was built from.
+pub const PROTOS_HEADER: &str = "devkit-protos";
 
 /// The largest message that is decoded: a 16 MiB request, with room for its framing.
 pub const MAX_MESSAGE_BYTES: usize = 17 << 20;

@@ -2,7 +2,6 @@
 
 mod catalog;
 mod group;
-mod offshoots;
 mod output;
 
 use std::os::unix::process::ExitStatusExt;
@@ -13,21 +12,19 @@ use devkit_proto::files::v1::command_service_server::CommandService;
 use devkit_proto::files::v1::exec_command_response::End;
 use devkit_proto::files::v1::{ExecCommandRequest, ExecCommandResponse, ListCommandsRequest, ListCommandsResponse};
 use devkit_service::Lifecycle;
-use devkit_workspace::{Root, Workspace};
+use devkit_workspace::Root;
+use devkit_workspace_service::{Call, serve};
 use tokio::sync::{Semaphore, oneshot};
 use tonic::{Request, Response, Status};
 use tracing::Instrument;
 
 use self::group::Job;
-use crate::budget::Budget;
 use crate::error::Error;
 
 const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
 const DEFAULT_TIMEOUT_SECONDS: f64 = 60.0;
 /// The most process groups at once, counting those that a command left running.
 const MAX_GROUPS: usize = 128;
-/// What a command's labels take when it is printed, and what each argument's does.
-const LABEL_BYTES: (usize, usize) = (90, 12);
 
 pub(crate) struct Commands {
     root: Root,
@@ -63,30 +60,30 @@ impl CommandService for Commands {
         &self,
         request: Request<ListCommandsRequest>,
     ) -> Result<Response<ListCommandsResponse>, Status> {
-        self.root.serve(request, |workspace, _| list(workspace)).await
+        serve(&self.root, request, |call, _| list(call)).await
     }
 
     async fn exec_command(
         &self,
         request: Request<ExecCommandRequest>,
     ) -> Result<Response<ExecCommandResponse>, Status> {
-        let (metadata, job, extensions) = self.root.serve(request, prepare).await?.into_parts();
+        let (metadata, job, extensions) = serve(&self.root, request, prepare).await?.into_parts();
         Ok(Response::from_parts(metadata, self.run(job).await?, extensions))
     }
 }
 
-fn list(workspace: &Workspace) -> Result<ListCommandsResponse, Error> {
+fn list(Call { workspace, budget, .. }: Call<'_>) -> Result<ListCommandsResponse, Error> {
     let names = catalog::names(workspace.config())?;
     let described = names.iter().map(|name| catalog::describe(workspace.config(), name));
-    let (commands, _) = Budget::of(workspace).page(described, 0, |command| {
-        let arguments: usize = command.arguments.iter().map(|name| name.len() + LABEL_BYTES.1).sum();
-        LABEL_BYTES.0 + command.name.len() + arguments + command.description().len()
+    let (commands, _) = budget.page(described, 0, |command| {
+        let arguments: usize = command.arguments.iter().map(|name| budget.entry_cost(name)).sum();
+        command.name.len() + arguments + command.description().len()
     });
     Ok(ListCommandsResponse { omitted: (names.len() - commands.len()) as u64, commands })
 }
 
-fn prepare(workspace: &Workspace, request: ExecCommandRequest) -> Result<Job, Error> {
-    if workspace.settings().read_only {
+fn prepare(Call { workspace, budget, may_run_commands }: Call<'_>, request: ExecCommandRequest) -> Result<Job, Error> {
+    if !may_run_commands {
         return Err(Error::CommandsDisabled);
     }
     let seconds = request.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
@@ -100,6 +97,6 @@ fn prepare(workspace: &Workspace, request: ExecCommandRequest) -> Result<Job, Er
         arguments,
         folder: workspace.host_path().to_owned(),
         timeout: Duration::from_secs_f64(seconds),
-        max_output: workspace.settings().max_output(),
+        max_output: budget.left(),
     })
 }

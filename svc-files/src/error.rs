@@ -1,9 +1,10 @@
 use std::io;
 
 use devkit_proto::service::v1::Reason;
+use devkit_text::TooManyMatches;
 use tonic::Status;
 
-use crate::files::{Misfit, SyntaxError};
+use crate::unified::{Misfit, SyntaxError};
 
 /// Why a call was refused. Each message names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -47,11 +48,10 @@ pub(crate) enum Error {
          or give a line_range such as {first}"
     )]
     TextRepeated { place: String, lines: String, first: String },
-    #[error(
-        "{0} has over 2,000,000 matches, or over 64 MiB of replacements; use a narrower pattern or a shorter \
-         replacement"
-    )]
-    TooManyMatches(String),
+    #[error("{path} {cause}")]
+    TooManyMatches { path: String, cause: TooManyMatches },
+    #[error("{0} has too many lines to compare: the two versions may have 4,000,000 together")]
+    TooManyLines(String),
 
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
@@ -80,7 +80,7 @@ pub(crate) enum Error {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let reason = match error {
-            Error::Workspace(error) => return error.into(),
+            Error::Workspace(error) => return devkit_workspace_service::status(error),
             Error::ReversedRange { .. } | Error::RangePastEnd { .. } => Reason::InvalidLineRange,
             Error::TextAbsent { .. } | Error::Misfit { .. } | Error::NotEmptied(_) => Reason::Conflict,
             Error::CommandsDisabled => Reason::ReadOnly,
@@ -93,7 +93,8 @@ impl From<Error> for Status {
             | Error::NoSuchGroup(_)
             | Error::GlobToRemove(_)
             | Error::TextRepeated { .. }
-            | Error::TooManyMatches(_)
+            | Error::TooManyMatches { .. }
+            | Error::TooManyLines(_)
             | Error::Syntax(_)
             | Error::UnknownCommand { .. }
             | Error::ArgumentCount { .. }

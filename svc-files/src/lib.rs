@@ -2,13 +2,15 @@
 //! (`tasks`), as three gRPC services on one root.
 //!
 //! Every access to the root goes through `devkit-workspace`. What is left here is mostly pure: matching, diffing,
-//! parsing, and cutting a result to the size of a reply (`budget`).
 
-mod budget;
+//! and parsing.
+
 mod commands;
 mod error;
 mod files;
+mod messages;
 mod tasks;
+mod unified;
 
 use devkit_proto::MAX_MESSAGE_BYTES;
 use devkit_proto::files::v1::command_service_server::{self, CommandServiceServer};
@@ -30,5 +32,5 @@ pub fn service(root: &Root, lifecycle: &Lifecycle) -> Service {
         .add_service(commands.max_decoding_message_size(MAX_MESSAGE_BYTES))
         .add_service(tasks.max_decoding_message_size(MAX_MESSAGE_BYTES));
     let root = root.clone();
-    Service::new(routes, NAMES, move || root.capabilities())
+    Service::new(routes, NAMES, move || devkit_workspace_service::capabilities(&root))
 }

@@ -5,12 +5,13 @@ mod list;
 use devkit_proto::files::v1::task_service_server::TaskService;
 use devkit_proto::files::v1::{self as pb, TaskStatus};
 use devkit_text::{Splice, Text};
-use devkit_workspace::{OwnFile, Root, Workspace};
+use devkit_workspace::{OwnFile, Root};
+use devkit_workspace_service::{Call, serve};
 use tonic::{Request, Response, Status};
 
 use self::list::{Id, Progress, Task};
-use crate::budget::{Budget, index};
 use crate::error::Error;
+use crate::messages::index;
 
 const MAX_DESCRIPTION_BYTES: usize = 16 << 10;
 
@@ -21,28 +22,31 @@ pub(crate) struct Tasks(pub(crate) Root);
 #[tonic::async_trait]
 impl TaskService for Tasks {
     async fn list_tasks(&self, request: Request<pb::ListTasksRequest>) -> Reply<pb::ListTasksResponse> {
-        self.0.serve(request, list_tasks).await
+        serve(&self.0, request, list_tasks).await
     }
 
     async fn create_task(&self, request: Request<pb::CreateTaskRequest>) -> Reply<pb::CreateTaskResponse> {
-        self.0.serve(request, create).await
+        serve(&self.0, request, create).await
     }
 
     async fn set_task_status(&self, request: Request<pb::SetTaskStatusRequest>) -> Reply<pb::SetTaskStatusResponse> {
-        self.0.serve(request, set_status).await
+        serve(&self.0, request, set_status).await
     }
 
     async fn delete_task(&self, request: Request<pb::DeleteTaskRequest>) -> Reply<pb::DeleteTaskResponse> {
-        self.0.serve(request, delete).await
+        serve(&self.0, request, delete).await
     }
 
     async fn clear_tasks(&self, request: Request<pb::ClearTasksRequest>) -> Reply<pb::ClearTasksResponse> {
-        self.0.serve(request, clear).await
+        serve(&self.0, request, clear).await
     }
 }
 
-fn list_tasks(workspace: &Workspace, request: pb::ListTasksRequest) -> Result<pb::ListTasksResponse, Error> {
-    let (text, budget) = (workspace.read_own(OwnFile::Tasks)?, Budget::of(workspace));
+fn list_tasks(
+    Call { workspace, budget, .. }: Call<'_>,
+    request: pb::ListTasksRequest,
+) -> Result<pb::ListTasksResponse, Error> {
+    let text = workspace.read_own(OwnFile::Tasks)?;
     let (lines, next_offset) = budget.page(text.as_str().lines(), request.offset, |line| line.len());
     let start = index(request.offset).min(text.line_count());
     let whole = &text.as_str()[text.span_of(start..start + lines.len())];
@@ -59,7 +63,7 @@ fn list_tasks(workspace: &Workspace, request: pb::ListTasksRequest) -> Result<pb
     Ok(pb::ListTasksResponse { content: content.to_owned(), tasks: tasks.collect(), next_offset, line_cut })
 }
 
-fn create(workspace: &Workspace, request: pb::CreateTaskRequest) -> Result<pb::CreateTaskResponse, Error> {
+fn create(Call { workspace, .. }: Call<'_>, request: pb::CreateTaskRequest) -> Result<pb::CreateTaskResponse, Error> {
     if request.description.trim().is_empty() || request.description.len() > MAX_DESCRIPTION_BYTES {
         return Err(Error::Argument("description must say what the task is, in 16 KiB at most"));
     }
@@ -73,7 +77,10 @@ fn create(workspace: &Workspace, request: pb::CreateTaskRequest) -> Result<pb::C
     })
 }
 
-fn set_status(workspace: &Workspace, request: pb::SetTaskStatusRequest) -> Result<pb::SetTaskStatusResponse, Error> {
+fn set_status(
+    Call { workspace, .. }: Call<'_>,
+    request: pb::SetTaskStatusRequest,
+) -> Result<pb::SetTaskStatusResponse, Error> {
     let progress = match request.status() {
         TaskStatus::Created => Progress::Created,
         TaskStatus::InProgress => Progress::Begun,
@@ -91,7 +98,7 @@ fn set_status(workspace: &Workspace, request: pb::SetTaskStatusRequest) -> Resul
     })
 }
 
-fn delete(workspace: &Workspace, request: pb::DeleteTaskRequest) -> Result<pb::DeleteTaskResponse, Error> {
+fn delete(Call { workspace, .. }: Call<'_>, request: pb::DeleteTaskRequest) -> Result<pb::DeleteTaskResponse, Error> {
     workspace.update_own(OwnFile::Tasks, |text| {
         let tasks = list::parse(text.as_str());
         // An unknown ID is no error, and may still have tasks below it.
@@ -107,7 +114,7 @@ fn delete(workspace: &Workspace, request: pb::DeleteTaskRequest) -> Result<pb::D
     })
 }
 
-fn clear(workspace: &Workspace, _: pb::ClearTasksRequest) -> Result<pb::ClearTasksResponse, Error> {
+fn clear(Call { workspace, .. }: Call<'_>, _: pb::ClearTasksRequest) -> Result<pb::ClearTasksResponse, Error> {
     workspace.update_own(OwnFile::Tasks, |text| {
         let tasks = list::parse(text.as_str());
         Ok((pb::ClearTasksResponse {}, removal(text, tasks.iter().map(|task| task.line))))

@@ -3,16 +3,14 @@
 use std::ops::ControlFlow;
 
 use devkit_proto::markdown::v1 as pb;
-use devkit_workspace::{Kind, Scope, VisiblePath, in_order};
+use devkit_service::Budget;
+use devkit_workspace::{Kind, Scope, Skipped, VisiblePath, Walk, in_order};
 
-use crate::budget::{Budget, cost, start_within};
 use crate::error::Error;
 use crate::library::Call;
+use crate::messages::number;
 
-const MAX_SKIPPED: usize = 20;
 const MAX_CAUSE_BYTES: usize = 200;
-/// The field names and notes that go with a list of skipped files.
-const SKIPPED_BYTES: usize = 80;
 
 impl Call<'_> {
     /// What `file` stands for, unless that is one document.
@@ -57,10 +55,9 @@ impl Call<'_> {
             },
         );
         self.workspace.check_cancelled()?;
-        walk.unreadable().iter().for_each(|folder| visit.skip(folder, &format!("{folder} cannot be listed")));
+        visit.add_walk(&walk);
         visit.is_cut = flow.is_break();
-        visit.coverage.no_documents = visit.done + offset == 0 && !visit.is_cut;
-        visit.coverage.skipped_ignored = walk.skipped_ignored();
+        visit.has_no_documents = visit.done + offset == 0 && !visit.is_cut;
         Ok(visit)
     }
 }
@@ -71,34 +68,38 @@ pub(crate) struct Visit {
     /// How many documents were taken or skipped.
     pub(crate) done: usize,
     pub(crate) is_cut: bool,
-    coverage: pb::Coverage,
+    skipped: Skipped,
+    /// Why the first was skipped.
+    first_cause: Option<String>,
+    has_skipped_ignored: bool,
+    has_no_documents: bool,
 }
 
 impl Visit {
-    pub(crate) fn new(skipped_ignored: bool) -> Self {
-        Self { coverage: pb::Coverage { skipped_ignored, ..Default::default() }, ..Self::default() }
+    pub(crate) fn skip(&mut self, path: &VisiblePath, cause: &Error) {
+        self.first_cause.get_or_insert_with(|| cause.to_string());
+        self.skipped.add(path);
     }
 
-    pub(crate) fn skip(&mut self, path: &impl ToString, cause: &impl ToString) {
-        let coverage = &mut self.coverage;
-        if coverage.skipped.is_empty() {
-            coverage.first_cause = cause.to_string();
+    /// Notes what a walk could not list, and whether it passed over ignored paths.
+    pub(crate) fn add_walk(&mut self, walk: &Walk<'_>) {
+        if let Some(folder) = walk.unreadable().paths.first() {
+            self.first_cause.get_or_insert_with(|| format!("{folder} cannot be listed"));
         }
-        if coverage.skipped.len() < MAX_SKIPPED {
-            coverage.skipped.push(path.to_string());
-        } else {
-            coverage.skipped_omitted += 1;
-        }
+        self.skipped.merge(walk.unreadable());
+        self.has_skipped_ignored = walk.skipped_ignored();
     }
 
     /// The account, within the share of a budget that [`Visit::reserve`] gives.
-    pub(crate) fn report(self, mut share: Budget) -> pb::Coverage {
-        let mut coverage = self.coverage;
-        let listed = coverage.skipped.iter().take_while(|path| share.take(cost(path) + 3)).count();
-        coverage.skipped_omitted += coverage.skipped.drain(listed..).fold(0, |count, _| count + 1);
-        let room = share.left().saturating_sub(SKIPPED_BYTES).min(MAX_CAUSE_BYTES);
-        coverage.first_cause = start_within(&coverage.first_cause, room).to_owned();
-        coverage
+    pub(crate) fn report(mut self, mut share: Budget) -> pb::Coverage {
+        self.skipped.keep_while(|path| share.take(share.entry_cost(path)));
+        pb::Coverage {
+            skipped: self.skipped.paths,
+            skipped_omitted: number(self.skipped.omitted),
+            first_cause: share.split_off(MAX_CAUSE_BYTES).start_of(&self.first_cause.unwrap_or_default()).to_owned(),
+            no_documents: self.has_no_documents,
+            skipped_ignored: self.has_skipped_ignored,
+        }
     }
 
     /// Sets aside room for the account, which is known only once the results have been collected.

@@ -3,16 +3,15 @@
 use std::time::{Duration, Instant};
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_service::Budget;
 use devkit_text::diff::{Hunk, hunks};
 use devkit_text::{Splice, Text};
 
-use crate::budget::{Budget, cost, end_within, number, start_within};
+use crate::messages::number;
 
 const MAX_DIFFS: usize = 11;
 /// The most of `before` or `after` that an applied write shows. A dry run shows all that fits.
 const APPLIED_BYTES: usize = 2000;
-/// The field names and numbers of one diff.
-const DIFF_BYTES: usize = 70;
 /// After this, a run of changed lines is no longer searched for unchanged ones.
 const DIFF_TIME: Duration = Duration::from_millis(500);
 const ELLIPSIS: &str = "\n…\n";
@@ -32,7 +31,9 @@ pub(crate) fn report(text: &Text, splices: &[Splice], mut budget: Budget, dry_ru
         // Blank lines do not part two changes, or a rewritten section would come back paragraph by paragraph.
         for Hunk { old: removed, new: added } in hunks(&old, &new, deadline, |line| line.trim().is_empty()) {
             let is_first = edit.diffs.is_empty();
-            if edit.diffs.len() == MAX_DIFFS || !(budget.take(DIFF_BYTES) && budget.left() > DIFF_BYTES || is_first) {
+            if edit.diffs.len() == MAX_DIFFS
+                || !(budget.take(budget.item_cost(0)) && budget.left() > budget.item_cost(0) || is_first)
+            {
                 edit.diffs_omitted += 1;
                 continue;
             }
@@ -42,15 +43,15 @@ pub(crate) fn report(text: &Text, splices: &[Splice], mut budget: Budget, dry_ru
                 (lines.start, &removed)
             };
             let [before, after] = [old[removed.clone()].join("\n"), new[added.clone()].join("\n")];
-            let mut fit = |side: &str, room: usize| {
+            let mut fit = |side: &str, room: Budget| {
                 let kept = shorten(side, if dry_run { usize::MAX } else { APPLIED_BYTES }, room);
                 edit.diff_truncated |= kept != side;
                 kept
             };
-            let before = fit(&before, budget.left() - cost(&after).min(budget.left() / 2));
-            budget.take(cost(&before));
-            let after = fit(&after, budget.left());
-            budget.take(cost(&after));
+            let before = fit(&before, budget.of(budget.left() - budget.cost(&after).min(budget.left() / 2)));
+            budget.take(budget.cost(&before));
+            let after = fit(&after, budget);
+            budget.take(budget.cost(&after));
             edit.diffs.push(pb::Diff {
                 start_line: number(start + shown.start + 1),
                 end_line: number(start + shown.end),
@@ -73,12 +74,12 @@ fn line_of(text: &Text, offset: usize) -> usize {
 }
 
 /// Drops the middle of a text that is over `max_bytes`, or that costs more than `room`.
-fn shorten(text: &str, max_bytes: usize, room: usize) -> String {
-    if text.len() <= max_bytes && cost(text) <= room {
+fn shorten(text: &str, max_bytes: usize, room: Budget) -> String {
+    if text.len() <= max_bytes && room.cost(text) <= room.left() {
         return text.to_owned();
     }
-    let half = max_bytes.min(room).saturating_sub(cost(ELLIPSIS)) / 2;
-    [start_within(text, half), ELLIPSIS, end_within(text, half)].concat()
+    let half = room.of(max_bytes.min(room.left()).saturating_sub(room.cost(ELLIPSIS)) / 2);
+    [half.start_of(text), ELLIPSIS, half.end_of(text)].concat()
 }
 
 #[cfg(test)]
@@ -89,7 +90,7 @@ mod tests {
 
     fn diffs(source: &str, splices: &[(Range<usize>, &str)]) -> Vec<(u32, u32, String, String)> {
         let splices: Vec<_> = splices.iter().map(|(range, text)| Splice::new(range.clone(), *text)).collect();
-        let edit = report(&Text::decode(source.into()).unwrap(), &splices, Budget::for_reply(9999, ""), false);
+        let edit = report(&Text::decode(source.into()).unwrap(), &splices, Budget::new(9999, None), false);
         edit.diffs.into_iter().map(|it| (it.start_line, it.end_line, it.before, it.after)).collect()
     }
 

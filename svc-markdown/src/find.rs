@@ -1,36 +1,34 @@
 //! Ranked search over sections.
 //!
-//! Each document has an `index` of its own, made of `terms`, which the `shelf` keeps while the file is unchanged.
+//! Each document has an `index` of its own, made of `terms`, which the `cache` keeps while the file is unchanged.
 //! A query walks the directory, counts its terms in every index, and then `rank`s the sections that hold one.
 
+mod cache;
 mod index;
 mod rank;
-mod shelf;
 mod snippet;
 mod terms;
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use devkit_outline::Extent;
 use devkit_proto::markdown::v1 as pb;
+use devkit_service::Budget;
 use devkit_workspace::{Stamp, VisiblePath, in_order};
 
+pub(crate) use self::cache::IndexCache;
 use self::index::Index;
 use self::rank::{Counts, Ranker};
-pub(crate) use self::shelf::Shelf;
 use self::terms::Term;
-use crate::budget::{Budget, cost, number};
 use crate::collection::Visit;
 use crate::error::Error;
 use crate::library::Call;
-use crate::read;
+use crate::messages::{self, number};
 
 const DEFAULT_RESULTS: u32 = 8;
 const MAX_RESULTS: u32 = 200;
-/// The field names and numbers of one result.
-const RESULT_BYTES: usize = 85;
 const MAX_NAME_BYTES: usize = 1200;
 /// How often a search starts over because a result changed before it was shown. After that the result is dropped.
 const RESTARTS: usize = 2;
@@ -44,7 +42,7 @@ struct Hit {
 }
 
 impl Call<'_> {
-    pub(crate) fn find(self, request: pb::FindRequest) -> Result<pb::FindResponse, Error> {
+    pub(crate) fn find(self, cache: &Mutex<IndexCache>, request: pb::FindRequest) -> Result<pb::FindResponse, Error> {
         let terms = terms::of_query(&request.query);
         if terms.is_empty() {
             return Err(Error::Argument("query has no words; to look for symbols, use md_search"));
@@ -55,7 +53,7 @@ impl Call<'_> {
         };
         let mut restarts = 0;
         let (results, visit) = loop {
-            let (hits, ranker, visit) = self.best(&request.directory, &terms, wanted)?;
+            let (hits, ranker, visit) = self.best(cache, &request.directory, &terms, wanted)?;
             let mut results = Vec::new();
             let _: ControlFlow<()> = in_order(
                 &mut hits.iter(),
@@ -68,12 +66,14 @@ impl Call<'_> {
             if results.len() == hits.len() || restarts == RESTARTS {
                 break (results, visit);
             }
+            // A change that left no trace in the metadata would otherwise be missed again.
+            cache.lock().unwrap_or_else(PoisonError::into_inner).forget(hits.iter().map(|hit| &hit.file));
             restarts += 1;
         };
 
-        let (mut budget, found) = (self.budget(""), results.len());
+        let (mut budget, found) = (self.budget, results.len());
         let coverage = Some(visit.report(Visit::reserve(&mut budget)));
-        let fitting = results.iter().take_while(|result| budget.take(size_of(result))).count().max(1);
+        let fitting = results.iter().take_while(|result| budget.admit(payload(budget, result))).count();
         Ok(pb::FindResponse {
             results: results.into_iter().take(fitting).collect(),
             truncated: fitting < found,
@@ -83,14 +83,15 @@ impl Call<'_> {
 
     fn best<'t>(
         self,
+        cache: &Mutex<IndexCache>,
         directory: &str,
         terms: &'t [Term],
         wanted: usize,
     ) -> Result<(Vec<Hit>, Ranker<'t>, Visit), Error> {
         let (mut counts, mut matching) = (Counts::none(terms), Vec::new());
         // Searches take turns, so that two of them do not index the same files.
-        let mut shelf = self.shelf().lock().unwrap_or_else(PoisonError::into_inner);
-        let visit = shelf.browse(
+        let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let visit = cache.each_index(
             self,
             directory,
             |index| Counts::of(index, terms),
@@ -99,7 +100,7 @@ impl Call<'_> {
                 counts.add(&found);
             },
         )?;
-        drop(shelf);
+        drop(cache);
 
         let (ranker, mut best) = (Ranker::new(terms, &counts), Vec::<Hit>::new());
         // The bits of the score that a section has to beat. Earlier documents win ties.
@@ -129,21 +130,23 @@ impl Call<'_> {
         let document = self.read(&hit.file).ok().filter(|document| document.origin.stamp() == hit.stamp)?;
         let (text, headings) = (&document.text, document.outline().headings());
         let (heading, lines) = match hit.section.checked_sub(1) {
-            Some(index) => headings.get(index).map(|it| (read::message(it), it.section(Extent::WithoutChildren)))?,
+            Some(index) => {
+                headings.get(index).map(|it| (messages::heading(it), it.section(Extent::WithoutChildren)))?
+            }
             None => {
                 let end = headings.first().map_or(text.line_count(), |first| first.lines().start);
                 let title = index::Preface::of(text.as_str()).title;
                 (pb::Heading { text: title, line: 1, end_line: number(end), ..Default::default() }, 0..end)
             }
         };
-        let label = |name: &str| Budget::of(MAX_NAME_BYTES).label(name);
+        let label = |name: &str| self.budget.of(MAX_NAME_BYTES).label(name);
         let heading = pb::Heading { text: label(&heading.text), anchor: label(&heading.anchor), ..heading };
         let snippet = snippet::choose(text.lines(lines), ranker);
         Some(pb::FoundSection { file: hit.file.to_string(), heading: Some(heading), snippet })
     }
 }
 
-fn size_of(result: &pb::FoundSection) -> usize {
-    let names = result.heading.as_ref().map_or(0, |heading| cost(&heading.text) + cost(&heading.anchor));
-    RESULT_BYTES + cost(&result.file) + names + cost(&result.snippet)
+fn payload(budget: Budget, result: &pb::FoundSection) -> usize {
+    let names = result.heading.iter().flat_map(|heading| [&heading.text, &heading.anchor]);
+    names.chain([&result.file, &result.snippet]).map(|text| budget.cost(text)).sum()
 }

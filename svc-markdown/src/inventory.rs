@@ -5,20 +5,17 @@ use std::ops::ControlFlow;
 use devkit_markdown_core::front_matter::Block;
 use devkit_outline::Heading;
 use devkit_proto::markdown::v1 as pb;
+use devkit_service::Budget;
 use devkit_workspace::{Kind, Scope, VisiblePath, in_order};
 
-use crate::budget::{Budget, cost, number};
 use crate::error::Error;
 use crate::library::{Call, Opened};
-
-/// The field names and numbers of a listed file, and of its measures.
-const FILE_BYTES: usize = 34;
-const INFO_BYTES: usize = 270;
+use crate::messages::number;
 
 impl Call<'_> {
     pub(crate) fn get_file_info(self, request: pb::GetFileInfoRequest) -> Result<pb::GetFileInfoResponse, Error> {
         let document = self.open(&request.file)?;
-        let info = measure(&document, self.budget(&request.file));
+        let info = measure(&document, self.budget);
         Ok(pb::GetFileInfoResponse { revision: Some(document.revision()), info: Some(info) })
     }
 
@@ -34,13 +31,11 @@ impl Call<'_> {
         let documents = walk.by_ref().filter(|path| path.kind() == Some(Kind::File) && self.is_document(path));
         let mut documents = documents.inspect(|_| total += 1).skip(request.offset as usize);
 
-        // The reply names the directory twice.
-        let whole = self.budget(&request.directory.repeat(2));
-        let (mut budget, mut files) = (whole, Vec::new());
-        let list = |path| self.list(&path, request.include_info, whole);
+        let mut budget = self.budget;
+        let mut files = Vec::new();
+        let list = |path| self.list(&path, request.include_info);
         let cut = in_order(&mut documents, list, |file| {
-            // The first is always given, or the list could never be continued.
-            if !budget.take(size_of(&file)) && !files.is_empty() {
+            if !budget.admit(payload(budget, &file)) {
                 return ControlFlow::Break(());
             }
             files.push(file);
@@ -56,9 +51,9 @@ impl Call<'_> {
         })
     }
 
-    fn list(self, path: &VisiblePath, include_info: bool, budget: Budget) -> pb::ListedFile {
+    fn list(self, path: &VisiblePath, include_info: bool) -> pb::ListedFile {
         let (info, error) = match include_info.then(|| self.read(path)) {
-            Some(Ok(document)) => (Some(measure(&document, budget)), None),
+            Some(Ok(document)) => (Some(measure(&document, self.budget)), None),
             Some(Err(error)) => (None, Some(error.to_string())),
             None => (None, None),
         };
@@ -87,10 +82,9 @@ fn measure(document: &Opened, mut budget: Budget) -> pb::FileInfo {
     }
 }
 
-fn size_of(file: &pb::ListedFile) -> usize {
-    let info = file.info.as_ref().map_or(0, |info| {
-        let texts = info.front_matter_keys.iter().chain(&info.top_level_sections);
-        INFO_BYTES + texts.map(|text| cost(text) + 3).sum::<usize>()
-    });
-    FILE_BYTES + 2 * cost(&file.path) + info + file.error.as_deref().map_or(0, |error| cost(error) + 12)
+fn payload(budget: Budget, file: &pb::ListedFile) -> usize {
+    let names = file.info.iter().flat_map(|info| info.front_matter_keys.iter().chain(&info.top_level_sections));
+    // Its last name is given beside its path.
+    let texts = [&file.path, &file.path].into_iter().chain(&file.error);
+    texts.map(|text| budget.cost(text)).chain(names.map(|name| budget.entry_cost(name))).sum()
 }

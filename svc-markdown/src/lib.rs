@@ -1,25 +1,24 @@
 //! Devkit's Markdown service: sections, front matter, search and links.
 //!
-//! A request opens its documents through the `library`. A write is planned by a pure function from a document to
-//! splices (`section`, `replace`, `front_matter`), which `edit` runs in a transaction and reports as a `diff`. A
-//! directory or a glob is a `collection`, and a write that changes anchors ends in the repair of `links`.
+//! The planning is `devkit-markdown-core`'s. This crate opens documents (`library`), walks directories of them
+//! (`collection`), runs a planner in a transaction (`write`), and fits the result into a reply.
 
-mod budget;
 mod collection;
 mod diff;
-mod edit;
 mod error;
 mod find;
 mod front_matter;
 mod inventory;
 mod library;
 mod links;
-mod pattern;
+mod messages;
 mod read;
-mod replace;
+mod rearrange;
 mod rpc;
 mod search;
-mod section;
+mod sections;
+mod survey;
+mod write;
 
 use devkit_proto::markdown::v1::markdown_service_server::{MarkdownServiceServer, SERVICE_NAME};
 use devkit_service::Service;
@@ -31,5 +30,5 @@ pub fn service(root: &Root) -> anyhow::Result<Service> {
     let markdown = rpc::Markdown::new(root.clone(), library::Library::new(root.markdown_settings())?);
     let server = MarkdownServiceServer::new(markdown).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
     let root = root.clone();
-    Ok(Service::new(Routes::new(server), &[SERVICE_NAME], move || root.capabilities()))
+    Ok(Service::new(Routes::new(server), &[SERVICE_NAME], move || devkit_workspace_service::capabilities(&root)))
 }

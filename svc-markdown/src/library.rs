@@ -1,18 +1,17 @@
 //! Which files are documents, and the cache that spares parsing them again.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use devkit_markdown_core::Document;
+use devkit_markdown_core::{Document, Page};
 use devkit_proto::markdown::v1 as pb;
-use devkit_text::{Splice, Text};
+use devkit_service::Budget;
 use devkit_workspace::{Kind, MarkdownSettings, Origin, Stamp, VisiblePath, Workspace};
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 
-use crate::budget::Budget;
 use crate::error::Error;
-use crate::find::Shelf;
+use crate::messages::number;
 
 const CACHE_BYTES: u64 = 32 << 20;
 
@@ -21,23 +20,20 @@ pub(crate) struct Library {
     max_bytes: u64,
     /// Keyed by a hash of the content, so no change to a file can go unseen.
     parsed: Cache<Stamp, Arc<Document>>,
-    shelf: Mutex<Shelf>,
 }
 
-/// One request. The operations are its methods, each in its own module.
+/// One request. The RPCs are its methods, each in its own module.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
     pub(crate) workspace: &'a Workspace,
-    library: &'a Library,
+    pub(crate) budget: Budget,
+    pub(crate) library: &'a Library,
 }
 
-/// A document, and the file that it was just read from.
-#[derive(Clone)]
+/// A page, and the file that it was just read from.
 pub(crate) struct Opened {
     pub(crate) origin: Origin,
-    document: Arc<Document>,
-    /// What it was before any [`Call::revise`].
-    on_disk: Arc<Document>,
+    page: Page,
 }
 
 impl Library {
@@ -45,33 +41,24 @@ impl Library {
         let parsed = Cache::builder()
             .max_capacity(CACHE_BYTES)
             .eviction_policy(EvictionPolicy::lru())
-            .weigher(|_, document: &Arc<Document>| u32::try_from(document.weight()).unwrap_or(u32::MAX))
+            .weigher(|_, document: &Arc<Document>| number(document.weight()))
             .build();
-        Ok(Self {
-            extensions: settings.allowed_extensions()?,
-            max_bytes: settings.max_file_size()?,
-            parsed,
-            shelf: Mutex::default(),
-        })
+        Ok(Self { extensions: settings.allowed_extensions()?, max_bytes: settings.max_file_size()?, parsed })
+    }
+
+    /// Keeps a revised page, so that the next read of its file need not parse it.
+    pub(crate) fn remember(&self, stamp: Stamp, page: &Page) {
+        // The guess for the new bytes may be another one, and the cache must hold what a read would give.
+        if page.text.charset().guessed().is_none() && !self.parsed.contains_key(&stamp) {
+            self.parsed.insert(stamp, Arc::clone(&page.document));
+        }
     }
 }
 
-impl<'a> Call<'a> {
-    pub(crate) fn new(workspace: &'a Workspace, library: &'a Library) -> Self {
-        Self { workspace, library }
-    }
-
-    /// What a reply about `file` may hold.
-    pub(crate) fn budget(self, file: &str) -> Budget {
-        Budget::for_reply(self.workspace.settings().max_output(), file)
-    }
-
-    pub(crate) fn shelf(self) -> &'a Mutex<Shelf> {
-        &self.library.shelf
-    }
-
+impl Call<'_> {
     pub(crate) fn is_document(self, path: &VisiblePath) -> bool {
-        let (path, extensions) = (path.as_path().as_os_str(), &self.library.extensions);
+        let path = path.as_path().as_os_str();
+        let extensions = &self.library.extensions;
         let has_extension = |name: &[u8]| extensions.iter().any(|extension| name.ends_with(extension.as_bytes()));
         has_extension(path.as_encoded_bytes()) || has_extension(path.to_string_lossy().to_lowercase().as_bytes())
     }
@@ -87,80 +74,51 @@ impl<'a> Call<'a> {
 
     pub(crate) fn read(self, path: &VisiblePath) -> Result<Opened, Error> {
         let (origin, bytes) = self.read_bytes(path)?;
-        let document = match self.library.parsed.get(&origin.stamp()) {
-            Some(known) => known,
-            None => self.remember(origin.stamp(), origin.decode(bytes)?)?,
-        };
-        Ok(Opened { origin, on_disk: Arc::clone(&document), document })
+        if let Some(known) = self.library.parsed.get(&origin.stamp()) {
+            return Ok(self.opened(origin, known));
+        }
+        let document = Arc::new(Document::new(origin.decode(bytes)?));
+        document.check_headings()?;
+        self.library.parsed.insert(origin.stamp(), Arc::clone(&document));
+        Ok(self.opened(origin, document))
     }
 
     /// Reads past the cache, which a pass over many documents would only empty.
+    pub(crate) fn read_uncached(self, path: &VisiblePath) -> Result<Opened, Error> {
+        let (origin, bytes) = self.read_bytes(path)?;
+        let document = Arc::new(Document::new(origin.decode(bytes)?));
+        Ok(self.opened(origin, document))
+    }
+
     pub(crate) fn read_bytes(self, path: &VisiblePath) -> Result<(Origin, Vec<u8>), Error> {
         self.workspace.read(path, self.library.max_bytes).map_err(|error| match error {
-            devkit_workspace::Error::TooLarge { size, limit, .. } => too_large(path, "has", size, limit),
+            devkit_workspace::Error::TooLarge { path, size, limit } => {
+                Error::TooLarge { path, verb: "has", size, limit_kb: limit / 1024 }
+            }
             error => error.into(),
         })
     }
 
-    /// A document after some splices. Its origin is still that of the file on disk.
-    pub(crate) fn revise(self, opened: &Opened, splices: &[Splice]) -> Result<Opened, Error> {
-        Ok(Opened { document: self.revised(opened, splices)?, ..opened.clone() })
-    }
-
-    /// Refuses new bytes that could not be read again.
-    pub(crate) fn check_size(self, path: &VisiblePath, bytes: &[u8]) -> Result<(), Error> {
-        let (size, limit) = (bytes.len() as u64, self.library.max_bytes);
-        if size > limit { Err(too_large(path, "would have", size, limit)) } else { Ok(()) }
-    }
-
-    /// The document that a file would be after some splices. The next read finds it in the cache.
-    pub(crate) fn revised(self, opened: &Opened, splices: &[Splice]) -> Result<Arc<Document>, Error> {
-        let text = opened.origin.spliced(&opened.text, splices)?;
-        self.check_size(opened.path(), text.as_bytes())?;
-        // The guess for the new bytes may be another one, and the cache must hold what a read would give.
-        if text.charset().guessed().is_some() {
-            return checked(text);
-        }
-        let stamp = Stamp::of(text.as_bytes());
-        self.library.parsed.get(&stamp).map_or_else(|| self.remember(stamp, text), Ok)
-    }
-
-    fn remember(self, stamp: Stamp, text: Text) -> Result<Arc<Document>, Error> {
-        let document = checked(text)?;
-        self.library.parsed.insert(stamp, Arc::clone(&document));
-        Ok(document)
+    fn opened(self, origin: Origin, document: Arc<Document>) -> Opened {
+        let page = Page { path: origin.path().to_string().into(), document, max_bytes: self.library.max_bytes };
+        Opened { origin, page }
     }
 }
 
 impl Opened {
-    pub(crate) fn path(&self) -> &VisiblePath {
-        self.origin.path()
-    }
-
-    pub(crate) fn on_disk(&self) -> &Document {
-        &self.on_disk
-    }
-
     pub(crate) fn revision(&self) -> pb::Revision {
-        let guessed_encoding = self.text.charset().guessed().unwrap_or_default().to_owned();
-        pb::Revision { version: self.origin.stamp().version(), guessed_encoding, lossy: self.text.is_lossy() }
+        pb::Revision {
+            version: self.origin.stamp().version(),
+            guessed_encoding: self.text.charset().guessed().unwrap_or_default().to_owned(),
+            lossy: self.text.is_lossy(),
+        }
     }
 }
 
 impl Deref for Opened {
-    type Target = Document;
+    type Target = Page;
 
-    fn deref(&self) -> &Document {
-        &self.document
+    fn deref(&self) -> &Page {
+        &self.page
     }
-}
-
-fn checked(text: Text) -> Result<Arc<Document>, Error> {
-    let document = Document::new(text);
-    document.check_headings()?;
-    Ok(Arc::new(document))
-}
-
-fn too_large(path: &VisiblePath, verb: &'static str, size: u64, limit: u64) -> Error {
-    Error::TooLarge { path: path.to_string(), verb, size, limit_kb: limit / 1024 }
 }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use devkit_service::{Address, ProgramArgs, Threads};
-use devkit_workspace::{Root, Settings};
+use devkit_workspace::Root;
+use devkit_workspace_service::WorkspaceArgs;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -22,7 +23,7 @@ struct Cli {
     address: Address,
 
     #[command(flatten)]
-    settings: Settings,
+    workspace: WorkspaceArgs,
 
     #[command(flatten)]
     program: ProgramArgs,
@@ -31,6 +32,6 @@ struct Cli {
 fn main() -> ExitCode {
     let cli: Cli = devkit_service::parse();
     devkit_service::serve("devkit-markdown", cli.address, &cli.program, Threads::One, |_| {
-        devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.settings)?)
+        devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.workspace.settings())?)
     })
 }

@@ -3,13 +3,11 @@
 use devkit_markdown_core::Document;
 use devkit_outline::{Extent, Heading};
 use devkit_proto::markdown::v1 as pb;
+use devkit_service::Budget;
 
-use crate::budget::{Budget, cost, number};
 use crate::error::Error;
 use crate::library::Call;
-
-/// The field names and numbers of one heading in a full outline.
-const HEADING_BYTES: usize = 66;
+use crate::messages::{self, excerpt, extent, number};
 
 impl Call<'_> {
     pub(crate) fn get_outline(self, request: pb::GetOutlineRequest) -> Result<pb::GetOutlineResponse, Error> {
@@ -23,16 +21,17 @@ impl Call<'_> {
         let wanted: Vec<_> = in_scope.iter().filter(|heading| u32::from(heading.level()) <= max_depth).collect();
 
         let line_of = request.compact.then(|| outline.compact());
-        let fit = Fit::of(&wanted, self.budget(&request.file), |heading| match &line_of {
-            Some(line_of) => cost(&line_of(heading)) + 2,
-            None => HEADING_BYTES + cost(heading.text()) + cost(heading.anchor()),
+        let budget = self.budget;
+        let fit = Fit::of(&wanted, budget, |heading| match &line_of {
+            Some(line_of) => budget.item_cost(budget.cost(&line_of(heading))),
+            None => budget.item_cost(budget.cost(heading.text()) + budget.cost(heading.anchor())),
         });
         let listed = fit.listed.into_iter();
         Ok(pb::GetOutlineResponse {
             revision: Some(document.revision()),
             total_lines: number(document.text.line_count()),
             heading_count: number(wanted.len()),
-            headings: if request.compact { Vec::new() } else { listed.clone().map(message).collect() },
+            headings: if request.compact { Vec::new() } else { listed.clone().map(messages::heading).collect() },
             compact: line_of.map(|line_of| listed.map(line_of).collect::<Vec<_>>().join("\n")),
             cut_to_depth: fit.cut_to_depth,
             cut_at_line: fit.cut_at_line,
@@ -42,9 +41,17 @@ impl Call<'_> {
     pub(crate) fn get_section(self, request: pb::GetSectionRequest) -> Result<pb::GetSectionResponse, Error> {
         let document = self.open(&request.file)?;
         let heading = document.outline().resolve(&request.heading)?;
-        let (extent, budget) = (extent(request.without_children), self.budget(&request.file));
-        let section = section(&document, heading, extent, !request.without_heading, budget);
-        Ok(pb::GetSectionResponse { revision: Some(document.revision()), ..section })
+        let extent = extent(request.without_children);
+        let mut budget = self.budget;
+        let names = Names::of(&document, heading, &mut budget);
+        let lines = if request.without_heading { heading.body(extent) } else { heading.section(extent) };
+        Ok(pb::GetSectionResponse {
+            revision: Some(document.revision()),
+            excerpt: Some(excerpt(budget, &document.text, lines)),
+            heading: Some(pb::Heading { text: names.heading, ..messages::heading(heading) }),
+            child_sections: names.children,
+            children_omitted: names.children_omitted,
+        })
     }
 
     pub(crate) fn get_lines(self, request: pb::GetLinesRequest) -> Result<pb::GetLinesResponse, Error> {
@@ -56,7 +63,7 @@ impl Call<'_> {
         }
         Ok(pb::GetLinesResponse {
             revision: Some(document.revision()),
-            excerpt: Some(self.budget(&request.file).excerpt(&document.text, lines)),
+            excerpt: Some(excerpt(self.budget, &document.text, lines)),
             total_lines: number(total),
         })
     }
@@ -85,39 +92,25 @@ impl<'a> Fit<'a> {
     }
 }
 
-/// A section as far as it fits.
-pub(crate) fn section(
-    document: &Document,
-    heading: &Heading,
-    extent: Extent,
-    with_heading: bool,
-    mut budget: Budget,
-) -> pb::GetSectionResponse {
-    let outline = document.outline();
-    let text = budget.label(heading.text());
-    let (child_sections, children_omitted) = budget.texts(outline.children(heading).map(Heading::text));
-    let lines = if with_heading { heading.section(extent) } else { heading.body(extent) };
-    pb::GetSectionResponse {
-        revision: None,
-        excerpt: Some(budget.excerpt(&document.text, lines)),
-        heading: Some(pb::Heading { text, ..message(heading) }),
-        child_sections,
-        children_omitted,
+/// The headings that a reply gives beside a section's text.
+struct Names {
+    heading: String,
+    children: Vec<String>,
+    children_omitted: u32,
+}
+
+impl Names {
+    fn of(document: &Document, heading: &Heading, budget: &mut Budget) -> Self {
+        let label = budget.label(heading.text());
+        let (children, children_omitted) = budget.texts(document.outline().children(heading).map(Heading::text));
+        Self { heading: label, children, children_omitted }
     }
 }
 
-pub(crate) fn message(heading: &Heading) -> pb::Heading {
-    pb::Heading {
-        level: heading.level().into(),
-        text: heading.text().to_owned(),
-        anchor: heading.anchor().to_owned(),
-        line: heading.line(),
-        end_line: heading.end_line(),
-    }
-}
-
-pub(crate) fn extent(without_children: bool) -> Extent {
-    if without_children { Extent::WithoutChildren } else { Extent::WithChildren }
+/// Whether a read of a section gives all of it.
+pub(crate) fn fits_one_reply(document: &Document, heading: &Heading, extent: Extent, mut budget: Budget) -> bool {
+    Names::of(document, heading, &mut budget);
+    budget.take(budget.cost(document.text.lines(heading.section(extent))))
 }
 
 /// The index of the line that the argument `name` numbers, which may be `last` at most.

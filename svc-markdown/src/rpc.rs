@@ -1,22 +1,37 @@
 //! Each RPC, handed to its operation off the async threads.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use devkit_proto::markdown::v1 as pb;
 use devkit_proto::markdown::v1::markdown_service_server::MarkdownService;
 use devkit_workspace::Root;
 use tonic::{Request, Response, Status};
 
+use crate::error::Error;
+use crate::find::IndexCache;
 use crate::library::{Call, Library};
 
 pub(crate) struct Markdown {
     root: Root,
     library: Arc<Library>,
+    indexes: Arc<Mutex<IndexCache>>,
 }
 
 impl Markdown {
     pub(crate) fn new(root: Root, library: Library) -> Self {
-        Self { root, library: Arc::new(library) }
+        Self { root, library: Arc::new(library), indexes: Arc::default() }
+    }
+
+    async fn serve<Q: Send + 'static, R: Send + 'static>(
+        &self,
+        request: Request<Q>,
+        handler: impl FnOnce(Call<'_>, Q) -> Result<R, Error> + Send + 'static,
+    ) -> Result<Response<R>, Status> {
+        let library = Arc::clone(&self.library);
+        devkit_workspace_service::serve(&self.root, request, move |call, request| {
+            handler(Call { workspace: call.workspace, budget: call.budget, library: &library }, request)
+        })
+        .await
     }
 }
 
@@ -25,9 +40,13 @@ macro_rules! rpcs {
         #[tonic::async_trait]
         impl MarkdownService for Markdown {
             $(async fn $name(&self, request: Request<pb::$request>) -> Result<Response<pb::$response>, Status> {
-                let library = Arc::clone(&self.library);
-                self.root.serve(request, move |workspace, request| Call::new(workspace, &library).$name(request)).await
+                self.serve(request, |call, request| call.$name(request)).await
             })*
+
+            async fn find(&self, request: Request<pb::FindRequest>) -> Result<Response<pb::FindResponse>, Status> {
+                let indexes = Arc::clone(&self.indexes);
+                self.serve(request, move |call, request| call.find(&indexes, request)).await
+            }
         }
     };
 }
@@ -40,7 +59,6 @@ rpcs! {
     search(SearchRequest) -> SearchResponse;
     get_file_info(GetFileInfoRequest) -> GetFileInfoResponse;
     list_files(ListFilesRequest) -> ListFilesResponse;
-    find(FindRequest) -> FindResponse;
     list_links(ListLinksRequest) -> ListLinksResponse;
     upsert_section(UpsertSectionRequest) -> UpsertSectionResponse;
     append_to_section(AppendToSectionRequest) -> AppendToSectionResponse;

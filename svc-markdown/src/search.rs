@@ -2,22 +2,18 @@
 
 use std::ops::{ControlFlow, Range};
 
-use devkit_markdown_core::Document;
+use devkit_markdown_core::{Document, Pattern};
 use devkit_outline::{AddressError, Extent};
 use devkit_proto::markdown::v1 as pb;
+use devkit_service::Budget;
 use devkit_workspace::{Scope, VisiblePath};
 
-use crate::budget::{Budget, cost, number, start_within};
 use crate::collection::Visit;
 use crate::error::Error;
 use crate::library::Call;
-use crate::pattern::Pattern;
-use crate::read;
+use crate::messages::{self, number, query};
 
 const DEFAULT_RESULTS: u32 = 20;
-/// The field names and numbers of one result.
-const RESULT_BYTES: usize = 110;
-const FILE_BYTES: usize = 10;
 /// How much of a line that is too long for a reply is shown before its match.
 const LEAD_BYTES: usize = 60;
 
@@ -29,7 +25,7 @@ struct Hit {
 }
 
 /// The results so far.
-struct Page {
+struct Results {
     budget: Budget,
     wanted: usize,
     context: usize,
@@ -39,20 +35,21 @@ struct Page {
 impl Call<'_> {
     pub(crate) fn search(self, request: pb::SearchRequest) -> Result<pb::SearchResponse, Error> {
         let wanted = request.pattern.unwrap_or_default();
-        let (pattern, section) = (Pattern::new(&wanted, self.workspace)?, request.section.as_deref());
-        let mut page = Page {
-            // The reply repeats the query.
-            budget: self.budget(&[&*request.file, &wanted.text].concat()),
+        let is_cancelled = || self.workspace.check_cancelled().is_err();
+        let pattern = Pattern::new(query(&wanted), &is_cancelled)?;
+        let section = request.section.as_deref();
+        let mut results = Results {
+            budget: self.budget,
             wanted: request.max_results.unwrap_or(DEFAULT_RESULTS) as usize,
             context: request.context_lines as usize,
             response: pb::SearchResponse::default(),
         };
         if let Some(scope) = self.collection(&request.file)? {
-            return self.search_all(scope, &pattern, section, page);
+            return self.search_all(scope, &pattern, section, results);
         }
         let document = self.open(&request.file)?;
-        page.add(&document, None, &hits(&document, &pattern, document.scope(section)?)?);
-        Ok(pb::SearchResponse { revision: Some(document.revision()), ..page.response })
+        results.add(&document, None, &hits(&document, &pattern, document.scope(section)?)?);
+        Ok(pb::SearchResponse { revision: Some(document.revision()), ..results.response })
     }
 
     fn search_all(
@@ -60,9 +57,9 @@ impl Call<'_> {
         scope: Scope,
         pattern: &Pattern<'_>,
         section: Option<&str>,
-        mut page: Page,
+        mut results: Results,
     ) -> Result<pb::SearchResponse, Error> {
-        let share = Visit::reserve(&mut page.budget);
+        let share = Visit::reserve(&mut results.budget);
         let (mut has_section, mut failure) = (section.is_none(), None);
         let hits_in = |document: &Document| {
             let parts = sections(document, section);
@@ -71,15 +68,14 @@ impl Call<'_> {
         };
         // Documents are only counted here, so that few are in memory at a time. Those to show are read again.
         let count = |path: &VisiblePath| {
-            let (origin, bytes) = self.read_bytes(path)?;
-            Ok(hits_in(&Document::new(origin.decode(bytes)?)).map(|(is_searched, hits)| (is_searched, hits.len())))
+            Ok(hits_in(&self.read_uncached(path)?.document).map(|(is_searched, hits)| (is_searched, hits.len())))
         };
         let visit = self.each_document(scope, 0, count, |path, counted| {
             let outcome = counted.and_then(|(is_searched, count)| {
                 has_section |= is_searched;
-                match (count > 0 && !page.is_full()).then(|| self.read(&path)) {
-                    Some(Ok(document)) => page.add(&document, Some(path.to_string()), &hits_in(&document)?.1),
-                    _ => page.count(count),
+                match (count > 0 && !results.is_full()).then(|| self.read(&path)) {
+                    Some(Ok(document)) => results.add(&document, Some(path.to_string()), &hits_in(&document)?.1),
+                    _ => results.count(count),
                 }
                 Ok(())
             });
@@ -89,12 +85,12 @@ impl Call<'_> {
         failure.map_or(Ok(()), Err)?;
         match section {
             Some(address) if !has_section && visit.done > 0 => Err(Error::SectionNowhere(address.to_owned())),
-            _ => Ok(pb::SearchResponse { coverage: Some(visit.report(share)), ..page.response }),
+            _ => Ok(pb::SearchResponse { coverage: Some(visit.report(share)), ..results.response }),
         }
     }
 }
 
-impl Page {
+impl Results {
     fn is_full(&self) -> bool {
         self.response.truncated || self.response.results.len() >= self.wanted
     }
@@ -109,7 +105,7 @@ impl Page {
             if self.is_full() {
                 return;
             }
-            self.budget.split_off(file.as_deref().map_or(0, |file| cost(file) + FILE_BYTES));
+            self.budget.split_off(file.as_deref().map_or(0, |file| self.budget.cost(file)));
             let whole = hit.whole(document, self.context, &mut self.budget);
             self.response.truncated = whole.is_none();
             let result =
@@ -132,14 +128,8 @@ fn sections(document: &Document, address: Option<&str>) -> Vec<Range<usize>> {
 }
 
 fn hits(document: &Document, pattern: &Pattern<'_>, lines: Range<usize>) -> Result<Vec<Hit>, Error> {
-    let mut hits: Vec<Hit> = Vec::new();
-    pattern.each_match(&document.text, lines, |found| {
-        let offset = found.range().start;
-        let line = document.text.line_at(offset);
-        hits.extend(hits.last().is_none_or(|last| last.line != line).then_some(Hit { line, offset }));
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(hits)
+    let offsets = pattern.first_on_each_line(&document.text, lines)?;
+    Ok(offsets.into_iter().map(|offset| Hit { line: document.text.line_at(offset), offset }).collect())
 }
 
 impl Hit {
@@ -147,29 +137,32 @@ impl Hit {
     fn whole(self, document: &Document, context: usize, budget: &mut Budget) -> Option<pb::SearchResult> {
         let (text, section) = (&document.text, document.outline().section_at(self.line));
         let shown = self.line.saturating_sub(context)..(self.line + 1).saturating_add(context).min(text.line_count());
-        let names = section.map_or(0, |heading| cost(heading.text()) + cost(heading.anchor()));
+        let names = section.map_or(0, |heading| budget.cost(heading.text()) + budget.cost(heading.anchor()));
         let lines = |lines: Range<usize>| lines.map(|line| text.line(line).to_owned()).collect();
-        budget.take(RESULT_BYTES + names + cost(text.lines(shown.clone())) + shown.len()).then(|| pb::SearchResult {
-            line: number(self.line + 1),
-            content: text.line(self.line).to_owned(),
-            context_before: lines(shown.start..self.line),
-            context_after: lines(self.line + 1..shown.end),
-            section: section.map(read::message),
-            file: None,
-        })
+        budget
+            .take(budget.item_cost(names + shown.clone().map(|line| budget.entry_cost(text.line(line))).sum::<usize>()))
+            .then(|| pb::SearchResult {
+                line: number(self.line + 1),
+                content: text.line(self.line).to_owned(),
+                context_before: lines(shown.start..self.line),
+                context_after: lines(self.line + 1..shown.end),
+                section: section.map(messages::heading),
+                file: None,
+            })
     }
 
     /// The result without context, and with only as much of its line as fits.
     fn shortened(self, document: &Document, mut budget: Budget) -> pb::SearchResult {
-        let section = document.outline().section_at(self.line).map(read::message).map(|heading| pb::Heading {
+        let section = document.outline().section_at(self.line).map(messages::heading).map(|heading| pb::Heading {
             text: budget.label(&heading.text),
             anchor: budget.label(&heading.anchor),
             ..heading
         });
-        let (line, room) = (document.text.line(self.line), budget.left().saturating_sub(RESULT_BYTES));
+        let (line, room) =
+            (document.text.line(self.line), budget.of(budget.left().saturating_sub(budget.item_cost(0))));
         let lead = (self.offset - document.text.offset_of(self.line)).saturating_sub(LEAD_BYTES);
-        let start = if cost(line) > room { line.floor_char_boundary(lead) } else { 0 };
-        let content = start_within(&line[start..], room).to_owned();
+        let start = if room.cost(line) > room.left() { line.floor_char_boundary(lead) } else { 0 };
+        let content = room.start_of(&line[start..]).to_owned();
         pb::SearchResult { line: number(self.line + 1), content, section, ..Default::default() }
     }
 }

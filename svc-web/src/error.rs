@@ -56,7 +56,7 @@ pub(crate) enum Error {
     Status { host: String, status: StatusCode },
     #[error("the page is {0}; only HTML, Markdown, plain text and JSON can be read")]
     MediaType(String),
-    #[error("the page is compressed as {0}; only gzip, deflate, br and zstd can be read")]
+    #[error("the page is compressed as {0}; only gzip, br and zstd can be read")]
     Compression(String),
     #[error("converting the page took more than 5 seconds; try a smaller version of it")]
     TooSlow,

@@ -23,23 +23,20 @@ mod survey;
 mod table;
 mod tag;
 mod targets;
+mod text;
 mod title;
 mod writer;
 
 use devkit_proto::web::v1::Loss;
-use dom_query::NodeRef;
 use url::Url;
 
 use self::content::{Content, Method};
 use self::link::Links;
 pub(crate) use self::parse::parse;
 pub(crate) use self::targets::Targets;
+pub(crate) use self::text::one_line;
 use crate::error::Error;
 use crate::workers::Deadline;
-
-/// How far to look into an element that should be small. Reading all of each would be quadratic where they nest.
-const FIRST_NODES: usize = 32;
-const OPENING_BYTES: usize = 100;
 
 /// How much of a page is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,30 +72,4 @@ pub(crate) fn convert(html: &str, url: &Url, scope: Scope, deadline: &Deadline) 
     let loss =
         if is_cut || simple.is_cut { Some(Loss::MarkupCut) } else { (!simple.has_content).then_some(Loss::NoText) };
     Ok(Converted { markdown: markdown::render(&simple.html)?, targets: simple.targets, loss })
-}
-
-/// The start of a text, with each run of white space as one space.
-pub(crate) fn one_line(text: &str, max_bytes: usize) -> String {
-    let mut line = String::new();
-    for word in text.split_whitespace() {
-        if !line.is_empty() {
-            line.push(' ');
-        }
-        line.push_str(word);
-        if line.len() > max_bytes {
-            line.truncate(line.floor_char_boundary(max_bytes));
-            line.push('…');
-            break;
-        }
-    }
-    line
-}
-
-/// The start of an element's text, at a bounded cost.
-fn opening_text(element: &NodeRef<'_>) -> String {
-    let mut text = String::new();
-    for piece in element.descendants_it().take(FIRST_NODES).filter(NodeRef::is_text).map(|node| node.text()) {
-        text.push_str(&piece[..piece.floor_char_boundary(OPENING_BYTES)]);
-    }
-    one_line(&text, OPENING_BYTES)
 }

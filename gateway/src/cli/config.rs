@@ -33,8 +33,7 @@ impl Args {
         let (section, key) =
             name.split_once('.').with_context(|| format!("{name:?} is not NAMESPACE.KEY, such as core.readonly"))?;
         // Looking must not start a recovery, which is for a program that has the server's flags.
-        let mut settings = Settings::default();
-        settings.read_only = value.is_none();
+        let settings = Settings { read_only: value.is_none(), ..Settings::default() };
         let workspace = Root::open(Some(Path::new(root)), &settings)?.enter()?;
         // Its message holds its cause already, which anyhow would print again.
         let plain = |error: devkit_workspace::Error| anyhow!("{error}");

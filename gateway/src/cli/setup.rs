@@ -27,7 +27,7 @@ pub(super) struct Setup {
     hide: Vec<String>,
 
     #[command(flatten)]
-    workspace: devkit_workspace::Settings,
+    workspace: devkit_workspace_service::WorkspaceArgs,
 
     #[command(flatten)]
     web: devkit_web::Settings,
@@ -70,11 +70,12 @@ impl Setup {
         lifecycle: &Lifecycle,
     ) -> anyhow::Result<Gateway> {
         given.check_enforced(|backend| self.separate.of(backend).0.is_some())?;
+        let settings = self.workspace.settings();
         let needs_root = self.separate.markdown_url.is_none() || self.separate.files_url.is_none();
-        let root = needs_root.then(|| Root::open(root, &self.workspace)).transpose()?;
+        let root = needs_root.then(|| Root::open(root, &settings)).transpose()?;
         let markdown_settings =
             root.as_ref().map_or_else(MarkdownSettings::default, |it| it.markdown_settings().clone());
-        let read_only = match (self.workspace.read_only, markdown_settings.read_only()?) {
+        let read_only = match (settings.read_only, markdown_settings.read_only()?) {
             (true, _) => Some(ReadOnly::Flag),
             (false, is_set) => is_set.then_some(ReadOnly::MarkdownSetting),
         };
@@ -91,7 +92,7 @@ impl Setup {
     }
 
     pub(super) fn encoding(&self) -> Option<&'static Encoding> {
-        self.workspace.encoding
+        self.workspace.settings().encoding
     }
 
     /// Whether a root would confine nothing.

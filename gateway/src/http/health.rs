@@ -6,7 +6,7 @@ use axum::{Json, Router};
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use super::App;
+use super::app::App;
 use crate::services::Backend;
 
 pub(super) fn routes(app: App) -> Router {

@@ -20,9 +20,9 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::PollSender;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::App;
+use super::app::App;
 use super::body::Buffered;
-use crate::mcp::{Incoming, Wire, converse, message};
+use crate::mcp::{Incoming, Transport, converse, message};
 
 const MAX_SESSIONS: usize = 1024;
 
@@ -69,7 +69,7 @@ async fn open(State(sessions): State<Sessions>) -> Response {
         Some((message?, (incoming, closing)))
     });
     let outgoing = PollSender::new(outgoing).sink_map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
-    let conversation = tokio::spawn(converse(sessions.app.server(Wire::Sse), incoming, outgoing));
+    let conversation = tokio::spawn(converse(sessions.app.server(Transport::Sse), incoming, outgoing));
 
     let endpoint = Event::default().event("endpoint").data(format!("/messages?sessionId={id}"));
     let session = Session { id, sessions, _conversation: AbortOnDropHandle::new(conversation) };

@@ -12,9 +12,9 @@ use http::header::{ACCEPT, HeaderValue};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::App;
+use super::app::App;
 use super::body::Buffered;
-use crate::mcp::{Server, Wire, message};
+use crate::mcp::{Server, Transport, message};
 use crate::own_writes::OwnWrites;
 
 type Endpoint = Arc<StreamableHttpService<Server, NeverSessionManager>>;
@@ -27,7 +27,7 @@ pub(super) fn routes(app: App) -> Router {
         // The layer in front checks them, for SSE as well.
         .disable_allowed_hosts();
     let own_writes = Arc::new(OwnWrites::shared());
-    let server = move || Ok(app.server(Wire::Sessionless).sharing(Arc::clone(&own_writes)));
+    let server = move || Ok(app.server(Transport::Sessionless).sharing(Arc::clone(&own_writes)));
     let endpoint = StreamableHttpService::new(server, Arc::default(), config);
     Router::new().route("/mcp", post(answer)).route("/mcp/", post(answer)).with_state(Arc::new(endpoint))
 }

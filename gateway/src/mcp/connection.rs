@@ -13,14 +13,14 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde::Serialize;
-use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Mutex, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::message::Rejection;
-use super::order::{Order, Turn};
+use super::order::Order;
 use super::server::Server;
+use super::ticket::{Ticket, TicketSlot};
 use crate::tool::Effect;
 use crate::tools;
 
@@ -33,19 +33,6 @@ const MIN_BYTES: usize = 16 << 10;
 pub(crate) type Incoming = Result<(ClientJsonRpcMessage, usize), Box<Rejection>>;
 
 type Outgoing = Pin<Box<dyn Sink<Bytes, Error = io::Error> + Send>>;
-
-/// What a call gets on arrival, before rmcp hands it to a task of its own.
-pub(super) struct Ticket {
-    pub(super) turn: Turn,
-    pub(super) _window: OwnedSemaphorePermit,
-    /// The input has ended, and commands and fetches have had their time.
-    pub(super) overdue: CancellationToken,
-    pub(super) _running: TaskTrackerToken,
-}
-
-/// Request extensions must be `Clone`, so the one ticket is taken out of this.
-#[derive(Clone)]
-pub(super) struct TicketSlot(Arc<std::sync::Mutex<Option<Ticket>>>);
 
 struct Connection {
     incoming: BoxStream<'static, Incoming>,
@@ -90,12 +77,6 @@ pub(crate) async fn converse(
     Ok(())
 }
 
-impl TicketSlot {
-    pub(super) fn take(&self) -> Option<Ticket> {
-        self.0.lock().ok()?.take()
-    }
-}
-
 impl Connection {
     fn write<T: Serialize>(&self, message: &T) -> impl Future<Output = io::Result<()>> + Send + use<T> {
         let (encoded, outgoing, window) =
@@ -115,8 +96,8 @@ impl Connection {
         {
             let window = self.call_window.clone().acquire_many_owned(weight(*bytes)).await.ok()?;
             let (turn, overdue) = (self.order.arrive(tool.effect), self.overdue.clone());
-            let ticket = Ticket { turn, _window: window, overdue, _running: self.calls.token() };
-            request.request.extensions_mut().insert(TicketSlot(Arc::new(Some(ticket).into())));
+            let ticket = Ticket { tool, turn, _window: window, overdue, _running: self.calls.token() };
+            request.request.extensions_mut().insert(TicketSlot::new(ticket));
         }
         self.waiting.take().map(|(message, _)| message)
     }

@@ -13,7 +13,7 @@ use tracing::Span;
 use tracing::field::Empty;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use super::Wire;
+use super::transport::Transport;
 
 static DURATION: LazyLock<Histogram<f64>> =
     LazyLock::new(|| telemetry::durations("mcp.server.operation.duration", "MCP requests"));
@@ -30,7 +30,7 @@ impl Operation {
     pub(super) fn start(
         method: &'static str,
         tool: Option<&'static str>,
-        wire: Wire,
+        transport: Transport,
         context: &RequestContext<RoleServer>,
     ) -> Self {
         let name = tool.map_or_else(|| method.to_owned(), |tool| format!("{method} {tool}"));
@@ -43,7 +43,7 @@ impl Operation {
         });
         span.set_attribute("jsonrpc.request.id", format!("{:.64}", context.id.to_string()));
 
-        let transport = if wire == Wire::Stdio { "pipe" } else { "tcp" };
+        let transport = if transport == Transport::Stdio { "pipe" } else { "tcp" };
         let mut attributes =
             vec![KeyValue::new("mcp.method.name", method), KeyValue::new("network.transport", transport)];
         attributes.extend(tool.map(|tool| KeyValue::new("gen_ai.tool.name", tool)));

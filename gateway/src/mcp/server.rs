@@ -15,11 +15,12 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use super::connection::{Ticket, TicketSlot};
 use super::operation::Operation;
+use super::ticket::{Ticket, TicketSlot};
+use super::transport::Transport;
 use crate::gateway::Gateway;
 use crate::own_writes::OwnWrites;
-use crate::services::{Backend, Offer};
+use crate::services::{Backend, Capabilities};
 use crate::tool::{Arguments, Declared, Effect, Reply};
 use crate::tools;
 
@@ -29,26 +30,23 @@ const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 pub(crate) struct Server {
     gateway: Arc<Gateway>,
     lifecycle: Lifecycle,
-    wire: Wire,
+    transport: Transport,
     closing: CancellationToken,
     own_writes: Arc<OwnWrites>,
-    /// The offers that the client's tool list stems from.
-    told: Mutex<[Offer; 3]>,
-}
-
-/// How a client is connected.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wire {
-    Stdio,
-    Sse,
-    Sessionless,
+    /// The capabilities that the client's tool list stems from.
+    told: Mutex<[Capabilities; 3]>,
 }
 
 impl Server {
     /// Subscriptions end once `closing` is cancelled.
-    pub(crate) fn new(gateway: Arc<Gateway>, lifecycle: Lifecycle, wire: Wire, closing: CancellationToken) -> Self {
-        let told = Mutex::new(Backend::ALL.map(|backend| gateway.services.offer(backend)));
-        Self { gateway, lifecycle, wire, closing, own_writes: Arc::default(), told }
+    pub(crate) fn new(
+        gateway: Arc<Gateway>,
+        lifecycle: Lifecycle,
+        transport: Transport,
+        closing: CancellationToken,
+    ) -> Self {
+        let told = Mutex::new(Backend::ALL.map(|backend| gateway.services.capabilities(backend)));
+        Self { gateway, lifecycle, transport, closing, own_writes: Arc::default(), told }
     }
 
     /// Makes it one of several that count as one connection for `undo`.
@@ -65,9 +63,9 @@ impl Server {
         &self,
         tool: &Declared,
         arguments: Arguments,
+        ticket: Option<Ticket>,
         context: &RequestContext<RoleServer>,
     ) -> Option<Reply> {
-        let ticket = context.extensions.get().and_then(TicketSlot::take);
         if let Some(ticket) = &ticket {
             context.ct.run_until_cancelled(ticket.turn.wait()).await?;
         }
@@ -94,9 +92,9 @@ impl Server {
         }
     }
 
-    /// Records the present offers as known to the client, and says whether they are news to it.
+    /// Records the present capabilities as known to the client, and says whether they are news to it.
     fn catch_up(&self) -> bool {
-        let now = Backend::ALL.map(|backend| self.gateway.services.offer(backend));
+        let now = Backend::ALL.map(|backend| self.gateway.services.capabilities(backend));
         std::mem::replace(&mut *self.told.lock().unwrap_or_else(PoisonError::into_inner), now) != now
     }
 }
@@ -113,8 +111,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let operation = Operation::start("tools/list", None, self.wire, &context);
-        self.gateway.services.refresh_offers().instrument(operation.span()).await;
+        let operation = Operation::start("tools/list", None, self.transport, &context);
+        self.gateway.services.refresh_capabilities().instrument(operation.span()).await;
         self.catch_up();
         operation.end(None);
         Ok(ListToolsResult::with_all_items(self.gateway.listed().map(describe).collect()))
@@ -125,8 +123,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (tool, _in_flight) = (tools::named(&request.name), self.lifecycle.hold());
-        let operation = Operation::start("tools/call", tool.as_ref().ok().map(|it| it.name), self.wire, &context);
+        let _in_flight = self.lifecycle.hold();
+        let ticket = context.extensions.get().and_then(TicketSlot::take);
+        let tool = ticket.as_ref().map_or_else(|| tools::named(&request.name), |ticket| Ok(ticket.tool));
+        let operation = Operation::start("tools/call", tool.as_ref().ok().map(|it| it.name), self.transport, &context);
         let tool = match tool {
             Ok(tool) => tool,
             Err(message) => {
@@ -134,15 +134,16 @@ impl ServerHandler for Server {
                 return Err(ErrorData::invalid_params(message, None));
             }
         };
-        let call =
-            self.call_in_turn(tool, request.arguments.unwrap_or_default(), &context).instrument(operation.span());
+        let call = self
+            .call_in_turn(tool, request.arguments.unwrap_or_default(), ticket, &context)
+            .instrument(operation.span());
         let reply = call.await.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
         operation.end(reply.failed.then_some("tool_error"));
 
         // From this revision on, a client that wants to be told subscribes.
         let subscribes =
             context.protocol_version().is_some_and(|it| it.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
-        if self.wire != Wire::Sessionless && !subscribes && self.catch_up() {
+        if self.transport != Transport::Sessionless && !subscribes && self.catch_up() {
             let _ = context.peer.notify_tool_list_changed().await;
         }
         let note = (!reply.notes.is_empty()).then(|| reply.notes.join("\n"));
@@ -159,7 +160,7 @@ impl ServerHandler for Server {
             tokio::select! {
                 () = subscription.cancelled() => return Ok(()),
                 () = self.closing.cancelled() => return Ok(()),
-                () = self.gateway.services.offers_changed() => {
+                () = self.gateway.services.capabilities_changed() => {
                     let _ = subscription.sink().notify_tool_list_changed().await;
                 }
             }

@@ -10,8 +10,10 @@ use futures::StreamExt;
 use tokio_util::codec::{Decoder, Encoder, FramedRead, FramedWrite};
 use tokio_util::sync::CancellationToken;
 
+use super::connection::{Incoming, converse};
 use super::message::{self, END_BYTES, Rejection};
-use super::{Incoming, Server, Wire, converse};
+use super::server::Server;
+use super::transport::Transport;
 use crate::gateway::Gateway;
 
 const READ_BYTES: usize = 16 << 10;
@@ -23,7 +25,7 @@ pub(crate) async fn serve(gateway: Gateway, lifecycle: Lifecycle) -> anyhow::Res
     let incoming = FramedRead::with_capacity(stdin, Lines::default(), READ_BYTES)
         .scan((), |(), line| std::future::ready(line.ok()))
         .take_until(signalled.clone().cancelled_owned());
-    let server = Server::new(Arc::new(gateway), lifecycle.clone(), Wire::Stdio, CancellationToken::new());
+    let server = Server::new(Arc::new(gateway), lifecycle.clone(), Transport::Stdio, CancellationToken::new());
     let mut conversation = std::pin::pin!(converse(server, incoming, FramedWrite::new(stdout, Lines::default())));
     tokio::select! {
         outcome = &mut conversation => outcome?,

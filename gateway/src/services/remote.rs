@@ -6,17 +6,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
-use devkit_proto::Method;
 use devkit_proto::service::v1::Reason;
+use devkit_proto::{Method, PROTOS_HASH, PROTOS_HEADER};
 use devkit_service::{Grpc, Token};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
+use http::HeaderValue;
 use http_body_util::BodyExt;
 use tonic::body::Body;
 use tonic::{Code, Status};
 use tower::service_fn;
 
-use super::Backend;
+use super::backend::Backend;
 use super::replica::{Health, Replica};
 
 const LOOK_UP_EVERY: Duration = Duration::from_secs(2);
@@ -87,6 +88,7 @@ impl Remote {
     async fn call(self, request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
         let (mut head, body) = request.into_parts();
         let is_repeatable = Method::at(head.uri.path()).is_some_and(Method::is_repeatable);
+        head.headers.insert(PROTOS_HEADER, HeaderValue::from_static(PROTOS_HASH));
         if let Some(token) = &self.0.token {
             token.authorize(&mut head.headers);
         }

@@ -2,11 +2,13 @@
 
 use devkit_proto::service::v1::Reason;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tonic::Status;
 
-use super::Arguments;
 use super::signature::{Kind, Parameter, Signature};
+
+/// The arguments of a call, as a client sent them.
+pub(crate) type Arguments = Map<String, Value>;
 
 /// How much of a name is compared and quoted.
 const MAX_NAME_CHARS: usize = 64;
@@ -28,7 +30,9 @@ pub(super) fn conform(given: Arguments, tool: &str, signature: &Signature) -> Re
             let hint = meant(&name, &unused).map(|real| format!("the nearest is {real:?}; ")).unwrap_or_default();
             return Err(Reason::InvalidInput.status(format!("unknown argument {name:?}; {hint}{}", takes())));
         };
-        if !value.is_null() {
+        // Some models must fill in every argument, and send an empty string for one that they do not want.
+        let is_blank = !parameter.required && parameter.kind == Kind::Text && value == "";
+        if !value.is_null() && !is_blank {
             let invalid = |wanted| Reason::InvalidInput.status(format!("the argument {name:?} must be {wanted}"));
             let value = coerce(value, &parameter.kind).map_err(invalid)?;
             arguments.insert(name, value);

@@ -2,11 +2,16 @@
 
 use devkit_proto::files::v1::exec_command_response::End;
 use devkit_proto::files::v1::{self as pb, Interruption};
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use crate::tool::{Call, Declared, Effect, Group, Reply, Tool};
+use crate::tool::{Call, Declared, Effect, Group, Reply, Tool, framing};
+
+/// What the labels of a listed command take, and that of each of its arguments.
+const COMMAND_LABEL_BYTES: u32 = 90;
+const ARGUMENT_LABEL_BYTES: u32 = 12;
 
 pub(super) fn tools() -> Vec<Declared> {
     vec![Declared::of::<AvailableCommands>(), Declared::of::<ExecCommand>()]
@@ -22,8 +27,12 @@ impl Tool for AvailableCommands {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
+    fn framing(&self) -> Framing {
+        Framing { entry_bytes: ARGUMENT_LABEL_BYTES, ..framing::lines(COMMAND_LABEL_BYTES) }
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let list = call.services.commands().list_commands(pb::ListCommandsRequest {}).await?.into_inner();
+        let list = call.commands().list_commands(pb::ListCommandsRequest {}).await?.into_inner();
         let none = "no command is configured; the user can add them under [commands] in .nixdevkit/config.ini";
         Ok(Reply::new(list.commands.iter().map(describe).collect::<Vec<_>>().join("\n\n"))
             .note(list.commands.is_empty().then(|| none.to_owned()))
@@ -68,7 +77,7 @@ impl Tool for ExecCommand {
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { name, arguments, timeout } = self;
         let request = pb::ExecCommandRequest { name, arguments, timeout_seconds: Some(timeout) };
-        let ran = call.services.commands().exec_command(request).await?.into_inner();
+        let ran = call.commands().exec_command(request).await?.into_inner();
         let (interruption, omitted) = (ran.interruption(), ran.omitted_bytes);
 
         let mut text = ran.output;

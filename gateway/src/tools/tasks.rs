@@ -33,7 +33,7 @@ impl Tool for List {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let list = call.services.tasks().list_tasks(pb::ListTasksRequest { offset: self.offset }).await?.into_inner();
+        let list = call.tasks().list_tasks(pb::ListTasksRequest { offset: self.offset }).await?.into_inner();
         Ok(Reply::new(list.content)
             .note(list.line_cut.then(|| "the line is longer than a reply, so its end is skipped".to_owned()))
             .next_offset(list.next_offset))
@@ -58,7 +58,7 @@ impl Tool for Create {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::CreateTaskRequest { description: self.description, parent: self.parent };
-        Ok(Reply::new(format!("ID: {}", call.services.tasks().create_task(request).await?.into_inner().id)))
+        Ok(Reply::new(format!("ID: {}", call.tasks().create_task(request).await?.into_inner().id)))
     }
 }
 
@@ -93,7 +93,7 @@ impl Tool for SetStatus {
             Progress::Begun => pb::TaskStatus::InProgress,
             Progress::Completed => pb::TaskStatus::Completed,
         };
-        call.services.tasks().set_task_status(pb::SetTaskStatusRequest { id: self.id, status: status.into() }).await?;
+        call.tasks().set_task_status(pb::SetTaskStatusRequest { id: self.id, status: status.into() }).await?;
         Ok(Reply::new("true"))
     }
 }
@@ -113,7 +113,7 @@ impl Tool for Delete {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        call.services.tasks().delete_task(pb::DeleteTaskRequest { id: self.id }).await?;
+        call.tasks().delete_task(pb::DeleteTaskRequest { id: self.id }).await?;
         Ok(Reply::new("true"))
     }
 }
@@ -129,7 +129,7 @@ impl Tool for Clear {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        call.services.tasks().clear_tasks(pb::ClearTasksRequest {}).await?;
+        call.tasks().clear_tasks(pb::ClearTasksRequest {}).await?;
         Ok(Reply::new("true"))
     }
 }

@@ -41,7 +41,7 @@ impl Tool for ReadPage {
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { url, outline, section, offset, raw } = self;
         let request = pb::ReadPageRequest { url, raw, outline, section, offset };
-        let page = call.services.web().read_page(request).await?.into_inner();
+        let page = call.web().read_page(request).await?.into_inner();
         let marker = if page.next_offset.is_some() { PARTIAL } else { "" };
         let cut = page.next_offset.map(|next| {
             let shortcut = if outline { "" } else { ", or pick a section from outline=true" };
@@ -88,7 +88,7 @@ impl Tool for Search {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::SearchRequest { query: self.search_query, max_results: self.max_results };
-        let results = call.services.web().search(request).await?.into_inner().results;
+        let results = call.web().search(request).await?.into_inner().results;
         let entry =
             |it: &pb::SearchResult| format!("Title: {}\nUrl: {}\nDescription: {}", it.title, it.url, it.description);
         let entries: Vec<_> = results.iter().map(entry).collect();

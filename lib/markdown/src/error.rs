@@ -1,4 +1,5 @@
-use devkit_outline::AddressError;
+use devkit_outline::{AddressError, Candidate};
+use devkit_text::{EncodeError, TooManyMatches};
 
 /// Why a document cannot be read or changed as asked. Each message names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -8,6 +9,73 @@ pub enum Error {
     Address(#[from] AddressError),
     #[error("{0}")]
     Argument(&'static str),
+    #[error("{path} cannot take the new text: {cause}")]
+    Unencodable { path: String, cause: EncodeError },
+    #[error("{path} would have {size} bytes, over the limit of {limit}")]
+    TooLarge { path: String, size: u64, limit: u64 },
+    #[error("the document {0}")]
+    TooManyMatches(#[from] TooManyMatches),
+    #[error("the call was cancelled")]
+    Cancelled,
+
+    #[error("the regex is not valid: {0}")]
+    BadRegex(String),
+    #[error(
+        "the regex takes too many steps, over 1,000,000 for one match; simplify its lookaround, backreferences or \
+         nested repeats"
+    )]
+    TooManySteps,
+    #[error("matching took over 10 s for one document; simplify the regex, or keep to one section")]
+    SlowMatching,
+    #[error(
+        "letter case decides what is replaced, since these match if it is ignored: {0}; pass case_sensitive=true to \
+         keep to the case of find, or case_sensitive=false to replace all of them"
+    )]
+    CaseUndecided(String),
+    #[error(
+        "replace holds {0}, which would be written as it stands; a group is $1, ${{name}} or $<name>, and the whole \
+         match is $&. If it is meant as it stands, pass force=true"
+    )]
+    ForeignReference(String),
+
+    #[error(
+        "no heading is {title:?}, but {:?} (line {}) begins so; use that heading, or pass heading_level to insert a \
+         new section",
+        .near[0].text, .near[0].line
+    )]
+    NearMiss { title: String, near: Vec<Candidate> },
+    #[error(
+        "heading names the section at line {line}, under {parent:?}, and insert_after is elsewhere; to add a namesake, \
+         give heading as \"Parent > New\", and to replace that section, leave insert_after out"
+    )]
+    Elsewhere { parent: String, line: u32 },
+    #[error(
+        "this would break {what} at line {line}; check for an unclosed code fence or HTML block, or a lost line break"
+    )]
+    Collateral { what: String, line: usize },
+    #[error(
+        "content defines {label}, which line {line} already defines differently for the rest of the document; use \
+         another label, or change that definition with md_replace_text"
+    )]
+    Redefined { label: String, line: usize },
+
+    #[error(
+        "the link to {target:?} at {file}:{line} could not be kept pointing at its section; give that heading a \
+         unique {{#id}}, or change the link first"
+    )]
+    Unrepairable { file: String, line: usize, target: String },
+    #[error("to_file defines [{label}] as something else; give it another label at line {line} first")]
+    LabelTaken { label: String, line: usize },
+    #[error(
+        "the plain text {label} at {place} would become a link, since the other document defines that label; first \
+         write it as \\{label} or as code"
+    )]
+    Captured { label: String, place: String },
+    #[error(
+        "{file} defines {label} twice, at lines {} and {}, and after the move the second would count; remove one first",
+        .lines[0], .lines[1]
+    )]
+    DefinedTwice { label: String, file: String, lines: [usize; 2] },
 
     #[error("the front matter is not valid {language}: {cause}; mend it with md_replace_text")]
     BrokenFrontMatter { language: &'static str, cause: String },

@@ -15,7 +15,6 @@ const COMPARED_CHARS: usize = 80;
 
 /// An address that names no heading, or more than one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum AddressError {
     /// Nothing matches.
     #[error("no heading matches {address:?}; {}", suggest(nearest))]
@@ -37,7 +36,6 @@ pub enum AddressError {
 
 /// A heading that an address may have meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Candidate {
     /// The heading without markup.
     pub text: String,
@@ -49,7 +47,6 @@ pub struct Candidate {
 
 /// An address that matches nothing, read as the description of a section to insert.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct NewSection<'a> {
     /// The heading's source, without leading `#`s.
     pub title: &'a str,

@@ -12,6 +12,7 @@
 
 mod address;
 mod anchor;
+mod builder;
 mod front_matter;
 mod heading;
 mod html;

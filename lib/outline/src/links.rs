@@ -10,8 +10,9 @@ use comrak::Arena;
 use comrak::nodes::{Node, NodeValue};
 
 use crate::anchor::Anchors;
+use crate::builder::read_heading;
 use crate::front_matter::FrontMatter;
-use crate::outline::{Outline, read_heading};
+use crate::outline::Outline;
 use crate::{html, syntax};
 
 /// One document's links, anchors and definitions, each in document order. Nothing in code counts.
@@ -28,7 +29,6 @@ pub struct Links {
 
 /// Where an inline link, an image or a link definition points.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Target {
     /// With Markdown's escapes undone, but not percent-decoded.
     pub url: String,
@@ -38,7 +38,6 @@ pub struct Target {
 
 /// A place that a URL's fragment can name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Anchor {
     /// Without `#`.
     pub name: String,
@@ -59,7 +58,6 @@ pub struct Label {
 
 /// A link definition or a footnote.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Definition {
     /// What it defines.
     pub label: Label,
@@ -73,7 +71,6 @@ pub struct Definition {
 
 /// A use of a [`Definition`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Reference {
     /// What it uses.
     pub label: Label,

@@ -1,23 +1,16 @@
-mod builder;
-
 use std::collections::HashMap;
 use std::ops::Range;
 
-use comrak::nodes::Node;
-
-pub(crate) use self::builder::{Builder, read_heading};
-use crate::anchor::Anchors;
 use crate::front_matter::FrontMatter;
 use crate::heading::{Extent, Heading};
-use crate::pieces;
 
 /// The sections of one document.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
-    headings: Vec<Heading>,
-    front_matter: Option<FrontMatter>,
-    blocks: Vec<(Range<usize>, Block)>,
-    closing_definitions: Range<usize>,
+    pub(crate) headings: Vec<Heading>,
+    pub(crate) front_matter: Option<FrontMatter>,
+    pub(crate) blocks: Vec<(Range<usize>, Block)>,
+    pub(crate) closing_definitions: Range<usize>,
 }
 
 /// A top-level block that further lines of its kind would continue.
@@ -30,22 +23,6 @@ pub enum Block {
 }
 
 impl Outline {
-    /// Outlines a text. Every text is valid Markdown, so this cannot fail.
-    pub fn parse(text: &str) -> Self {
-        pieces::outline(text)
-    }
-
-    pub(crate) fn read(
-        root: Node<'_>,
-        lines: &[&str],
-        front_matter: Option<FrontMatter>,
-        anchors: &mut Anchors,
-    ) -> Self {
-        let mut builder = Builder::new(lines);
-        root.children().for_each(|block| builder.add(block, 0, anchors));
-        builder.finish(front_matter)
-    }
-
     /// The top-level headings, in order. Those in quotes and lists open no section.
     pub fn headings(&self) -> &[Heading] {
         &self.headings

@@ -10,7 +10,6 @@ use crate::{html, syntax};
 
 /// One heading, paragraph, table row or code block, without markup, URLs or comments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Passage<'a> {
     /// How many top-level headings there are up to here: 0 before the first.
     pub section: usize,

@@ -7,14 +7,18 @@ use comrak::Arena;
 use comrak::nodes::{Node, NodeValue};
 
 use crate::anchor::Anchors;
+use crate::builder::Builder;
 use crate::front_matter::FrontMatter;
-use crate::outline::{Builder, Outline};
+use crate::outline::Outline;
 use crate::syntax;
 
 const PIECE_BYTES: usize = 24 << 10;
 
-pub(crate) fn outline(text: &str) -> Outline {
-    in_pieces(text, PIECE_BYTES)
+impl Outline {
+    /// Outlines a text. Every text is valid Markdown, so this cannot fail.
+    pub fn parse(text: &str) -> Self {
+        in_pieces(text, PIECE_BYTES)
+    }
 }
 
 fn in_pieces(text: &str, piece_bytes: usize) -> Outline {

@@ -10,7 +10,6 @@ use crate::token::Token;
 /// The flags of every program.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Access and logs")]
-#[non_exhaustive]
 pub struct ProgramArgs {
     /// A file with the bearer token that callers must send. DEVKIT_TOKEN may hold the token itself
     #[arg(long, env = "DEVKIT_TOKEN_FILE", value_name = "FILE")]
@@ -32,7 +31,6 @@ pub struct ProgramArgs {
 /// The form of the logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[allow(missing_docs, reason = "clap would print them, and the names say it all")]
-#[non_exhaustive]
 pub enum LogFormat {
     Text,
     Json,

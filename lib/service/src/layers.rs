@@ -1,7 +1,7 @@
 //! What happens around each RPC on the serving side.
 
 pub(crate) mod auth;
-pub(crate) mod level;
 pub(crate) mod limit;
 pub(crate) mod panic;
+pub(crate) mod protos;
 pub(crate) mod trace;

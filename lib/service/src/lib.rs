@@ -6,6 +6,7 @@
 mod access;
 mod address;
 mod args;
+mod budget;
 mod layers;
 mod lifecycle;
 mod peer;
@@ -17,6 +18,7 @@ mod token;
 pub use access::{Access, Denial};
 pub use address::Address;
 pub use args::{LogFormat, ProgramArgs, command, parse};
+pub use budget::Budget;
 pub use layers::limit::CallLimit;
 pub use lifecycle::{GRACE, Lifecycle, termination};
 pub use peer::Peer;

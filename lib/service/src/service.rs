@@ -14,7 +14,7 @@ use tower::util::BoxCloneSyncService;
 
 use crate::access::Access;
 use crate::layers::limit::CallLimit;
-use crate::layers::{auth, level, limit, panic, trace};
+use crate::layers::{auth, limit, panic, protos, trace};
 use crate::lifecycle::Lifecycle;
 
 /// The way to a service, in this process or another. Generated clients are made from it.
@@ -27,8 +27,7 @@ pub struct Service {
 }
 
 impl Service {
-    /// Wraps the `routes` of the gRPC services with these full `names`. `capabilities` may block; the API level is
-    /// filled in for it.
+    /// Wraps the `routes` of the gRPC services with these full `names`. `capabilities` may block.
     pub fn new(
         routes: Routes,
         names: &'static [&'static str],
@@ -66,7 +65,7 @@ impl Service {
 
         // A layer covers only the routes added before it, and runs before the layers added before it. So a stranger
         // cannot use up the limit, and health answers without a token even when the service is full.
-        let own = self.observed().layer(from_fn(level::refuse_newer));
+        let own = self.observed().layer(from_fn(protos::refuse_others));
         let reflected =
             Routes::from(own).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
         let guarded = reflected.into_axum_router().layer(from_fn_with_state(access, auth::check));
@@ -86,6 +85,6 @@ impl InfoService for Info {
     async fn capabilities(&self, _: Request<CapabilitiesRequest>) -> Result<Response<CapabilitiesResponse>, Status> {
         let report = Arc::clone(&self.0);
         let capabilities = tokio::task::spawn_blocking(move || report()).await.map_err(|_| panic::status())?;
-        Ok(Response::new(CapabilitiesResponse { api_level: devkit_proto::API_LEVEL, ..capabilities }))
+        Ok(Response::new(capabilities))
     }
 }

@@ -5,12 +5,12 @@
 
 mod export;
 mod logs;
+mod metrics;
 mod propagation;
 mod rpc;
 
 use std::time::Duration;
 
-use opentelemetry::metrics::Histogram;
 use opentelemetry::trace::TracerProvider;
 use tracing::Metadata;
 use tracing_subscriber::Layer;
@@ -19,17 +19,13 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use self::export::Providers;
+pub use self::metrics::durations;
 pub use self::propagation::adopt;
 pub use self::rpc::Rpc;
 use crate::args::LogFormat;
 
 /// The longest that a dead collector may delay the exit.
 const FLUSH: Duration = Duration::from_secs(2);
-
-/// In seconds. Most calls take well under a millisecond, and a command may take minutes.
-const BUCKETS: [f64; 18] = [
-    0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0, 300.0,
-];
 
 pub(crate) struct Telemetry(Providers);
 
@@ -64,12 +60,6 @@ impl Telemetry {
             tracing::warn!("the collector did not take the last telemetry in time");
         }
     }
-}
-
-/// A histogram of durations in seconds. It records nothing unless metrics are exported.
-pub fn durations(name: &'static str, description: &'static str) -> Histogram<f64> {
-    let meter = opentelemetry::global::meter("devkit");
-    meter.f64_histogram(name).with_description(description).with_unit("s").with_boundaries(BUCKETS.into()).build()
 }
 
 fn is_own_span(metadata: &Metadata<'_>) -> bool {

@@ -21,6 +21,7 @@ mod pattern;
 mod replacement;
 mod splice;
 mod stream;
+mod substitution;
 mod text;
 
 pub use charset::{Charset, Encoding, legacy_encoding};
@@ -29,4 +30,5 @@ pub use pattern::Pattern;
 pub use replacement::{Reference, Replacement};
 pub use splice::Splice;
 pub use stream::TextReader;
+pub use substitution::{Substitution, TooManyMatches};
 pub use text::Text;

@@ -1,13 +1,10 @@
 use std::io;
 
 use devkit_guards::Slip;
-use devkit_proto::service::v1::Reason;
 use devkit_text::EncodeError;
-use tonic::Status;
 
 /// Why the workspace refused. Each message names the cause and the way out, and paths in it are root-relative.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each variant means")]
 pub enum Error {
     #[error("{0} does not exist; paths are relative to the root, so list its folder to find the right one")]
@@ -69,35 +66,6 @@ pub enum Error {
 /// Input may be refused for its very length, and then must not come back whole.
 pub(crate) fn clipped(text: &str) -> String {
     text.char_indices().nth(200).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-}
-
-impl From<Error> for Status {
-    fn from(error: Error) -> Self {
-        let reason = match error {
-            Error::NotFound(_)
-            | Error::Hidden(_)
-            | Error::Secret(_)
-            | Error::Unreadable { .. }
-            | Error::RootGone(_) => Reason::FileNotFound,
-            Error::Outside(_)
-            | Error::BadPath { .. }
-            | Error::BadGlob { .. }
-            | Error::WrongKind { .. }
-            | Error::TooLarge { .. }
-            | Error::Exists(_)
-            | Error::Unencodable { .. }
-            | Error::Slip { .. }
-            | Error::Refused(_) => Reason::InvalidInput,
-            Error::Binary(_) => Reason::ParseError,
-            Error::ReadOnly(_) | Error::Protected(_) => Reason::ReadOnly,
-            Error::NotWritable(_) | Error::Write { .. } | Error::Journal(_) | Error::Unrecovered(_) => {
-                Reason::WriteError
-            }
-            Error::Busy(_) | Error::Changed(_) => Reason::Conflict,
-            Error::Cancelled => return Self::cancelled(error.to_string()),
-        };
-        reason.status(error)
-    }
 }
 
 /// Says which path an I/O error is about.

@@ -1,40 +1,52 @@
 //! The only code that touches Devkit's root: confined paths, walks, settings and transactions.
 //!
 //! A program opens a [`Root`] once, and gets a [`Workspace`] from it for each request. The types lead the way from
-//! there. Only [`Workspace::resolve`] and walks make a [`VisiblePath`]; only reading one gives the [`Origin`] that
-//! a rewrite needs; and only [`Workspace::transact`] hands out the [`Plan`] that takes it.
+//! there. Only [`Workspace::resolve`] and walks make a [`VisiblePath`]; only [`Workspace::transact`] hands out the
+//! [`Transaction`] that can change one; and that takes only [`Guarded`] bytes.
 //!
 //! ```
-//! use devkit_workspace::{Error, Mode, Root, Settings};
+//! use devkit_workspace::{Error, Guarded, Mode, Root, Settings};
 //!
 //! let folder = tempfile::tempdir()?;
 //! std::fs::write(folder.path().join("a.txt"), "one\r\ntwo\r\n")?;
 //! let workspace = Root::open(Some(folder.path()), &Settings::default())?.enter()?;
-//! workspace.transact("edit", Mode::Apply, |plan| {
-//!     let (origin, text) = workspace.read_text(&workspace.resolve("a.txt")?)?;
-//!     let edited = origin.spliced(&text, &[text.replace_lines(1..2, &["2"])])?;
-//!     plan.rewrite(&origin, edited.into_bytes(), None)?;
+//! workspace.transact("edit", Mode::Apply, |transaction| {
+//!     let path = workspace.resolve("a.txt")?;
+//!     let text = transaction.read_text(&path)?;
+//!     let edited = path.spliced(&text, &[text.replace_lines(1..2, &["2"])])?;
+//!     transaction.write(&path, Guarded::forced(edited.into_bytes()))?;
+//!     assert_eq!(transaction.read_text(&path)?.as_str(), "one\n2\n");
 //!     Ok::<_, Error>(())
 //! })?;
 //! assert_eq!(std::fs::read(folder.path().join("a.txt"))?, b"one\r\n2\r\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cancellation;
 mod disk;
 mod error;
 mod journal;
+mod link_targets;
+mod lock_timeout;
+mod own_file;
 mod path;
+mod policy;
 mod read;
+mod relative;
 mod root;
 mod settings;
 mod walk;
+mod workspace;
 mod write;
 
-pub use disk::{Kind, Metadata};
+pub use cancellation::Cancellation;
+pub use disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp};
 pub use error::Error;
+pub use own_file::OwnFile;
 pub use path::VisiblePath;
-pub use read::{Access, MAX_FILE_BYTES, Origin, Stamp, TextStream};
-pub use root::{Root, Workspace};
+pub use read::{Access, Origin, TextStream};
+pub use root::{Caller, Root};
 pub use settings::{Config, MarkdownSettings, Settings};
-pub use walk::{Scope, Walk, in_order};
-pub use write::{Entry, FileState, Mode, OwnFile, Plan, Removal, Reversal, Template};
+pub use walk::{Scope, Skipped, Walk, in_order};
+pub use workspace::Workspace;
+pub use write::{Change, Entry, FileState, FileVersion, Guarded, Mode, Removal, Reversal, StagedFile, Transaction};

@@ -1,19 +1,17 @@
+//! Reading files, and the proof of what was read.
+
 use std::fs::{File, TryLockError};
-use std::io::{self, Read};
+use std::io::Read;
 use std::time::{Duration, Instant, SystemTime};
 
-use devkit_text::{Encoding, Splice, Text, TextReader};
-use serde::{Deserialize, Serialize};
+use devkit_text::{Encoding, Text, TextReader};
 
-use crate::disk::{Disk, Kind, Metadata};
+use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp, read_up_to};
 use crate::error::{About, Error};
 use crate::journal::Journal;
-use crate::path::{RelPath, VisiblePath};
-use crate::root::Workspace;
-use crate::write::Patience;
-
-/// The largest file that is held in memory, to be rewritten or compared.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
+use crate::lock_timeout::LockTimeout;
+use crate::path::VisiblePath;
+use crate::workspace::Workspace;
 
 /// How long a reader respects a lock while no write is in the journal. After that it is another program's.
 const FOREIGN_LOCK: Duration = Duration::from_millis(200);
@@ -31,28 +29,13 @@ pub struct Origin {
 /// A text file that is being read.
 pub type TextStream = TextReader<File>;
 
-/// The length and a 128-bit hash of some bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Stamp {
-    pub(crate) len: u64,
-    hash: [u64; 2],
-}
-
 /// What this process may do with an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the three Unix permissions")]
-#[non_exhaustive]
 pub struct Access {
     pub read: bool,
     pub write: bool,
     pub execute: bool,
-}
-
-/// An open file, and all that it holds.
-pub(crate) struct Snapshot {
-    pub(crate) file: File,
-    pub(crate) metadata: Metadata,
-    pub(crate) bytes: Vec<u8>,
 }
 
 impl Origin {
@@ -74,24 +57,6 @@ impl Origin {
     /// Decodes the bytes that were read with it.
     pub fn decode(&self, bytes: Vec<u8>) -> Result<Text, Error> {
         Text::decode_with(bytes, self.legacy).ok_or_else(|| Error::Binary(self.path.to_string()))
-    }
-
-    /// What the file, read as `text`, would be after some splices.
-    pub fn spliced(&self, text: &Text, splices: &[Splice]) -> Result<Text, Error> {
-        text.spliced(splices).map_err(|cause| Error::Unencodable { path: self.path.to_string(), cause })
-    }
-}
-
-impl Stamp {
-    /// Stamps some bytes.
-    pub fn of(bytes: &[u8]) -> Self {
-        let hash = xxhash_rust::xxh3::xxh3_128(bytes);
-        Self { len: bytes.len() as u64, hash: [(hash >> 64) as u64, hash as u64] }
-    }
-
-    /// The eight hex digits by which callers name a file's version.
-    pub fn version(&self) -> String {
-        format!("{:08x}", self.hash[0] >> 32)
     }
 }
 
@@ -162,61 +127,18 @@ impl Workspace {
         self.check_cancelled()?;
         path.expect(Kind::File)?;
         self.check_not_secret(path)?;
-        let (mut patience, started) = (Patience::new(self), Instant::now());
+        let mut timeout = LockTimeout::new(&self.cancellation);
+        let started = Instant::now();
         loop {
             let (file, metadata) = self.disk.open(&path.path).reading(path)?;
             match file.try_lock_shared() {
                 Err(TryLockError::WouldBlock)
                     if metadata.len > 0 && started.elapsed() < FOREIGN_LOCK || Journal::new(&self.disk).is_busy() =>
                 {
-                    patience.wait(path)?;
+                    timeout.wait(path)?;
                 }
                 _ => return Ok((file, metadata)),
             }
         }
     }
-}
-
-impl Disk {
-    /// What a file holds now, for a writer that has its lock. Gives nothing unless it is a file of a readable size.
-    pub(crate) fn current(&self, path: &RelPath) -> io::Result<Option<Snapshot>> {
-        if !self.stat(path)?.is_some_and(|found| found.kind == Kind::File && found.len <= MAX_FILE_BYTES) {
-            return Ok(None);
-        }
-        self.snapshot(path).map(Some)
-    }
-
-    /// Reads what is known to be a file.
-    pub(crate) fn snapshot(&self, path: &RelPath) -> io::Result<Snapshot> {
-        let (file, metadata) = self.open(path)?;
-        Ok(Snapshot { bytes: read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?, file, metadata })
-    }
-
-    /// The stamp of what [`Disk::current`] would give.
-    pub(crate) fn stamp(&self, path: &RelPath) -> io::Result<Option<Stamp>> {
-        Ok(self.current(path)?.map(|found| Stamp::of(&found.bytes)))
-    }
-}
-
-impl VisiblePath {
-    /// Fails unless the path exists and is of this kind.
-    pub fn expect(&self, wanted: Kind) -> Result<(), Error> {
-        match self.kind {
-            Some(found) if found == wanted => Ok(()),
-            Some(found) => {
-                Err(Error::WrongKind { path: self.to_string(), found: found.described(), wanted: wanted.described() })
-            }
-            None => Err(Error::NotFound(self.to_string())),
-        }
-    }
-}
-
-/// Reads to the end or to `limit`, with one allocation if the file has the `expected` length.
-pub(crate) fn read_up_to(file: &File, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity((expected + 1).min(limit) as usize);
-    let len = rustix::io::read(file, rustix::buffer::spare_capacity(&mut bytes))?;
-    if len as u64 != expected {
-        file.take(limit.saturating_sub(len as u64)).read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
 }

@@ -15,7 +15,6 @@ use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::offshoots;
 use super::output::Output;
 
 /// The time between SIGTERM and SIGKILL.
@@ -92,7 +91,7 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
 
 /// Dropping it kills whatever is left of it.
 struct Group {
-    /// Its number, and on termination those of its offshoots. Cleared once they are empty, as they may then be reused.
+    /// Its number, and on termination those that its descendants have made. Cleared once they are empty, as they may then be reused.
     ids: Vec<Pid>,
     leader: Child,
     /// Both stdout and stderr, until the last process has closed them.
@@ -155,7 +154,8 @@ impl Group {
     /// Asks the group to end, and says when its time is up. A stopped process has to go on to hear that.
     async fn terminate(&mut self) -> Instant {
         let ids = self.ids.clone();
-        let search = tokio::task::spawn_blocking(|| ids.into_iter().flat_map(offshoots::groups_below).collect());
+        let search =
+            tokio::task::spawn_blocking(|| ids.into_iter().flat_map(devkit_platform::descendant_groups).collect());
         if let Ok(found) = search.await {
             self.ids = found;
         }

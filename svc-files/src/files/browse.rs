@@ -1,34 +1,35 @@
 //! Listing entries: one folder's, or those that match a glob.
 
 use devkit_proto::files::v1::{self as pb, Entry, FindRequest, FindResponse, ListRequest, ListResponse};
-use devkit_workspace::{Kind, VisiblePath, Workspace};
+use devkit_service::Budget;
+use devkit_workspace::{Kind, VisiblePath};
+use devkit_workspace_service::Call;
 
 use super::omissions::Omissions;
-use crate::budget::Budget;
 use crate::error::Error;
 
-pub(super) fn list(workspace: &Workspace, request: ListRequest) -> Result<ListResponse, Error> {
+pub(super) fn list(Call { workspace, budget, .. }: Call<'_>, request: ListRequest) -> Result<ListResponse, Error> {
     let entries = workspace.list(&workspace.resolve(&request.path)?)?;
-    let (entries, next_offset) = page(workspace, entries, request.offset);
+    let (entries, next_offset) = page(budget, entries, request.offset);
     Ok(ListResponse { entries, next_offset })
 }
 
-pub(super) fn find(workspace: &Workspace, request: FindRequest) -> Result<FindResponse, Error> {
+pub(super) fn find(Call { workspace, budget, .. }: Call<'_>, request: FindRequest) -> Result<FindResponse, Error> {
     let scope = workspace.glob(&request.pattern)?;
     let has_start = scope.has_start();
     let mut walk = workspace.walk(scope, request.include_ignored);
-    let (entries, next_offset) = page(workspace, &mut walk, request.offset);
+    let (entries, next_offset) = page(budget, &mut walk, request.offset);
     workspace.check_cancelled()?;
     Ok(FindResponse { entries, next_offset, omissions: Some(Omissions::default().report(&walk, has_start)) })
 }
 
 pub(super) fn page(
-    workspace: &Workspace,
+    budget: Budget,
     paths: impl IntoIterator<Item = VisiblePath>,
     offset: u64,
 ) -> (Vec<Entry>, Option<u64>) {
     let entries = paths.into_iter().map(|path| Entry { path: path.to_string(), kind: kind(path.kind()).into() });
-    Budget::of(workspace).page(entries, offset, |it| it.path.len() + usize::from(it.kind() == pb::Kind::Directory))
+    budget.page(entries, offset, |it| it.path.len() + usize::from(it.kind() == pb::Kind::Directory))
 }
 
 pub(super) fn kind(kind: Option<Kind>) -> pb::Kind {

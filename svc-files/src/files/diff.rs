@@ -1,26 +1,31 @@
 //! Writing unified diffs: of two files, and as the preview of a write.
 
-mod hunks;
-
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use devkit_proto::files::v1::{DiffRequest, DiffResponse, UnifiedDiff};
 use devkit_text::{Encoding, Text};
-use devkit_workspace::Workspace;
+use devkit_workspace::{FileVersion, Transaction};
+use devkit_workspace_service::Call;
+use similar::{Algorithm, TextDiff};
 
-use super::patch::CUT_MARKER;
 use crate::error::Error;
+use crate::unified::CUT_MARKER;
 
 /// After this, what is left to compare is shown as removed and added whole: a longer diff, but a true one.
 const DIFF_TIME: Duration = Duration::from_secs(2);
+const CONTEXT_LINES: usize = 3;
+/// Memory follows the lines that are compared.
+const MAX_LINES: usize = 4_000_000;
 const NO_FILE: &str = "/dev/null";
 
-pub(super) fn diff(workspace: &Workspace, request: DiffRequest) -> Result<DiffResponse, Error> {
+pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse, Error> {
+    let workspace = call.workspace;
     let (old_path, new_path) = (workspace.resolve(&request.old_path)?, workspace.resolve(&request.new_path)?);
     let ((_, old), (_, new)) = (workspace.read_text(&old_path)?, workspace.read_text(&new_path)?);
-    let mut differ = Differ::new(workspace);
-    differ.compare([&old_path.to_string(), &new_path.to_string()], [old.as_bytes(), new.as_bytes()]);
+    let mut differ = Differ::new(call);
+    differ.compare([&old_path.to_string(), &new_path.to_string()], [old.as_bytes(), new.as_bytes()])?;
     Ok(DiffResponse { diff: Some(differ.finish()) })
 }
 
@@ -42,6 +47,12 @@ impl<'a> Version<'a> {
     }
 }
 
+impl<'a> From<&'a FileVersion> for Version<'a> {
+    fn from(file: &'a FileVersion) -> Self {
+        Self { path: &file.path, bytes: &file.bytes, executable: file.executable }
+    }
+}
+
 /// Collects a diff of any number of files, up to the size of a reply.
 pub(super) struct Differ {
     diff: UnifiedDiff,
@@ -51,14 +62,24 @@ pub(super) struct Differ {
 }
 
 impl Differ {
-    pub(super) fn new(workspace: &Workspace) -> Self {
-        let limit = workspace.settings().max_output();
+    pub(super) fn new(call: Call<'_>) -> Self {
         Self {
             diff: UnifiedDiff::default(),
-            limit,
+            limit: call.budget.left(),
             deadline: Instant::now() + DIFF_TIME,
-            legacy: workspace.settings().encoding,
+            legacy: call.workspace.settings().encoding,
         }
+    }
+
+    /// All that a transaction has staged.
+    pub(super) fn preview(call: Call<'_>, transaction: &mut Transaction<'_>) -> Result<UnifiedDiff, Error> {
+        let mut differ = Self::new(call);
+        let mut outcome = Ok(());
+        transaction.preview(|old, new| {
+            outcome = differ.change(old.as_ref().map(Version::from), new.as_ref().map(Version::from));
+            if outcome.is_err() || differ.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        outcome.map(|()| differ.finish())
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -66,8 +87,8 @@ impl Differ {
     }
 
     /// Adds what happens to one file. What only git's headers can say is said with those.
-    pub(super) fn change(&mut self, old: Option<Version<'_>>, new: Option<Version<'_>>) {
-        let (Some(from), Some(to)) = (old.or(new), new.or(old)) else { return };
+    pub(super) fn change(&mut self, old: Option<Version<'_>>, new: Option<Version<'_>>) -> Result<(), Error> {
+        let (Some(from), Some(to)) = (old.or(new), new.or(old)) else { return Ok(()) };
         let bytes = [old, new].map(|version| version.map_or(&b""[..], |it| it.bytes));
         if old.is_some() && new.is_some() && (from.path, from.executable) == (to.path, to.executable) {
             return self.compare([from.path, to.path], bytes);
@@ -85,12 +106,12 @@ impl Differ {
             self.line(&["rename from ", &quote(from.path)]);
             self.line(&["rename to ", &quote(to.path)]);
         }
-        self.compare([old.map_or(NO_FILE, |_| &a), new.map_or(NO_FILE, |_| &b)], bytes);
+        self.compare([old.map_or(NO_FILE, |_| &a), new.map_or(NO_FILE, |_| &b)], bytes)
     }
 
-    fn compare(&mut self, names: [&str; 2], bytes: [&[u8]; 2]) {
+    fn compare(&mut self, names: [&str; 2], bytes: [&[u8]; 2]) -> Result<(), Error> {
         if bytes[0] == bytes[1] || self.is_full() {
-            return;
+            return Ok(());
         }
         let [old_name, new_name] = names.map(quote);
         let decoded;
@@ -99,16 +120,39 @@ impl Differ {
             _ => {
                 decoded = bytes.map(|bytes| Text::decode_with(bytes.to_vec(), self.legacy));
                 let [Some(old), Some(new)] = &decoded else {
-                    return self.line(&["Binary files ", &old_name, " and ", &new_name, " differ"]);
+                    self.line(&["Binary files ", &old_name, " and ", &new_name, " differ"]);
+                    return Ok(());
                 };
                 self.diff.decoded = true;
                 (old.as_str(), new.as_str())
             }
         };
-        if old != new {
-            self.line(&["--- ", &old_name]);
-            self.line(&["+++ ", &new_name]);
-            hunks::write(self, old, new);
+        if old == new {
+            return Ok(());
+        }
+        if old.lines().count() + new.lines().count() > MAX_LINES {
+            return Err(Error::TooManyLines(names[0].to_owned()));
+        }
+        self.line(&["--- ", &old_name]);
+        self.line(&["+++ ", &new_name]);
+        self.hunks(old, new);
+        Ok(())
+    }
+
+    /// Lines are split and ended here, since similar would also take a lone CR for a line's end.
+    fn hunks(&mut self, old: &str, new: &str) {
+        let [old, new]: [Vec<_>; 2] = [old, new].map(|text| text.split_inclusive('\n').collect());
+        let diff = TextDiff::configure().algorithm(Algorithm::Myers).deadline(self.deadline).diff_slices(&old, &new);
+        for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
+            self.line(&[&hunk.header().to_string()]);
+            for change in hunk.iter_changes() {
+                let sign = change.tag().to_string();
+                match change.value().strip_suffix('\n') {
+                    _ if self.is_full() => return,
+                    Some(line) => self.line(&[&sign, line]),
+                    None => self.line(&[&sign, change.value(), "\n\\ No newline at end of file"]),
+                }
+            }
         }
     }
 

@@ -6,12 +6,13 @@ use devkit_guards::{Manner, Write};
 use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{EditRequest, EditResponse, LineRange};
 use devkit_text::{Splice, Text};
-use devkit_workspace::{Mode, VisiblePath, Workspace};
+use devkit_workspace::{Mode, VisiblePath};
+use devkit_workspace_service::Call;
 use memchr::memmem::Finder;
 
-use super::diff::{Differ, Version};
-use crate::budget::index;
+use super::diff::Differ;
 use crate::error::Error;
+use crate::messages::index;
 
 const LISTED_MATCHES: usize = 10;
 /// How much of a line is compared or quoted in an error.
@@ -19,28 +20,23 @@ const QUOTED_BYTES: usize = 200;
 /// How many lines are weighed against a line that is missing.
 const COMPARED_LINES: usize = 50_000;
 
-pub(super) fn edit(workspace: &Workspace, request: EditRequest) -> Result<EditResponse, Error> {
-    let (response, change) = workspace.transact("edit", Mode::of(request.dry_run), |plan| {
+pub(super) fn edit(call: Call<'_>, request: EditRequest) -> Result<EditResponse, Error> {
+    let workspace = call.workspace;
+    let (response, change) = workspace.transact("edit", Mode::of(request.dry_run), |transaction| {
         let path = workspace.resolve(&request.path)?;
         let (origin, text) = workspace.read_text(&path)?;
         let splices = [splice(&path, &text, &request)?];
-        let new = Document::new(origin.spliced(&text, &splices)?);
+        let new = Document::new(path.spliced(&text, &splices)?);
         let old = Document::new(text);
         let manner = if request.old_text.is_some() { Manner::ByContent } else { Manner::ByLineNumbers };
-        workspace.guard(&path, Write { old: &old, new: &new, splices: &splices, manner }, request.force)?;
+        let write = Write { old: &old, new: &new, splices: &splices, manner };
+        transaction.rewrite(&origin, workspace.guard(&path, write, request.force)?)?;
 
-        let preview = request.dry_run.then(|| {
-            let path = path.to_string();
-            let mut differ = Differ::new(workspace);
-            differ
-                .change(Some(Version::new(&path, old.text.as_bytes())), Some(Version::new(&path, new.text.as_bytes())));
-            differ.finish()
-        });
-        plan.rewrite(&origin, new.text.into_bytes(), None)?;
+        let preview = request.dry_run.then(|| Differ::preview(call, transaction)).transpose()?;
         let guessed_encoding = old.text.charset().guessed().map(str::to_owned);
         Ok::<_, Error>(EditResponse { change: None, preview, guessed_encoding })
     })?;
-    Ok(EditResponse { change, ..response })
+    Ok(EditResponse { change: devkit_workspace_service::change(change), ..response })
 }
 
 fn splice(path: &VisiblePath, text: &Text, request: &EditRequest) -> Result<Splice, Error> {

@@ -6,20 +6,21 @@ use devkit_proto::files::v1::{
     CreateRequest, CreateResponse, MoveRequest, MoveResponse, RemoveRequest, RemoveResponse,
 };
 use devkit_text::{Splice, Text};
-use devkit_workspace::{Kind, Mode, Template, Workspace};
+use devkit_workspace::{Kind, Mode};
+use devkit_workspace_service::Call;
 
 use super::browse;
 use crate::error::Error;
 
-pub(super) fn create(workspace: &Workspace, request: CreateRequest) -> Result<CreateResponse, Error> {
-    let ((), change) = workspace.transact("create", Mode::Apply, |plan| {
+pub(super) fn create(Call { workspace, .. }: Call<'_>, request: CreateRequest) -> Result<CreateResponse, Error> {
+    let ((), change) = workspace.transact("create", Mode::Apply, |transaction| {
         let path = workspace.resolve_entry(&request.path)?;
         if request.path.is_empty() || request.path.ends_with('/') {
             return Err(Error::Argument("path must end in a file's name; the folders above it are made as needed"));
         }
         let text = Text::from_utf8(request.content.clone())
             .ok_or(Error::Argument("content holds a NUL, which would make the file binary; leave it out"))?;
-        plan.create(&path, request.content.clone().into_bytes(), Template::default())?;
+        transaction.check_absent(&path)?;
         let splices = [Splice::new(0..0, text.as_str())];
         let write = Write {
             old: &Document::default(),
@@ -27,26 +28,29 @@ pub(super) fn create(workspace: &Workspace, request: CreateRequest) -> Result<Cr
             splices: &splices,
             manner: Manner::ByContent,
         };
-        Ok(workspace.guard(&path, write, request.force)?)
+        Ok(transaction.create(&path, workspace.guard(&path, write, request.force)?)?)
     })?;
-    Ok(CreateResponse { change })
+    Ok(CreateResponse { change: devkit_workspace_service::change(change) })
 }
 
-pub(super) fn remove(workspace: &Workspace, request: RemoveRequest) -> Result<RemoveResponse, Error> {
-    let (removal, change) = workspace.transact("rm", Mode::of(request.dry_run), |plan| {
+pub(super) fn remove(
+    Call { workspace, budget, .. }: Call<'_>,
+    request: RemoveRequest,
+) -> Result<RemoveResponse, Error> {
+    let (removal, change) = workspace.transact("rm", Mode::of(request.dry_run), |transaction| {
         let path = workspace.resolve_entry(&request.path)?;
         if path.kind().is_none() && request.path.contains(['*', '?']) {
             return Err(Error::GlobToRemove(path.to_string()));
         }
-        Ok(plan.remove(&path, request.permanent)?)
+        Ok(transaction.remove(&path, request.permanent)?)
     })?;
     let (removed, spared) = (removal.removed.len() as u64, removal.spared as u64);
-    let preview = if request.dry_run { browse::page(workspace, removal.removed, 0).0 } else { Vec::new() };
-    Ok(RemoveResponse { change, preview, removed, spared })
+    let preview = if request.dry_run { browse::page(budget, removal.removed, 0).0 } else { Vec::new() };
+    Ok(RemoveResponse { change: devkit_workspace_service::change(change), preview, removed, spared })
 }
 
-pub(super) fn rename(workspace: &Workspace, request: MoveRequest) -> Result<MoveResponse, Error> {
-    let ((), change) = workspace.transact("mv", Mode::Apply, |plan| {
+pub(super) fn rename(Call { workspace, .. }: Call<'_>, request: MoveRequest) -> Result<MoveResponse, Error> {
+    let ((), change) = workspace.transact("mv", Mode::Apply, |transaction| {
         let (from, to) = (workspace.resolve_entry(&request.source)?, workspace.resolve_entry(&request.destination)?);
         let is_folder_meant = request.destination.ends_with('/') && from.kind() == Some(Kind::File);
         if is_folder_meant || (from.kind().is_some() && to.kind() == Some(Kind::Directory)) {
@@ -54,7 +58,7 @@ pub(super) fn rename(workspace: &Workspace, request: MoveRequest) -> Result<Move
                 "dest names a directory; give the whole new path, where nothing exists yet, such as folder/name",
             ));
         }
-        Ok(plan.rename(&from, &to)?)
+        Ok(transaction.rename(&from, &to)?)
     })?;
-    Ok(MoveResponse { change })
+    Ok(MoveResponse { change: devkit_workspace_service::change(change) })
 }

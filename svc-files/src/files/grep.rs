@@ -6,18 +6,19 @@ mod lines;
 use std::ops::ControlFlow;
 
 use devkit_proto::files::v1::{Excerpt, FileMatches, GrepRequest, GrepResponse};
+use devkit_service::Budget;
 use devkit_workspace::{Kind, VisiblePath, Workspace, in_order};
+use devkit_workspace_service::Call;
 
 use super::omissions::Omissions;
 use super::pattern::{self, Matcher};
-use crate::budget::Budget;
 use crate::error::Error;
 
 const MAX_CONTEXT: u32 = 10_000;
 /// A file that is searched ahead of its turn holds no more lines than this. It is searched again if more are wanted.
 const LINES_AHEAD: usize = 512;
 
-pub(super) fn grep(workspace: &Workspace, request: GrepRequest) -> Result<GrepResponse, Error> {
+pub(super) fn grep(Call { workspace, budget, .. }: Call<'_>, request: GrepRequest) -> Result<GrepResponse, Error> {
     if request.context > MAX_CONTEXT {
         return Err(Error::Argument("context may be 10000 at most; use read for more of a file"));
     }
@@ -30,7 +31,7 @@ pub(super) fn grep(workspace: &Workspace, request: GrepRequest) -> Result<GrepRe
     let scope = workspace.pathspec(&request.pathspec)?;
     let (has_start, is_named) = (scope.has_start(), scope.itself().is_some());
     let mut walk = workspace.walk(scope, request.include_ignored);
-    let start = Cursor { skip: request.offset, budget: Budget::of(workspace), taken: 0, is_full: false };
+    let start = Cursor { skip: request.offset, budget: budget, taken: 0, is_full: false };
     let mut cursor = start;
     let mut files = Vec::new();
     let mut omissions = Omissions::default();
@@ -91,7 +92,7 @@ impl Search<'_> {
         lines::search(self.workspace, path, &mut reader, &self.matcher, self.context, |line: Excerpt| {
             let name_len = name.get_or_insert_with(|| path.to_string()).len();
             moved.is_full |= lines.len() == max_lines;
-            if !self.files_only && moved.admit(name_len + excerpt::printed_len(&line)) {
+            if !self.files_only && moved.admit(name_len + excerpt::payload(&line)) {
                 lines.push(line);
             }
             if self.files_only || moved.is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -132,7 +133,7 @@ impl Cursor {
         if file.lines.is_empty() {
             return self.admit(file.path.len()).then_some(file);
         }
-        file.lines.retain(|line| self.admit(file.path.len() + excerpt::printed_len(line)));
+        file.lines.retain(|line| self.admit(file.path.len() + excerpt::payload(line)));
         (!file.lines.is_empty()).then_some(file)
     }
 }

@@ -1,7 +1,8 @@
 //! What a walk over many files left out.
 
 use devkit_proto::files::v1::{self as pb, Paths};
-use devkit_workspace::{VisiblePath, Walk};
+use devkit_service::Budget;
+use devkit_workspace::{Skipped, VisiblePath, Walk};
 
 use crate::error::Error;
 
@@ -10,17 +11,11 @@ const LIST_BYTES: usize = 500;
 
 #[derive(Default)]
 pub(super) struct Omissions {
-    unreadable: List,
-    secret: List,
-    binary: List,
-    protected: List,
-    misread: List,
-}
-
-#[derive(Default)]
-struct List {
-    paths: Paths,
-    bytes: usize,
+    unreadable: Skipped,
+    secret: Skipped,
+    binary: Skipped,
+    protected: Skipped,
+    misread: Skipped,
 }
 
 impl Omissions {
@@ -29,49 +24,38 @@ impl Omissions {
         use devkit_workspace::Error::{Binary, NotFound, Secret, TooLarge, Unreadable};
         match error {
             Error::Workspace(NotFound(_)) => {}
-            Error::Workspace(Binary(path)) => self.binary.add(path),
-            Error::Workspace(Secret(path)) => self.secret.add(path),
+            Error::Workspace(Binary(path)) => self.binary.add(&path),
+            Error::Workspace(Secret(path)) => self.secret.add(&path),
             Error::Workspace(Unreadable { path, .. } | TooLarge { path, .. })
             | Error::TooLargeToSearch { path, .. } => {
-                self.unreadable.add(path);
+                self.unreadable.add(&path);
             }
-            Error::Misread { path, .. } => self.misread.add(path),
+            Error::Misread { path, .. } => self.misread.add(&path),
             error => return Err(error),
         }
         Ok(())
     }
 
     pub(super) fn add_protected(&mut self, path: &VisiblePath) {
-        self.protected.add(path.to_string());
+        self.protected.add(path);
     }
 
     pub(super) fn report(mut self, walk: &Walk<'_>, has_start: bool) -> pb::Omissions {
-        for folder in walk.unreadable() {
-            self.unreadable.add(folder.clone());
-        }
+        self.unreadable.merge(walk.unreadable());
         pb::Omissions {
             ignored: walk.skipped_ignored(),
             missing_start: !has_start,
-            unreadable: self.unreadable.finish(),
-            secret: self.secret.finish(),
-            binary: self.binary.finish(),
-            protected: self.protected.finish(),
-            misread: self.misread.finish(),
+            unreadable: listed(self.unreadable),
+            secret: listed(self.secret),
+            binary: listed(self.binary),
+            protected: listed(self.protected),
+            misread: listed(self.misread),
         }
     }
 }
 
-impl List {
-    fn add(&mut self, path: String) {
-        self.bytes += path.len() + ", ".len();
-        if self.bytes <= LIST_BYTES || self.paths.paths.is_empty() {
-            self.paths.paths.push(path);
-        } else {
-            self.paths.omitted += 1;
-        }
-    }
-
-    fn finish(self) -> Option<Paths> {
-        Some(self.paths).filter(|list| !list.paths.is_empty())
-    }
+fn listed(mut skipped: Skipped) -> Option<Paths> {
+    let mut budget = Budget::plain(LIST_BYTES);
+    skipped.keep_while(|path| budget.admit(path.len()));
+    (!skipped.paths.is_empty()).then_some(Paths { paths: skipped.paths, omitted: skipped.omitted as u64 })
 }

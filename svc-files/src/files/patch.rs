@@ -1,33 +1,189 @@
-//! Applying unified diffs. `parse` reads one, `locate` finds each hunk's place, `apply` gives the new text, and
-//! `tree` folds the files' fates into one plan. Only the last of them looks at the workspace.
+//! Applying a patch. Its parts go into the staged tree one after another, so a path may appear any number of times.
 
-mod apply;
-mod hunk;
-mod locate;
-mod names;
-mod parse;
-mod tree;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{PatchRequest, PatchResponse};
-use devkit_workspace::{Mode, Workspace};
+use devkit_text::{EncodeError, Splice, Text};
+use devkit_workspace::Error::{Exists, Unencodable};
+use devkit_workspace::{Kind, Mode, StagedFile, Transaction, VisiblePath, Workspace};
+use devkit_workspace_service::Call;
 
-pub(crate) use self::locate::Misfit;
-pub(super) use self::parse::CUT_MARKER;
-pub(crate) use self::parse::SyntaxError;
-use self::tree::Tree;
+use super::diff::Differ;
 use crate::error::Error;
+use crate::unified::{self, Action, Applied, FilePatch, Hunk};
 
-pub(super) fn patch(workspace: &Workspace, request: PatchRequest) -> Result<PatchResponse, Error> {
-    let files = parse::parse(&request.patch)?;
-    let (response, change) = workspace.transact("patch", Mode::of(request.dry_run), |plan| {
-        let mut tree = Tree::new(workspace, request.force);
-        for (index, file) in files.iter().enumerate() {
-            tree.apply(file, &files[index + 1..])?;
+pub(super) fn patch(call: Call<'_>, request: PatchRequest) -> Result<PatchResponse, Error> {
+    let parts = unified::parse(&request.patch)?;
+    let (response, change) = call.workspace.transact("patch", Mode::of(request.dry_run), |transaction| {
+        let mut patcher = Patcher {
+            workspace: call.workspace,
+            transaction,
+            force: request.force,
+            at_commit: BTreeMap::new(),
+            displaced: BTreeMap::new(),
+            guessed: BTreeSet::new(),
+        };
+        for commit in parts.chunk_by(|part, next| part.commit == next.commit) {
+            patcher.apply_commit(commit)?;
         }
-        let guessed_encodings = tree.guessed_encodings();
-        let preview = request.dry_run.then(|| tree.preview()).transpose()?;
-        tree.plan(plan)?;
+        let guessed_encodings = patcher.guessed.into_iter().map(str::to_owned).collect();
+        let preview = request.dry_run.then(|| Differ::preview(call, transaction)).transpose()?;
         Ok::<_, Error>(PatchResponse { change: None, preview, guessed_encodings })
     })?;
-    Ok(PatchResponse { change, ..response })
+    Ok(PatchResponse { change: devkit_workspace_service::change(change), ..response })
+}
+
+struct Patcher<'a, 't> {
+    workspace: &'a Workspace,
+    transaction: &'a mut Transaction<'t>,
+    force: bool,
+    /// What the paths that this commit has touched held when it began, which is what git's copies are made from.
+    at_commit: BTreeMap<VisiblePath, Option<StagedFile>>,
+    /// Files that have made way before the patch came to rename or delete them, as in a swap.
+    displaced: BTreeMap<VisiblePath, StagedFile>,
+    guessed: BTreeSet<&'static str>,
+}
+
+impl Patcher<'_, '_> {
+    fn apply_commit(&mut self, parts: &[FilePatch<'_>]) -> Result<(), Error> {
+        self.at_commit.clear();
+        for (index, part) in parts.iter().enumerate() {
+            self.workspace.check_cancelled()?;
+            self.apply(part, &parts[index + 1..])?;
+        }
+        self.displaced.keys().next().map_or(Ok(()), |path| Err(Exists(path.to_string()).into()))
+    }
+
+    fn apply(&mut self, part: &FilePatch<'_>, later: &[FilePatch<'_>]) -> Result<(), Error> {
+        let (old, new) = self.paths(part)?;
+        let mut file = self.source(part, &old)?;
+        if !part.hunks.is_empty() {
+            // Nothing is left of a deleted file for a slip to spoil.
+            self.apply_hunks(&mut file, &old, &part.hunks, self.force || part.action == Action::Delete)?;
+        }
+        if let Some(executable) = part.executable {
+            file.set_executable(executable);
+        }
+        if part.action == Action::Delete {
+            return match self.transaction.text_of(&file, &old) {
+                Ok(text) if text.as_str().is_empty() => Ok(()),
+                Ok(_) | Err(devkit_workspace::Error::Binary(_)) => Err(Error::NotEmptied(old.to_string())),
+                Err(error) => Err(error.into()),
+            };
+        }
+        if let Some(previous) = self.put(&new, Some(file))?.filter(|_| part.action != Action::Modify) {
+            let leaves = |later: &FilePatch<'_>| {
+                matches!(later.action, Action::Delete | Action::Rename) && later.old == part.new
+            };
+            if !later.iter().any(leaves) || self.displaced.insert(new.clone(), previous).is_some() {
+                return Err(Exists(new.to_string()).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The file that a part starts from. One that it renames or deletes leaves its place.
+    fn source(&mut self, part: &FilePatch<'_>, old: &VisiblePath) -> Result<StagedFile, Error> {
+        let only_adds = |hunk: &Hunk<'_>| hunk.old().next().is_none() && hunk.stated.unwrap_or(0) == 0;
+        let can_start_empty = !part.hunks.is_empty() && part.hunks.iter().all(only_adds);
+        Ok(match part.action {
+            Action::Create => StagedFile::default(),
+            Action::Modify if can_start_empty => self.transaction.file(old).unwrap_or_default(),
+            Action::Modify => self.transaction.existing_file(old)?,
+            Action::Copy => match self.at_commit.get(old) {
+                Some(Some(file)) => file.clone().into_copy(),
+                _ => self.transaction.existing_file(old)?.into_copy(),
+            },
+            Action::Delete | Action::Rename => match self.displaced.remove(old) {
+                Some(file) => file,
+                None => {
+                    let file = self.transaction.existing_file(old)?;
+                    self.put(old, None)?;
+                    file
+                }
+            },
+        })
+    }
+
+    fn apply_hunks(
+        &mut self,
+        file: &mut StagedFile,
+        path: &VisiblePath,
+        hunks: &[Hunk<'_>],
+        force: bool,
+    ) -> Result<(), Error> {
+        let old = Document::new(self.transaction.text_of(file, path)?);
+        let (new, splices) = patched(&old.text, path, hunks)?;
+        let write = Write { old: &old, new: &Document::new(new), splices: &splices, manner: Manner::ByContent };
+        file.set_bytes(self.workspace.guard(path, write, force)?);
+        self.guessed.extend(old.text.charset().guessed());
+        Ok(())
+    }
+
+    /// The file that a part starts from, and the one that it ends as.
+    fn paths(&self, part: &FilePatch<'_>) -> Result<(VisiblePath, VisiblePath), Error> {
+        // Only what a symlink leads to can be patched, not the link.
+        let resolve = |path: &Path| match part.action {
+            Action::Modify => self.workspace.resolve(path),
+            _ => self.workspace.resolve_entry(path),
+        };
+        if matches!(part.action, Action::Rename | Action::Copy) {
+            return Ok((resolve(&part.old)?, resolve(&part.new)?));
+        }
+        let exists = |path: &Path| resolve(path).is_ok_and(|path| self.transaction.file(&path).is_some());
+        let has_top = |path: &Path| {
+            path.iter()
+                .next()
+                .is_some_and(|top| resolve(top.as_ref()).is_ok_and(|it| it.kind() == Some(Kind::Directory)))
+        };
+        // `diff -N` gives a new file two names, and the old one counts if the tree that it is in exists.
+        let is_in_old_tree = part.action == Action::Create && part.old != part.new && has_top(&part.old);
+        let [old, new] = if part.may_have_prefixes && !exists(&part.old) && !is_in_old_tree {
+            [&part.old, &part.new].map(|path| without_prefix(path))
+        } else {
+            [part.old.clone(), part.new.clone()]
+        };
+        let path = match part.action {
+            Action::Create => resolve(if is_in_old_tree { &old } else { &new })?,
+            _ => resolve([&old, &new, &part.new].into_iter().find(|path| exists(path)).unwrap_or(&old))?,
+        };
+        Ok((path.clone(), path))
+    }
+
+    /// Gives what the path held before.
+    fn put(&mut self, path: &VisiblePath, file: Option<StagedFile>) -> Result<Option<StagedFile>, Error> {
+        let previous = self.transaction.put(path, file)?;
+        self.at_commit.entry(path.clone()).or_insert_with(|| previous.clone());
+        Ok(previous)
+    }
+}
+
+/// A text after some hunks, and each hunk as a splice. UTF-8 is patched as it is on disk, with its BOM and its CRs.
+fn patched(text: &Text, path: &VisiblePath, hunks: &[Hunk<'_>]) -> Result<(Text, Vec<Splice>), Error> {
+    let misfit = |misfit| Error::Misfit { path: path.to_string(), misfit };
+    let raw = str::from_utf8(text.as_bytes()).ok();
+    let ends_at_cr = raw.is_some_and(|raw| !raw.contains('\n') && raw.contains('\r'));
+    // To a true diff, a file whose lines end at CR is one unterminated line.
+    let is_true_diff = || hunks.iter().flat_map(Hunk::old).any(|line| line.is_marked && line.text.contains('\r'));
+    let (new, changes) = match raw.filter(|_| !ends_at_cr || is_true_diff()) {
+        Some(raw) => {
+            let Applied { text, changes } = unified::apply(raw, hunks).map_err(misfit)?;
+            (Text::from_utf8(text).ok_or(EncodeError::Nul), changes)
+        }
+        None => {
+            let hunks: Vec<_> = hunks.iter().map(Hunk::as_shown).collect();
+            let applied = unified::apply(text.as_str(), &hunks).map_err(misfit)?;
+            (text.spliced(&[Splice::new(0..text.as_str().len(), applied.text)]), applied.changes)
+        }
+    };
+    let new = new.map_err(|cause| Unencodable { path: path.to_string(), cause })?;
+    Ok((new, changes.into_iter().map(|(lines, new)| Splice::new(text.span_of(lines), new)).collect()))
+}
+
+fn without_prefix(path: &Path) -> PathBuf {
+    let rest = ["a", "b"].iter().find_map(|prefix| path.strip_prefix(prefix).ok());
+    rest.filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path).to_owned()
 }

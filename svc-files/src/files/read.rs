@@ -5,10 +5,11 @@ use std::io::{self, BufRead, Read};
 
 use devkit_proto::files::v1::{LineRange, ReadRequest, ReadResponse};
 use devkit_workspace::{TextStream, VisiblePath, Workspace};
+use devkit_workspace_service::Call;
 
 use crate::error::Error;
 
-pub(super) fn read(workspace: &Workspace, request: ReadRequest) -> Result<ReadResponse, Error> {
+pub(super) fn read(Call { workspace, budget, .. }: Call<'_>, request: ReadRequest) -> Result<ReadResponse, Error> {
     let path = workspace.resolve(&request.path)?;
     let mut lines = Lines { workspace, path: &path, reader: workspace.stream_text(&path)? };
     let LineRange { start, end } = request.lines.unwrap_or_default();
@@ -18,7 +19,7 @@ pub(super) fn read(workspace: &Workspace, request: ReadRequest) -> Result<ReadRe
     if start > 0 && lines.is_at_end()? {
         return Ok(ReadResponse { total_lines: Some(skipped), ..response });
     }
-    let (limit, end) = (workspace.settings().max_output(), end.unwrap_or(u64::MAX));
+    let (limit, end) = (budget.left(), end.unwrap_or(u64::MAX));
     let (text, mut line, mut next) = (&mut response.text, Vec::new(), start);
     while next < end && lines.next(&mut line, limit)? {
         let before = text.len();

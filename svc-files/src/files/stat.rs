@@ -1,11 +1,11 @@
 use devkit_proto::files::v1::{Account, StatRequest, StatResponse};
-use devkit_workspace::Workspace;
+use devkit_workspace_service::Call;
 use nix::unistd::{Group, User};
 
 use super::browse;
 use crate::error::Error;
 
-pub(super) fn stat(workspace: &Workspace, request: StatRequest) -> Result<StatResponse, Error> {
+pub(super) fn stat(Call { workspace, .. }: Call<'_>, request: StatRequest) -> Result<StatResponse, Error> {
     let path = workspace.resolve(&request.path)?;
     let (metadata, access) = (workspace.metadata(&path)?, workspace.access(&path));
     let owner = User::from_uid(metadata.uid.into()).ok().flatten().map(|user| user.name);

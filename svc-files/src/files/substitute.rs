@@ -9,38 +9,39 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use devkit_guards::{Manner, Write};
 use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{SubstituteRequest, SubstituteResponse};
-use devkit_text::Text;
-use devkit_workspace::{Kind, Mode, Origin, Plan, VisiblePath, Workspace, in_order};
+use devkit_workspace::{Guarded, Kind, Mode, Origin, Transaction, VisiblePath, Workspace, in_order};
+use devkit_workspace_service::Call;
 
 use self::rule::Rule;
-use super::diff::{Differ, Version};
+use super::diff::Differ;
 use super::omissions::Omissions;
-use crate::budget::Budget;
 use crate::error::Error;
+use crate::messages;
 
-pub(super) fn substitute(workspace: &Workspace, request: SubstituteRequest) -> Result<SubstituteResponse, Error> {
+pub(super) fn substitute(call: Call<'_>, request: SubstituteRequest) -> Result<SubstituteResponse, Error> {
     let rule = Rule::new(&request.pattern, &request.replacement, request.groups)?;
     if request.pathspec.is_empty() {
         return Err(Error::Argument("pathspec is empty; name a file, a directory or a glob, or ** for every file"));
     }
-    let (response, change) =
-        workspace.transact("sed", Mode::of(request.dry_run), |plan| walk(workspace, plan, &rule, &request))?;
-    Ok(SubstituteResponse { change, ..response })
+    let (response, change) = call
+        .workspace
+        .transact("sed", Mode::of(request.dry_run), |transaction| walk(call, transaction, &rule, &request))?;
+    Ok(SubstituteResponse { change: devkit_workspace_service::change(change), ..response })
 }
 
 fn walk(
-    workspace: &Workspace,
-    plan: &mut Plan<'_>,
+    call: Call<'_>,
+    transaction: &mut Transaction<'_>,
     rule: &Rule,
     request: &SubstituteRequest,
 ) -> Result<SubstituteResponse, Error> {
+    let Call { workspace, budget, .. } = call;
     let scope = workspace.pathspec(&request.pathspec)?;
     let has_start = scope.has_start();
     let is_named = scope.itself().is_some();
     let mut walk = workspace.walk(scope, request.include_ignored);
-    let substitution = Substitution { workspace, rule, force: request.force, is_named, new_bytes: AtomicUsize::new(0) };
+    let editor = FileEditor { workspace, rule, force: request.force, is_named, new_bytes: AtomicUsize::new(0) };
 
-    let mut differ = request.dry_run.then(|| Differ::new(workspace));
     let mut changed = Vec::new();
     let mut omissions = Omissions::default();
     let mut encodings = BTreeSet::new();
@@ -52,14 +53,10 @@ fn walk(
             Ok(Outcome::Unchanged { matches }) => replacements += matches,
             Ok(Outcome::Protected(path)) => omissions.add_protected(&path),
             Ok(Outcome::Changed(rewrite)) => {
-                let Rewrite { origin, old, new, matches } = *rewrite;
-                let path = origin.path().to_string();
-                if let Some(differ) = &mut differ {
-                    differ.change(Some(Version::new(&path, old.as_bytes())), Some(Version::new(&path, &new)));
-                }
-                plan.rewrite(&origin, new, None)?;
-                encodings.extend(old.charset().guessed());
-                changed.push(path);
+                let Rewrite { origin, new, guessed_encoding, matches } = *rewrite;
+                transaction.rewrite(&origin, new)?;
+                encodings.extend(guessed_encoding);
+                changed.push(origin.path().to_string());
                 replacements += matches;
             }
         }
@@ -67,15 +64,15 @@ fn walk(
     };
     let flow = in_order(
         &mut walk.by_ref().filter(|path| is_named || path.kind() == Some(Kind::File)),
-        |path| substitution.of(&path),
+        |path| editor.edit(&path),
         |outcome| take(outcome).map_or_else(ControlFlow::Break, ControlFlow::Continue),
     );
     flow.break_value().map_or(Ok(()), Err)?;
     workspace.check_cancelled()?;
     Ok(SubstituteResponse {
         change: None,
-        preview: differ.map(Differ::finish),
-        changed: Some(Budget::of(workspace).paths(changed)),
+        preview: request.dry_run.then(|| Differ::preview(call, transaction)).transpose()?,
+        changed: Some(messages::paths(budget, changed)),
         omissions: Some(omissions.report(&walk, has_start)),
         replacements,
         guessed_encodings: encodings.into_iter().map(str::to_owned).collect(),
@@ -83,7 +80,7 @@ fn walk(
 }
 
 /// What is done to each file, in parallel and ahead of the plan.
-struct Substitution<'a> {
+struct FileEditor<'a> {
     workspace: &'a Workspace,
     rule: &'a Rule,
     force: bool,
@@ -100,13 +97,13 @@ enum Outcome {
 
 struct Rewrite {
     origin: Origin,
-    old: Text,
-    new: Vec<u8>,
+    new: Guarded,
+    guessed_encoding: Option<&'static str>,
     matches: u64,
 }
 
-impl Substitution<'_> {
-    fn of(&self, path: &VisiblePath) -> Result<Outcome, Error> {
+impl FileEditor<'_> {
+    fn edit(&self, path: &VisiblePath) -> Result<Outcome, Error> {
         let (origin, old) = match self.workspace.read_text(path) {
             Ok(read) => read,
             Err(error) => return self.unless_unmatched(path, error).map(|()| Outcome::Unchanged { matches: 0 }),
@@ -121,14 +118,14 @@ impl Substitution<'_> {
         if !self.is_named && self.workspace.is_protected(path) {
             return Ok(Outcome::Protected(path.clone()));
         }
-        let new = Document::new(origin.spliced(&old, &splices)?);
+        let new = Document::new(path.spliced(&old, &splices)?);
         let old = Document::new(old);
         let write = Write { old: &old, new: &new, splices: &splices, manner: Manner::ByContent };
-        self.workspace.guard(path, write, self.force)?;
-
-        let new = new.text.into_bytes();
-        Plan::check_total((self.new_bytes.fetch_add(new.len(), Ordering::Relaxed) + new.len()) as u64)?;
-        Ok(Outcome::Changed(Box::new(Rewrite { origin, old: old.text, new, matches })))
+        let len = new.text.as_bytes().len();
+        Transaction::check_total((self.new_bytes.fetch_add(len, Ordering::Relaxed) + len) as u64)?;
+        let new = self.workspace.guard(path, write, self.force)?;
+        let guessed_encoding = old.text.charset().guessed();
+        Ok(Outcome::Changed(Box::new(Rewrite { origin, new, guessed_encoding, matches })))
     }
 
     /// A binary file that does not match is not worth a mention, however large it is.

@@ -1,4 +1,5 @@
 use devkit_proto::files::v1::{Excerpt, GrepRequest, GrepResponse, SubstituteRequest};
+use devkit_proto::service::v1::{CallContext, Framing};
 
 use crate::fixture::{Fixture, RUNTIME, SAVERS, assert_says, ok};
 
@@ -39,7 +40,11 @@ fn pages_add_up_to_the_whole_across_small_and_large_files() {
         }
         let (mut lines, mut next) = (Vec::new(), Some(0));
         while let Some(offset) = next {
-            let page = ok(root.files().grep(GrepRequest { context: 1, offset, ..request("hit") }));
+            let mut call = tonic::Request::new(GrepRequest { context: 1, offset, ..request("hit") });
+            // Two separators and a line end.
+            let framing = Framing { item_bytes: 3, ..Framing::default() };
+            CallContext { framing: Some(framing), ..CallContext::default() }.attach(call.metadata_mut());
+            let page = ok(root.files().grep(call));
             assert!(printed(&page).join("\n").len() <= max_output_kb as usize * 1024);
             lines.extend(printed(&page));
             next = page.next_offset;

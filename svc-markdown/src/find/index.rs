@@ -7,9 +7,9 @@ use devkit_workspace::{Stamp, VisiblePath};
 use serde_json::Value;
 
 use super::terms::{self, TERM_MASK, Term};
-use crate::budget::number;
 use crate::error::Error;
 use crate::library::Call;
+use crate::messages::number;
 
 /// What one use of a word in prose adds to a count. One in a code block adds 1.
 pub(super) const PROSE: u64 = 3;

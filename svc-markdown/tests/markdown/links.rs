@@ -134,14 +134,14 @@ fn renames_at_the_same_time_all_succeed() {
 
 #[test]
 fn links_beyond_a_reply_are_counted_and_can_be_reached() {
-    let library = site(&[("a.md", &"[x](no.md)\n".repeat(3000)), ("b.md", "[x](no.md)\n")]);
+    let library = site(&[("a.md", &"[x](no.md)\n".repeat(6000)), ("b.md", "[x](no.md)\n")]);
     let page = |offset| {
         let request = pb::ListLinksRequest { file: "/".into(), offset, ..Default::default() };
         library.rpc(async |client| client.list_links(request).await).unwrap()
     };
     let first = page(0);
-    assert_eq!((first.total, first.next_offset), (3001, u32::try_from(first.links.len()).ok()));
-    assert_eq!(places(page(2999).links), ["a.md:3000 no.md", "b.md:1 no.md"]);
+    assert_eq!((first.total, first.next_offset), (6001, u32::try_from(first.links.len()).ok()));
+    assert_eq!(places(page(5999).links), ["a.md:6000 no.md", "b.md:1 no.md"]);
 }
 
 #[test]

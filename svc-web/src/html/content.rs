@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use dom_query::{Document, NodeId, NodeRef, Selection};
 use dom_smoothie::{Config, Readability};
 
+use super::code;
 use super::survey::{Measures, Survey};
+use super::text::one_line;
 use super::title::{self, MAX_TITLE_BYTES};
-use super::{code, one_line};
 
 /// The attribute that keeps a heading's tag, where Readability sees or leaves another.
 pub(super) const TRUE_TAG: &str = "data-tag";

@@ -2,7 +2,8 @@
 
 use dom_query::NodeRef;
 
-use super::{FIRST_NODES, noise, one_line, opening_text};
+use super::noise;
+use super::text::{FIRST_NODES, one_line, opening_text};
 
 const MAX_LABEL_BYTES: usize = 100;
 const MAX_WRAPPERS: usize = 3;

@@ -2,8 +2,8 @@
 
 use dom_query::{Element, NodeRef, local_name};
 
-use super::FIRST_NODES;
 use super::tag::HEADINGS;
+use super::text::FIRST_NODES;
 
 const PERMALINK_SIGNS: &str = "#¶§🔗⚓ⓘ↩↑^∞\u{200b}\u{fe0e}\u{fe0f}";
 const LINE_NUMBER_CLASSES: [&str; 8] =

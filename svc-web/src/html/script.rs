@@ -2,7 +2,7 @@
 
 use dom_query::NodeRef;
 
-use super::{FIRST_NODES, opening_text};
+use super::text::{FIRST_NODES, opening_text};
 
 const SIGNS: [char; 5] = ['-', '−', '–', '+', '±'];
 

@@ -10,9 +10,10 @@ use super::survey::LANGUAGE;
 use super::table::Grid;
 use super::tag::{HEADINGS, is_block};
 use super::targets::{Extents, Targets};
+use super::text::one_line;
 use super::title::{MAX_TITLE_BYTES, says_the_same};
 use super::writer::{Gap, Writer};
-use super::{code, label, noise, one_line};
+use super::{code, label, noise};
 
 /// Each list, item and quote is indented and copied once more, so those deeper than this become paragraphs.
 const MAX_NESTED_BLOCKS: usize = 20;

@@ -2,8 +2,9 @@
 
 use dom_smoothie::Readability;
 
+use super::code;
 use super::survey::Survey;
-use super::{code, one_line};
+use super::text::one_line;
 
 pub(super) const MAX_TITLE_BYTES: usize = 300;
 

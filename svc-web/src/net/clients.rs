@@ -69,10 +69,9 @@ impl Clients {
     async fn build(&self, trusted: bool, tls: bool) -> Result<Client, Error> {
         let mut builder = Client::builder()
             .user_agent(self.user_agent.clone())
-            // `inflate` decodes these two, even if another crate turns on their features.
-            .no_gzip()
-            .no_deflate()
             .redirect(Policy::none())
+            // Even if another crate turns the feature on: it stops after gzip's first member, without a word.
+            .no_gzip()
             .connect_timeout(CONNECT)
             .pool_max_idle_per_host(MAX_IDLE_PER_HOST)
             .pool_idle_timeout(MAX_IDLE)

@@ -1,32 +1,38 @@
 //! One request, through its redirects, to the end of its body.
 
 use std::cell::Cell;
+use std::io;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_compression::tokio::bufread::GzipDecoder;
+use futures::TryStreamExt;
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
 use http::{HeaderName, HeaderValue, StatusCode};
 use reqwest::Response;
+use tokio::io::AsyncRead;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
+use tokio_util::io::{ReaderStream, StreamReader};
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 use url::Url;
 
 use super::clients::{CONNECT, CONNECTED, Clients, explain};
 use super::guard::Allowed;
-use super::inflate::Coding;
+use super::url::parse_url;
 use crate::error::Error;
 use crate::media::ContentType;
 
 const RESPONSE: Duration = Duration::from_secs(20);
-const CODINGS: &str = "gzip, deflate, br, zstd";
+/// Some servers send deflate without its zlib header, which reqwest cannot read, so it is not asked for.
+const CODINGS: &str = "gzip, br, zstd";
 const MAX_REDIRECTS: usize = 10;
+const CHUNK_BYTES: usize = 64 << 10;
 const MAX_BODY_BYTES: usize = 5 << 20;
 /// For all bodies that are being read or converted. Counting bytes, not calls, lets slow servers hold up nobody.
 const MAX_BUFFERED_BYTES: usize = 256 << 20;
-/// What these have decoded is not yet counted as buffered.
-const MAX_DECODERS: usize = 8;
 
 pub(crate) struct Request<'a> {
     pub(crate) url: &'a Url,
@@ -52,16 +58,11 @@ pub(crate) struct Fetched {
 pub(crate) struct Fetcher {
     clients: Clients,
     buffers: Arc<Semaphore>,
-    decoders: Semaphore,
 }
 
 impl Fetcher {
     pub(crate) fn new(allowed: Allowed, user_agent: HeaderValue) -> Self {
-        Self {
-            clients: Clients::new(allowed, user_agent),
-            buffers: Arc::new(Semaphore::new(MAX_BUFFERED_BYTES)),
-            decoders: Semaphore::new(MAX_DECODERS),
-        }
+        Self { clients: Clients::new(allowed, user_agent), buffers: Arc::new(Semaphore::new(MAX_BUFFERED_BYTES)) }
     }
 
     pub(crate) async fn fetch(&self, request: Request<'_>) -> Result<Fetched, Error> {
@@ -97,7 +98,7 @@ impl Fetcher {
             match (status.as_u16(), header(&response, LOCATION)) {
                 (200..=299, _) => return Ok((response, redirects > 0)),
                 (301..=303 | 307 | 308, Some(location)) => {
-                    let next = url.join(&location).ok().and_then(|next| super::parse_url(next.as_str()).ok());
+                    let next = url.join(&location).ok().and_then(|next| parse_url(next.as_str()).ok());
                     url = next.ok_or_else(|| Error::BadRedirect(host(&url).to_owned()))?;
                     form = form.filter(|_| status >= StatusCode::TEMPORARY_REDIRECT);
                 }
@@ -107,16 +108,16 @@ impl Fetcher {
         Err(Error::Redirects(host(&url).to_owned()))
     }
 
-    async fn read(&self, (mut response, redirected): (Response, bool)) -> Result<Fetched, Error> {
+    async fn read(&self, (response, redirected): (Response, bool)) -> Result<Fetched, Error> {
         let content_type = ContentType::parse(header(&response, CONTENT_TYPE).as_deref())?;
-        // The client removes this header when it decodes the body, as it does for brotli and zstd.
-        let coding = header(&response, CONTENT_ENCODING).filter(|name| is_compression(name));
-        let coding = coding.map(|name| Coding::named(&name).ok_or(Error::Compression(name))).transpose()?;
         let url = response.url().clone();
+        let mut chunks = ReaderStream::with_capacity(decompressed(response)?, CHUNK_BYTES);
         let reserve =
             |bytes: usize| Arc::clone(&self.buffers).try_acquire_many_owned(bytes as u32).or(Err(Error::Busy));
-        let (mut body, mut buffered, mut is_cut) = (Vec::new(), reserve(0)?, false);
-        while !is_cut && let Some(chunk) = response.chunk().await.map_err(|error| explain(error, host(&url)))? {
+        let mut body = Vec::new();
+        let mut buffered = reserve(0)?;
+        let mut is_cut = false;
+        while !is_cut && let Some(chunk) = chunks.try_next().await.map_err(|error| explain_read(error, host(&url)))? {
             let kept = chunk.len().min(MAX_BODY_BYTES - body.len());
             buffered.merge(reserve(kept)?);
             body.extend_from_slice(&chunk[..kept]);
@@ -124,17 +125,30 @@ impl Fetcher {
             // A small download can expand to many chunks, none of which has to be waited for.
             tokio::task::consume_budget().await;
         }
-        if let Some(coding) = coding {
-            let turn = self.decoders.acquire().await.or(Err(Error::Busy))?;
-            let decoded = coding.decode(body, is_cut, MAX_BODY_BYTES + 1).await;
-            drop(turn);
-            body = decoded.map_err(|error| Error::Corrupt { host: host(&url).to_owned(), cause: error.to_string() })?;
-            is_cut |= body.len() > MAX_BODY_BYTES;
-            body.truncate(MAX_BODY_BYTES);
-            buffered = reserve(body.len())?;
-        }
         Span::current().record("http.response.body.size", body.len() as i64);
         Ok(Fetched { url, redirected, content_type, body, is_cut, _buffered: buffered })
+    }
+}
+
+/// The client has decoded all that it can but gzip, and has then removed the header.
+fn decompressed(response: Response) -> Result<Pin<Box<dyn AsyncRead + Send>>, Error> {
+    let coding = header(&response, CONTENT_ENCODING).filter(|name| is_compression(name));
+    let body = StreamReader::new(response.bytes_stream().map_err(io::Error::other));
+    match coding {
+        None => Ok(Box::pin(body)),
+        Some(name) if matches!(&*name.to_ascii_lowercase(), "gzip" | "x-gzip") => {
+            let mut decoder = GzipDecoder::new(body);
+            decoder.multiple_members(true);
+            Ok(Box::pin(decoder))
+        }
+        Some(name) => Err(Error::Compression(name)),
+    }
+}
+
+fn explain_read(error: io::Error, host: &str) -> Error {
+    match error.downcast::<reqwest::Error>() {
+        Ok(error) => explain(error, host),
+        Err(error) => Error::Corrupt { host: host.to_owned(), cause: error.to_string() },
     }
 }
 

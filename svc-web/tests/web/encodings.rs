@@ -69,17 +69,15 @@ async fn four_compressions_are_decoded_and_another_is_named() {
         ("zstd", bytes(ZstdEncoder::new(text)).await),
         ("X-Gzip", bytes(GzipEncoder::new(text)).await),
         ("gzip", [bytes(GzipEncoder::new(&text[..4])).await, bytes(GzipEncoder::new(&text[4..])).await].concat()),
-        ("gzip", [bytes(GzipEncoder::new(text)).await, b"\r\n".to_vec()].concat()),
         ("zstd", [bytes(ZstdEncoder::new(&text[..4])).await, bytes(ZstdEncoder::new(&text[4..])).await].concat()),
-        ("deflate", bare_deflate(text)),
         ("identity", text.to_vec()),
     ] {
         let site = Site::of(Reply::new(200, &[&format!("Content-Encoding: {coding}")], body)).await;
         assert_eq!(web.read(&site.url("/")).await.content, "high water", "{coding}");
-        assert_eq!(site.received()[0].header("accept-encoding"), Some("gzip, deflate, br, zstd"));
+        assert_eq!(site.received()[0].header("accept-encoding"), Some("gzip, br, zstd"));
     }
     let site = Site::of(Reply::new(200, &["Content-Encoding: compress"], "?")).await;
-    let expected = "the page is compressed as compress; only gzip, deflate, br and zstd can be read";
+    let expected = "the page is compressed as compress; only gzip, br and zstd can be read";
     assert_eq!(web.refuses(&site.url("/")).await, failed(expected));
 }
 
@@ -119,11 +117,15 @@ async fn compressed_text_is_never_shortened_in_silence() {
     let (web, text) = (Web::start().await, RUSSIAN.as_bytes());
     let site = |coding, body: &[u8]| Site::of(Reply::new(200, &[&format!("Content-Encoding: {coding}")], body));
     let gzip = bytes(GzipEncoder::new(text)).await;
-    for (coding, body) in
-        [("gzip", gzip.repeat(2)), ("deflate", bytes(ZlibEncoder::new(text)).await), ("deflate", bare_deflate(text))]
-    {
-        let (_, message) = web.refuses(&site(coding, &body[..body.len() - 20]).await.url("/")).await;
-        assert!(message.ends_with("the server compresses it wrongly, so look for another source"), "{message}");
+    let zlib = bytes(ZlibEncoder::new(text)).await;
+    for (coding, body) in [
+        ("gzip", &gzip[..gzip.len() - 20]),
+        ("deflate", &zlib[..zlib.len() - 20]),
+        ("gzip", &gzip.repeat(2)[..gzip.len() + 20]),
+        ("deflate", &bare_deflate(text)),
+    ] {
+        let (_, message) = web.refuses(&site(coding, body).await.url("/")).await;
+        assert!(message.starts_with("the answer of 127.0.0.1 is broken ("), "{message}");
     }
     let members = bytes(GzipEncoder::new(&vec![b'a'; 1 << 20][..])).await.repeat(400);
     let page = web.read(&site("gzip", &members).await.url("/")).await;

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use super::{listing, local_time};
+use super::format::{listing, local_time};
 use crate::tool::{Call, Effect, Group, Reply, Tool};
 
 /// List one directory, by default the root. Directories end in /.
@@ -26,8 +26,7 @@ impl Tool for Ls {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let list =
-            call.services.files().list(pb::ListRequest { path: self.path, offset: self.offset }).await?.into_inner();
+        let list = call.files().list(pb::ListRequest { path: self.path, offset: self.offset }).await?.into_inner();
         Ok(Reply::new(listing(&list.entries)).next_offset(list.next_offset))
     }
 }
@@ -55,7 +54,7 @@ impl Tool for Find {
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { pattern, include_ignored, offset } = self;
         let request = pb::FindRequest { pattern: pattern.clone(), include_ignored, offset };
-        let found = call.services.files().find(request).await?.into_inner();
+        let found = call.files().find(request).await?.into_inner();
         Ok(Reply::new(listing(&found.entries)).next_offset(found.next_offset).omissions(found.omissions, &pattern))
     }
 }
@@ -74,7 +73,7 @@ impl Tool for Stat {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let stat = call.services.files().stat(pb::StatRequest { path: self.path }).await?.into_inner();
+        let stat = call.files().stat(pb::StatRequest { path: self.path }).await?.into_inner();
         let rights = [(stat.readable, "read"), (stat.writable, "write"), (stat.executable, "execute")];
         let rights: Vec<_> = rights.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
         let mut lines = vec![

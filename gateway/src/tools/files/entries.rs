@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use super::listing;
+use super::format::listing;
 use crate::tool::{Call, Effect, Group, Reply, Tool};
 
 /// Create a file and its parent directories. Fails if it exists; use edit then.
@@ -28,7 +28,7 @@ impl Tool for Create {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::CreateRequest { path: self.path, content: self.content, force: self.force };
-        Ok(Reply::written("ok", call.services.files().create(request).await?.into_inner().change, None))
+        Ok(Reply::written("ok", call.files().create(request).await?.into_inner().change, None))
     }
 }
 
@@ -53,7 +53,7 @@ impl Tool for Rm {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { path, dry_run, permanent } = self;
-        let done = call.services.files().remove(pb::RemoveRequest { path, permanent, dry_run }).await?.into_inner();
+        let done = call.files().remove(pb::RemoveRequest { path, permanent, dry_run }).await?.into_inner();
         let reply = match (dry_run, done.change) {
             (true, _) => Reply::new(listing(&done.preview))
                 .unlisted(done.removed.saturating_sub(done.preview.len() as u64), "entries"),
@@ -85,6 +85,6 @@ impl Tool for Mv {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::MoveRequest { source: self.source, destination: self.dest };
-        Ok(Reply::written("ok", call.services.files().r#move(request).await?.into_inner().change, None))
+        Ok(Reply::written("ok", call.files().r#move(request).await?.into_inner().change, None))
     }
 }

@@ -3,13 +3,17 @@
 use std::fmt::Write;
 
 use devkit_proto::files::v1 as pb;
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
 use super::range;
-use crate::tool::{Call, Effect, Group, Reply, Tool};
-use crate::tools::LOSSY;
+use crate::tool::{Call, Effect, Group, Reply, Tool, framing};
+use crate::tools::lossy::LOSSY;
+
+/// The two marks around the number of a line that `grep` gives.
+const SEPARATOR_BYTES: u32 = 2;
 
 /// Read a text file; of a long one, grep first and read only a line_range. line_range "from:to" counts from 0 and
 /// excludes to: grep's line N is "N-1:N", lines 1-50 are "0:50". numbered adds grep's line numbers.
@@ -34,7 +38,7 @@ impl Tool for Read {
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let lines = range::lenient(&self.line_range)?;
         let request = pb::ReadRequest { path: self.path, lines: Some(lines), numbered: self.numbered };
-        let read = call.services.files().read(request).await?.into_inner();
+        let read = call.files().read(request).await?.into_inner();
         let end = lines.end.map(|end| end.to_string()).unwrap_or_default();
         let is_reversed = lines.end.is_some_and(|end| end <= lines.start) && read.total_lines.is_none();
         let malformed = (!self.line_range.trim().is_empty()).then(|| range::strict(&self.line_range).err()).flatten();
@@ -84,12 +88,16 @@ impl Tool for Grep {
     const EFFECT: Effect = Effect::Reads;
     type Output = Reply;
 
+    fn framing(&self) -> Framing {
+        framing::lines(if self.files_only { 0 } else { SEPARATOR_BYTES })
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset } = self;
         let glob = pathspec.clone();
         let request =
             pb::GrepRequest { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset };
-        let found = call.services.files().grep(request).await?.into_inner();
+        let found = call.files().grep(request).await?.into_inner();
         let mut text = String::new();
         for pb::FileMatches { path, lines, .. } in &found.files {
             if files_only {
@@ -124,6 +132,6 @@ impl Tool for Diff {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::DiffRequest { old_path: self.path1, new_path: self.path2 };
-        Ok(Reply::diff(call.services.files().diff(request).await?.into_inner().diff.unwrap_or_default()))
+        Ok(Reply::diff(call.files().diff(request).await?.into_inner().diff.unwrap_or_default()))
     }
 }

@@ -1,13 +1,16 @@
 use devkit_proto::files::v1 as pb;
-use devkit_proto::service::v1::Reason;
+use devkit_proto::service::v1::{Framing, Reason};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use super::local_time;
+use super::format::local_time;
 use super::notes::in_one_line;
 use crate::own_writes::Outcome;
-use crate::tool::{Call, Effect, Group, Reply, Tool};
+use crate::tool::{Call, Effect, Group, Reply, Tool, framing};
+
+/// The line of a listed change, apart from its paths.
+const SUMMARY_BYTES: u32 = 80;
 
 /// Revert a write by any file or md_ tool: the change number from its reply, or else your own latest, and further
 /// back when repeated. Refuses if its files have changed since. list=true only shows recent changes.
@@ -29,13 +32,17 @@ impl Tool for Undo {
     const EFFECT: Effect = Effect::Reverts;
     type Output = Reply;
 
+    fn framing(&self) -> Framing {
+        framing::lines(if self.list { SUMMARY_BYTES } else { 0 })
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         if self.list {
             return Ok(Reply::new(history(call, None).await?.into_iter().map(summary).collect::<Vec<_>>().join("\n")));
         }
         let change = if self.change.is_some() { self.change } else { meant(call).await? };
         let request = pb::UndoRequest { change, dry_run: self.dry_run };
-        let done = call.services.files().undo(request).await?.into_inner();
+        let done = call.files().undo(request).await?.into_inner();
         let pb::PastChange { number, tool, changed, .. } = done.undone.unwrap_or_default();
         if !self.dry_run {
             call.own_writes.forget(number);
@@ -86,7 +93,7 @@ async fn latest_own(call: Call<'_>) -> Result<Option<pb::PastChange>, Status> {
 }
 
 async fn history(call: Call<'_>, up_to: Option<u64>) -> Result<Vec<pb::PastChange>, Status> {
-    Ok(call.services.files().list_changes(pb::ListChangesRequest { up_to }).await?.into_inner().changes)
+    Ok(call.files().list_changes(pb::ListChangesRequest { up_to }).await?.into_inner().changes)
 }
 
 fn in_brief(change: pb::PastChange) -> String {

@@ -37,15 +37,9 @@ impl Tool for Edit {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let Self { path, content, old_text, line_range, dry_run, force } = self;
-        // Some models must fill in every argument, and send an empty string for one that they do not want.
-        let [old_text, line_range] = [old_text, line_range].map(|given| given.filter(|text| !text.is_empty()));
         let lines = line_range.as_deref().map(range::strict).transpose()?;
-        let edit = call
-            .services
-            .files()
-            .edit(pb::EditRequest { path, content, lines, old_text, dry_run, force })
-            .await?
-            .into_inner();
+        let edit =
+            call.files().edit(pb::EditRequest { path, content, lines, old_text, dry_run, force }).await?.into_inner();
         Ok(Reply::written("ok", edit.change, edit.preview).guessed(edit.guessed_encoding))
     }
 }
@@ -90,7 +84,7 @@ impl Tool for Sed {
             force,
             groups,
         };
-        let done = call.services.files().substitute(request).await?.into_inner();
+        let done = call.files().substitute(request).await?.into_inner();
         let changed = done.changed.unwrap_or_default();
         let count = match done.replacements {
             0 => "no match".to_owned(),
@@ -129,7 +123,7 @@ impl Tool for Patch {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let request = pb::PatchRequest { patch: self.patch, dry_run: self.dry_run, force: self.force };
-        let done = call.services.files().patch(request).await?.into_inner();
+        let done = call.files().patch(request).await?.into_inner();
         Ok(Reply::written("ok", done.change, done.preview).guessed(done.guessed_encodings))
     }
 }

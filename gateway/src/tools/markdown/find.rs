@@ -1,12 +1,16 @@
 //! Finding the sections that answer a question.
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use crate::tool::{Call, Effect, Envelope, Group, Tool};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
+
+/// The field names and numbers of one result.
+const RESULT_BYTES: u32 = 85;
 
 /// Rank the sections of all Markdown files for plain words or a question. Start here if you do not know the file,
 /// then read a result with md_get_section heading="#anchor".
@@ -27,10 +31,13 @@ impl Tool for Find {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(RESULT_BYTES, &[])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { query, directory, max_results } = self;
-        let found =
-            call.services.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
+        let found = call.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
         let has_preamble = found.results.iter().any(|it| it.heading.as_ref().is_some_and(|it| it.level == 0));
         let results: Vec<_> = found.results.into_iter().map(render).collect();
         Ok(Envelope::default()

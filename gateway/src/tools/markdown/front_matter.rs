@@ -1,13 +1,17 @@
 //! Reading and changing front matter.
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tonic::Status;
 
-use super::{Target, continue_with, omitted};
-use crate::tool::{Call, Effect, Envelope, Group, Tool};
+use super::fields::{Target, continue_with, omitted};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
+
+/// The field names of one listed file.
+const FILE_BYTES: u32 = 24;
 
 /// Read YAML or TOML front matter, or only some keys. file may be a directory or glob.
 #[derive(Deserialize, JsonSchema)]
@@ -28,9 +32,13 @@ impl Tool for GetFrontMatter {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(FILE_BYTES, &[])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::GetFrontMatterRequest { file: self.file, keys: self.keys, offset: self.offset };
-        let found = call.services.markdown().get_front_matter(request).await?.into_inner();
+        let found = call.markdown().get_front_matter(request).await?.into_inner();
         let left_out = found.keys_omitted;
         let left_out = (left_out > 0).then(|| format!("{left_out} keys are left out; ask for them with keys"));
         if found.coverage.is_some() {
@@ -75,11 +83,15 @@ impl Tool for SetFrontMatter {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(framing::DIFF_BYTES, &[])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, updates, remove_keys } = self;
         let request =
             pb::SetFrontMatterRequest { target: Some(target.into()), updates: Some(updates.into()), remove_keys };
-        let done = call.services.markdown().set_front_matter(request).await?.into_inner();
+        let done = call.markdown().set_front_matter(request).await?.into_inner();
         if done.coverage.is_some() {
             return Ok(Envelope::default()
                 .with("files", &done.files)

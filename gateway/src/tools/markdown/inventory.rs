@@ -1,13 +1,18 @@
 //! Which documents there are, and how large.
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use super::{continue_with, given};
-use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
+use super::fields::continue_with;
+use crate::tool::{Call, Effect, Envelope, Group, Tool, framing, yes};
+
+/// The field names and numbers of a listed file, and of its measures.
+const FILE_BYTES: u32 = 34;
+const INFO_BYTES: u32 = 270;
 
 /// Count a Markdown file's lines, words and sections.
 #[derive(Deserialize, JsonSchema)]
@@ -23,8 +28,7 @@ impl Tool for FileInfo {
     type Output = Envelope;
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let found =
-            call.services.markdown().get_file_info(pb::GetFileInfoRequest { file: self.file }).await?.into_inner();
+        let found = call.markdown().get_file_info(pb::GetFileInfoRequest { file: self.file }).await?.into_inner();
         let info = found.info.unwrap_or_default();
         let way_on = info.truncated.then(|| "the lists are shortened; use md_get_outline".to_owned());
         let envelope = fields(info).into_iter().fold(Envelope::default(), |it, (name, value)| it.with(name, value));
@@ -56,11 +60,14 @@ impl Tool for ListFiles {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(FILE_BYTES + if self.include_info { INFO_BYTES } else { 0 }, &[&self.directory])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { directory, recursive, pattern, include_info, offset } = self;
-        let pattern = given(pattern);
         let request = pb::ListFilesRequest { directory: directory.clone(), recursive, pattern, include_info, offset };
-        let list = call.services.markdown().list_files(request).await?.into_inner();
+        let list = call.markdown().list_files(request).await?.into_inner();
         let is_puzzling = list.total_files == 0 && list.skipped_ignored;
         Ok(Envelope::default()
             .with("directory", directory)

@@ -2,14 +2,17 @@
 
 use devkit_proto::markdown::v1 as pb;
 use devkit_proto::markdown::v1::move_section_request::Place;
-use devkit_proto::service::v1::Reason;
+use devkit_proto::service::v1::{Framing, Reason};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use super::{Target, continue_with, given, omitted};
-use crate::tool::{Call, Effect, Envelope, Group, Tool};
+use super::fields::{Target, continue_with, omitted};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
+
+/// The field names and numbers of one listed link.
+const LINK_BYTES: u32 = 40;
 
 /// List the broken links in a Markdown file, directory or glob; or with mode=inbound or heading, the links to it.
 #[derive(Deserialize, JsonSchema)]
@@ -38,15 +41,18 @@ impl Tool for Links {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(LINK_BYTES, &[])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { file, mode, heading, offset } = self;
-        let heading = given(heading);
         let mode = match (mode, &heading) {
             (Some(Mode::Inbound), _) | (None, Some(_)) => pb::LinkMode::Inbound,
             (Some(Mode::Broken), _) | (None, None) => pb::LinkMode::Broken,
         };
         let request = pb::ListLinksRequest { file, mode: mode.into(), heading, offset };
-        let found = call.services.markdown().list_links(request).await?.into_inner();
+        let found = call.markdown().list_links(request).await?.into_inner();
         let (ambiguous, is_inbound) = (found.ambiguous, mode == pb::LinkMode::Inbound);
         Ok(Envelope::default()
             .with("results", render(found.links))
@@ -77,10 +83,14 @@ impl Tool for RenameHeading {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(LINK_BYTES, &[])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, heading, new_heading } = self;
         let request = pb::RenameHeadingRequest { target: Some(target.into()), heading, new_heading };
-        let done = call.services.markdown().rename_heading(request).await?.into_inner();
+        let done = call.markdown().rename_heading(request).await?.into_inner();
         Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
     }
 }
@@ -109,15 +119,19 @@ impl Tool for MoveSection {
     const EFFECT: Effect = Effect::Changes;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(LINK_BYTES, &[])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, heading, before, after, under, to_file } = self;
-        let places = [given(before).map(Place::Before), given(after).map(Place::After), given(under).map(Place::Under)];
+        let places = [before.map(Place::Before), after.map(Place::After), under.map(Place::Under)];
         let mut places = places.into_iter().flatten();
         let (place, None) = (places.next(), places.next()) else {
             return Err(Reason::InvalidInput.status("give only one of before, after and under"));
         };
-        let request = pb::MoveSectionRequest { target: Some(target.into()), heading, place, to_file: given(to_file) };
-        let done = call.services.markdown().move_section(request).await?.into_inner();
+        let request = pb::MoveSectionRequest { target: Some(target.into()), heading, place, to_file };
+        let done = call.markdown().move_section(request).await?.into_inner();
         Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
     }
 }

@@ -1,12 +1,17 @@
 //! Reading a document by its outline, its sections and its lines.
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tonic::Status;
 
-use super::{given, omitted};
-use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
+use super::fields::omitted;
+use crate::tool::{Call, Effect, Envelope, Group, Tool, framing, yes};
+
+/// The field names and numbers of one heading in a full outline.
+const HEADING_BYTES: u32 = 66;
+const ESCAPED_NEWLINE_BYTES: u32 = 2;
 
 /// List a Markdown file's headings with their line ranges. Start here, with compact=true; narrow a long one by
 /// max_depth or section.
@@ -38,10 +43,14 @@ impl Tool for GetOutline {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope(if self.compact { ESCAPED_NEWLINE_BYTES } else { HEADING_BYTES })
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { file, max_depth, section, compact } = self;
-        let request = pb::GetOutlineRequest { file, max_depth, section: given(section), compact };
-        let outline = call.services.markdown().get_outline(request).await?.into_inner();
+        let request = pb::GetOutlineRequest { file, max_depth, section, compact };
+        let outline = call.markdown().get_outline(request).await?.into_inner();
         let headings = outline
             .headings
             .into_iter()
@@ -87,7 +96,7 @@ impl Tool for GetSection {
             without_children: !self.include_children,
             without_heading: !self.include_heading,
         };
-        let section = call.services.markdown().get_section(request).await?.into_inner();
+        let section = call.markdown().get_section(request).await?.into_inner();
         let heading = section.heading.unwrap_or_default();
         Ok(Envelope::default()
             .with("heading_level", heading.level)
@@ -118,7 +127,7 @@ impl Tool for GetLines {
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let request = pb::GetLinesRequest { file: self.file, start_line: self.start_line, end_line: self.end_line };
-        let lines = call.services.markdown().get_lines(request).await?.into_inner();
+        let lines = call.markdown().get_lines(request).await?.into_inner();
         Ok(Envelope::default()
             .with("total_lines", lines.total_lines)
             .with("lines_returned", lines.excerpt.as_ref().map(|it| it.end_line + 1 - it.start_line))

@@ -1,13 +1,16 @@
 //! Finding lines.
 
 use devkit_proto::markdown::v1 as pb;
+use devkit_proto::service::v1::Framing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use super::given;
-use crate::tool::{Call, Effect, Envelope, Group, Tool};
+use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
+
+/// The field names and numbers of one result.
+const RESULT_BYTES: u32 = 120;
 
 /// Find the lines that hold a text or regex, each with its section. file may be a directory or glob. context_lines=0
 /// is cheapest.
@@ -42,11 +45,15 @@ impl Tool for Search {
     const EFFECT: Effect = Effect::Reads;
     type Output = Envelope;
 
+    fn framing(&self) -> Framing {
+        framing::envelope_of_many(RESULT_BYTES, &[&self.query])
+    }
+
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { file, query, is_regex, case_sensitive, context_lines, max_results, section } = self;
         let pattern = Some(pb::Pattern { text: query.clone(), is_regex, case_sensitive: Some(case_sensitive) });
-        let request = pb::SearchRequest { file, pattern, context_lines, max_results, section: given(section) };
-        let found = call.services.markdown().search(request).await?.into_inner();
+        let request = pb::SearchRequest { file, pattern, context_lines, max_results, section };
+        let found = call.markdown().search(request).await?.into_inner();
         Ok(Envelope::default()
             .with("query", query)
             .with("total_matches", found.total_matches)

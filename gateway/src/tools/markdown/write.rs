@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
 
-use super::{Target, given, omitted};
+use super::fields::{Target, omitted};
 use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
 
 /// Replace a section's body, subsections too unless include_children=false; or insert the section if it is new.
@@ -53,11 +53,11 @@ impl Tool for UpsertSection {
             heading: self.heading,
             content: self.content,
             heading_level: self.heading_level,
-            insert_after: given(self.insert_after),
+            insert_after: self.insert_after,
             insert_position: position.into(),
             without_children: !self.include_children,
         };
-        let done = call.services.markdown().upsert_section(request).await?.into_inner();
+        let done = call.markdown().upsert_section(request).await?.into_inner();
         Ok(Envelope::default()
             .with("action", if done.inserted { "inserted" } else { "replaced" })
             .with("heading", done.heading)
@@ -95,7 +95,7 @@ impl Tool for AppendToSection {
             content: self.content,
             without_children: !self.include_children,
         };
-        let done = call.services.markdown().append_to_section(request).await?.into_inner();
+        let done = call.markdown().append_to_section(request).await?.into_inner();
         Ok(Envelope::default()
             .with("heading", done.heading)
             .with("appended_lines", done.appended_lines)
@@ -123,7 +123,7 @@ impl Tool for InsertAtLine {
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { target, line, content } = self;
         let request = pb::InsertAtLineRequest { target: Some(target.into()), line, content };
-        Ok(Envelope::default().edit(call.services.markdown().insert_at_line(request).await?.into_inner().edit))
+        Ok(Envelope::default().edit(call.markdown().insert_at_line(request).await?.into_inner().edit))
     }
 }
 
@@ -163,10 +163,10 @@ impl Tool for ReplaceText {
                 case_sensitive: self.case_sensitive,
             }),
             replacement: self.replace,
-            section: given(self.scope_section),
+            section: self.scope_section,
             first_only: !self.replace_all,
         };
-        let done = call.services.markdown().replace_text(request).await?.into_inner();
+        let done = call.markdown().replace_text(request).await?.into_inner();
         Ok(Envelope::default()
             .with("replacements_made", done.replacements_made)
             .with("lines_affected", done.lines_affected)
@@ -199,7 +199,7 @@ impl Tool for DeleteSection {
             heading: self.heading,
             without_children: !self.include_children,
         };
-        let done = call.services.markdown().delete_section(request).await?.into_inner();
+        let done = call.markdown().delete_section(request).await?.into_inner();
         Ok(Envelope::default()
             .with("heading", done.heading)
             .with("lines_deleted", done.lines_deleted)

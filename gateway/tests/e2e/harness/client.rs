@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::{Value, json};
 
-use super::program::{PATIENCE, Program};
+use super::program::{Program, TIMEOUT};
 
 /// An MCP client on a gateway's stdin and stdout.
 pub(crate) struct Client {
@@ -108,7 +108,7 @@ impl Client {
             if let Some(index) = self.unclaimed.iter().position(&is_wanted) {
                 return self.unclaimed.remove(index);
             }
-            match self.incoming.recv_timeout(PATIENCE) {
+            match self.incoming.recv_timeout(TIMEOUT) {
                 Ok(message) => self.unclaimed.push(message),
                 Err(error) => panic!("no answer ({error}); the log has: {}", self.program.log()),
             }

@@ -3,7 +3,7 @@ use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
-use super::program::PATIENCE;
+use super::program::TIMEOUT;
 use super::{Program, Reply};
 
 /// A response whose body has not been read. The request was HTTP/1.0, so the body is not chunked.
@@ -49,7 +49,7 @@ pub(crate) fn call_message(tool: &str, arguments: Value) -> String {
 
 impl Response {
     pub(crate) fn read(stream: TcpStream) -> Self {
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         let mut body = BufReader::new(stream);
         let head: Vec<_> = body.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         Self { status: head[0].split(' ').nth(1).unwrap().parse().unwrap(), head: head.join("\n").to_lowercase(), body }

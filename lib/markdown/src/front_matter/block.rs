@@ -6,6 +6,7 @@ use devkit_text::{Splice, Text};
 use super::values::{Effective, Values};
 use super::{toml, yaml};
 use crate::error::Error;
+use crate::page::{Edit, Page};
 
 const MAX_BYTES: usize = 512 << 10;
 
@@ -50,8 +51,14 @@ impl Changes {
         }
     }
 
-    /// The splices that make the changes in a document.
-    pub fn plan(&self, text: &Text) -> Result<(Effective<'_>, Vec<Splice>), Error> {
+    /// Makes the changes in a page. If there is nothing to change, the edit has no splice.
+    pub fn plan(&self, page: &Page) -> Result<(Effective<'_>, Edit), Error> {
+        let (effective, splices) = self.splices(&page.text)?;
+        let edit = if splices.is_empty() { Edit { splices, revised: page.clone() } } else { page.edit(splices)? };
+        Ok((effective, edit))
+    }
+
+    fn splices(&self, text: &Text) -> Result<(Effective<'_>, Vec<Splice>), Error> {
         let (place, old) = Block::read(text.as_str())?.map(|block| (block.place, block.values)).unzip();
         let old = old.unwrap_or_default();
         let (effective, wanted) = self.against(&old);

@@ -11,7 +11,8 @@ use tracing::Span;
 use tracing::field::Empty;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use super::{durations, propagation};
+use super::metrics::durations;
+use super::propagation;
 
 static CLIENT: LazyLock<Histogram<f64>> = LazyLock::new(|| durations("rpc.client.call.duration", "Outgoing RPCs"));
 static SERVER: LazyLock<Histogram<f64>> = LazyLock::new(|| durations("rpc.server.call.duration", "Incoming RPCs"));

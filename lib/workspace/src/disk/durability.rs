@@ -2,8 +2,10 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 
-use super::{Disk, FileId, Metadata, fault};
-use crate::path::RelPath;
+use super::fault;
+use super::handle::{Disk, unless};
+use super::metadata::{FileId, Metadata};
+use crate::relative::RelPath;
 
 /// Above this many files, one sync of their file system is faster than a sync of each.
 const MAX_SEPARATE_SYNCS: usize = 16;
@@ -27,7 +29,7 @@ impl Barrier {
             return Ok(());
         }
         if self.waiting.len() >= MAX_SEPARATE_SYNCS {
-            if !cfg!(target_os = "linux") {
+            if !devkit_platform::can_sync_file_system() {
                 self.wait()?;
             } else if self.waiting.keys().any(|waiting| waiting.device == id.device) {
                 self.overflowed = true;
@@ -42,7 +44,7 @@ impl Barrier {
     pub(crate) fn add_parent(&mut self, disk: &Disk, path: &RelPath) -> io::Result<()> {
         let added = disk.open_folder(&path.parent()).and_then(|folder| self.add(&folder));
         self.has_closed_folder |= added.as_ref().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
-        super::unless(&[ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::PermissionDenied], added)
+        unless(&[ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::PermissionDenied], added)
     }
 
     /// Returns once all that was added is on disk.
@@ -55,10 +57,9 @@ impl Barrier {
         for (id, file) in waiting {
             fault::point()?;
             if !overflowed {
-                file.sync_all()?;
+                devkit_platform::sync_file(&file)?;
             } else if synced_device.replace(id.device) != Some(id.device) {
-                #[cfg(target_os = "linux")]
-                rustix::fs::syncfs(&file)?;
+                devkit_platform::sync_file_system(&file)?;
             }
         }
         Ok(())

@@ -4,9 +4,6 @@ use std::time::{Duration, SystemTime};
 
 use rustix::fs::{FileType, Stat};
 
-use super::Disk;
-use crate::path::RelPath;
-
 /// What a directory entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -69,13 +66,6 @@ impl Metadata {
     /// Whether both describe one file, with no change in between that its timestamps would show.
     pub fn is_same_state(&self, other: &Self) -> bool {
         (self.id, self.len, self.modified, self.changed) == (other.id, other.len, other.modified, other.changed)
-    }
-}
-
-impl Disk {
-    /// When an entry was made, where the file system records that.
-    pub(crate) fn birth(&self, path: &RelPath) -> Option<SystemTime> {
-        std::fs::symlink_metadata(self.host.join(path.as_path())).ok()?.created().ok()
     }
 }
 

@@ -6,8 +6,12 @@ use std::os::unix::fs::PermissionsExt;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Barrier, Disk, Kind, Metadata, copy_attributes, fault, set_mode};
-use crate::path::RelPath;
+use super::attributes::{copy_attributes, set_mode};
+use super::durability::Barrier;
+use super::fault;
+use super::handle::{Disk, unless};
+use super::metadata::{Kind, Metadata};
+use crate::relative::RelPath;
 
 impl Disk {
     /// An entry and all below it, in path order. No symlink is followed.
@@ -85,7 +89,7 @@ impl Disk {
                     for folder in self.walk_dir(top).into_iter().flatten().filter(|it| it.file_type().is_dir()) {
                         let _ = std::fs::set_permissions(folder.path(), Permissions::from_mode(0o700));
                     }
-                    super::unless(&[io::ErrorKind::NotFound], std::fs::remove_dir_all(&host))
+                    unless(&[io::ErrorKind::NotFound], std::fs::remove_dir_all(&host))
                 })
             }
             Some(_) => self.unlink(top),

@@ -6,12 +6,13 @@ use std::os::unix::fs::FileExt;
 
 use serde::{Deserialize, Serialize};
 
+use super::folder::Journal;
+use super::layout::{HISTORY, LEDGER, TRASH, state};
 use super::record::Record;
 use super::seal::{seal, unseal};
 use super::slot::Slot;
-use super::{HISTORY, Journal, LEDGER, TRASH, state};
 use crate::disk::{Barrier, Lock, fault};
-use crate::path::RelPath;
+use crate::relative::RelPath;
 
 /// The ledger is padded to this length, so that updating it never needs a new block.
 const LEDGER_BYTES: usize = 160;

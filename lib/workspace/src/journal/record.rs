@@ -10,8 +10,8 @@ use std::os::unix::fs::FileExt;
 use serde::{Deserialize, Serialize};
 
 use super::seal::unseal;
-use crate::path::RelPath;
-use crate::read::{MAX_FILE_BYTES, Stamp};
+use crate::disk::{MAX_FILE_BYTES, Stamp};
+use crate::relative::RelPath;
 
 const TEMPORARY: (&str, &str) = (".devkit-", ".tmp");
 

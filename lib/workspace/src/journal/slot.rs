@@ -1,11 +1,11 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
+use super::layout::{KEPT, PENDING, TRASH, state};
 use super::record::{Payload, Record};
 use super::seal::seal;
-use super::{KEPT, PENDING, TRASH, state};
 use crate::disk::{self, Barrier, Disk, Lock, fault};
-use crate::path::RelPath;
+use crate::relative::RelPath;
 
 /// The folder of one change, locked for as long as this exists. Beside the `record` it holds, named by step, each
 /// removed entry (`3`) and the new bytes of each file that is written in place (`4.new`).

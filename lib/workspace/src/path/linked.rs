@@ -3,14 +3,16 @@
 //! Finding every such link would take a walk, so only the root's own entries and the places where git and clients
 //! look are tried.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use super::relative::RelPath;
-use super::{VisiblePath, names};
-use crate::disk::{Kind, Metadata};
+use super::visible::VisiblePath;
+use crate::disk::Kind;
 use crate::error::Error;
-use crate::root::Workspace;
+use crate::link_targets::Targets;
+use crate::policy::is_template;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
 
 const GIT_CONFIG: &str = ".git/config";
 const PROTECTED_PLACES: [&str; 9] = [
@@ -27,30 +29,12 @@ const PROTECTED_PLACES: [&str; 9] = [
 /// A folder that changed more recently may change again without a new timestamp.
 const CLOCK_TICK: Duration = Duration::from_millis(2100);
 
-/// The symlinks among the root's entries, kept for as long as that folder is unchanged.
-#[derive(Debug, Default)]
-pub(crate) struct RootLinks(Mutex<Option<(Metadata, Arc<[RelPath]>)>>);
-
-/// Where those places lead, worked out at most once for a request.
-#[derive(Debug, Default)]
-pub(crate) struct LinkTargets {
-    secret: OnceLock<Targets>,
-    protected: OnceLock<Targets>,
-}
-
-#[derive(Debug, Default)]
-struct Targets {
-    ends: Vec<RelPath>,
-    /// The further links on the way. Without them, an end would lose its status.
-    links: Vec<RelPath>,
-}
-
 impl Workspace {
     /// Whether a file with this path is secret, by its name or by a link's.
     pub(crate) fn is_secret(&self, path: &RelPath) -> bool {
         let policy = &self.root.policy;
         let is_linked = || self.secret_targets().ends.iter().any(|end| path.below(end).is_some());
-        policy.is_secret(path) || (is_linked() && !names::is_template(path) && !policy.allows_secret(path))
+        policy.is_secret(path) || (is_linked() && !is_template(path) && !policy.allows_secret(path))
     }
 
     /// Whether a path is protected, by its name or by a link's.

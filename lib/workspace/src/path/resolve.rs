@@ -3,11 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
-use super::relative::unescape;
-use super::{RelPath, VisiblePath};
+use super::visible::VisiblePath;
 use crate::disk::Kind;
 use crate::error::{About, Error};
-use crate::root::Workspace;
+use crate::relative::{RelPath, unescape};
+use crate::workspace::Workspace;
 
 /// The kernel's own limits.
 const MAX_SYMLINKS: usize = 40;

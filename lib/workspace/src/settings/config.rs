@@ -3,14 +3,13 @@
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use devkit_text::{Encoding, Text};
+use devkit_text::{Encoding, Splice, Text};
 
+use super::file::{parse_switch, read_file};
 use super::ini::{CORE, Ini, is_same_key};
-use super::parse_switch;
 use crate::disk::Disk;
 use crate::error::Error;
-use crate::root::Workspace;
-use crate::write::OwnFile;
+use crate::own_file::OwnFile;
 
 const READ_ONLY: &str = "readonly";
 
@@ -24,7 +23,7 @@ pub struct Config {
 
 impl Config {
     pub(crate) fn load(disk: &Disk, legacy: Option<&'static Encoding>) -> Self {
-        match super::read_file(disk, OwnFile::Config.path(), legacy) {
+        match read_file(disk, OwnFile::Config.path(), legacy) {
             Ok(Some(text)) => {
                 let config = Self { ini: Ini::parse(&text), unreadable: None };
                 config.log_malformed(&text);
@@ -50,26 +49,39 @@ impl Config {
         self.get(CORE, READ_ONLY).and_then(parse_switch) == Some(true)
     }
 
-    /// Why the file may be meant to say `readonly`, though it does not.
-    pub(crate) fn doubt(&self) -> Option<String> {
+    /// Why writes are refused although the file does not say `readonly`: it cannot be trusted not to mean it.
+    pub(crate) fn problem(&self) -> Option<String> {
         let path = OwnFile::Config.path();
         if let Some(cause) = &self.unreadable {
             return Some(format!("{path} cannot be read ({cause}) and may set core.readonly; mend it"));
         }
-        let setting = self.ini.find(CORE, READ_ONLY);
-        let malformed = self.ini.malformed().find(|(_, section)| section.eq_ignore_ascii_case(CORE));
-        if let Some((index, _)) = malformed.or(setting.filter(|(_, value)| parse_switch(value).is_none())) {
-            let number = index + 1;
-            return Some(format!("line {number} of {path} may be a mistyped readonly=true or readonly=false; mend it"));
+        let malformed = self.ini.malformed().filter(|(_, section)| section.eq_ignore_ascii_case(CORE));
+        let counting = self.ini.find(CORE, READ_ONLY).map(|pair| pair.key);
+        let bad_pairs = self.ini.pairs().filter(|pair| {
+            let is_read_only = is_same_key(CORE, pair.key.strip_prefix("core.").unwrap_or(pair.key), READ_ONLY);
+            if !pair.section.eq_ignore_ascii_case(CORE) {
+                return is_read_only;
+            }
+            // A line that the same spelling repeats is overridden, but another spelling would be ignored unseen.
+            let is_ignored = |is_on: bool| is_on && counting != Some(pair.key);
+            !is_same_key(CORE, pair.key, READ_ONLY) || parse_switch(pair.value).is_none_or(is_ignored)
+        });
+        let index = malformed.map(|(index, _)| index).chain(bad_pairs.map(|pair| pair.index)).min()?;
+        Some(format!(
+            "line {} of {path} may be a mistyped readonly; mend it, so that [core] holds only readonly=true or \
+             readonly=false, and no other section holds that",
+            index + 1
+        ))
+    }
+
+    /// The edit that gives a setting a value.
+    pub(crate) fn set(text: &Text, section: &str, key: &str, value: &str) -> Result<Splice, Error> {
+        if section.eq_ignore_ascii_case(CORE) != is_same_key(CORE, key, READ_ONLY) {
+            return Err(Error::Refused(format!(
+                "{section}.{key} is no setting; the only one of core is core.readonly"
+            )));
         }
-        if let Some((index, _)) = self.ini.misplaced(READ_ONLY).find(|(_, value)| parse_switch(value) != Some(false)) {
-            return Some(format!("line {} of {path} counts only as readonly=true below [core]; mend it", index + 1));
-        }
-        let spellings = || self.ini.pairs(CORE, READ_ONLY);
-        let (counting, _) = setting?;
-        let (_, key, _) = spellings().find(|(index, ..)| *index == counting)?;
-        let (rival, ..) = spellings().find(|&(_, other, value)| other != key && parse_switch(value) != Some(false))?;
-        Some(format!("lines {} and {} of {path} disagree about readonly; keep one", counting + 1, rival + 1))
+        Ini::set(text, section, key, value)
     }
 
     /// Logs once per version of the file rather than once per request.
@@ -81,16 +93,6 @@ impl Config {
                 tracing::warn!(line = index + 1, "skipping a malformed line of config.ini");
             }
         }
-    }
-}
-
-impl Workspace {
-    /// Changes one setting in `config.ini`. Read-only mode does not prevent it, as this is how it is turned off.
-    pub fn set_config(&self, section: &str, key: &str, value: &str) -> Result<(), Error> {
-        if section.eq_ignore_ascii_case(CORE) && !is_same_key(CORE, key, READ_ONLY) {
-            tracing::warn!("{section}.{key} has no effect; the only setting in core is readonly");
-        }
-        self.update_own(OwnFile::Config, |text| Ok(((), vec![Ini::set(text, section, key, value)?])))
     }
 }
 
@@ -112,14 +114,19 @@ mod tests {
         let config = config("[Commands] ; mine\nwhat\na = \"C:\\new\" #1; \\\ntest:unit_cmdline=x=y\n");
         assert_eq!(config.get("commands", "a"), Some("\"C:\\new\" #1; \\"));
         assert_eq!(config.get("commands", "test:unit_cmdline"), Some("x=y"));
-        assert_eq!(config.doubt(), None);
+        assert_eq!(config.problem(), None);
     }
 
     #[test]
     fn what_may_be_a_mistyped_readonly_is_named_by_its_line() {
-        for text in ["[core]\nreadonly true\n", "[core]\nreadonly=ture\n", "[core]\nreadonly=\"yes\"", "\n[core\nx=1\n"]
-        {
-            assert!(config(text).doubt().unwrap().starts_with("line 2 of .nixdevkit/config.ini"), "{text}");
+        for text in [
+            "[core]\nreadonly true\n",
+            "[core]\nreadonly=ture\n",
+            "[core]\nreadonly=\"yes\"",
+            "\n[core\nx=1\n",
+            "[core]\nreadonyl=true",
+        ] {
+            assert!(config(text).problem().unwrap().starts_with("line 2 of .nixdevkit/config.ini"), "{text}");
         }
         assert!(config("\u{feff}[CORE]\r\n ReadOnly = YES \r\n").is_read_only());
     }
@@ -128,9 +135,9 @@ mod tests {
     fn a_misplaced_readonly_is_named_by_its_line() {
         for text in ["\nreadonly=true", "[commands]\nread_only=1", "\ncore.readonly=true", "[core]\ncore.readonly=yes"]
         {
-            assert!(config(text).doubt().unwrap().starts_with("line 2 of .nixdevkit/config.ini counts only"), "{text}");
+            assert!(config(text).problem().unwrap().starts_with("line 2 of .nixdevkit/config.ini"), "{text}");
         }
-        assert_eq!(config("readonly=false").doubt(), None);
+        assert!(config("readonly=false").problem().is_some());
     }
 
     #[test]
@@ -139,10 +146,10 @@ mod tests {
             let text = format!("[core]\n{key}=true\n");
             assert!(config(&text).is_read_only(), "{key}");
             assert_eq!(set(&text, "core.readonly", "no"), text.replace("true", "no"));
-            let doubt = config(&format!("[core]\nreadonly=no\n{key}=true\n")).doubt().unwrap();
-            assert_eq!(doubt, "lines 2 and 3 of .nixdevkit/config.ini disagree about readonly; keep one");
+            let problem = config(&format!("[core]\nreadonly=no\n{key}=true\n")).problem().unwrap();
+            assert!(problem.starts_with("line 3 of .nixdevkit/config.ini"), "{problem}");
         }
-        assert_eq!(config("[core]\nreadonly=yes\nreadonly=no\nread_only=0\n").doubt(), None);
+        assert_eq!(config("[core]\nreadonly=yes\nreadonly=no\nread_only=0\n").problem(), None);
         assert_eq!(config("[commands]\na-b_cmdline=x\n").get("commands", "a_b_cmdline"), None);
     }
 

@@ -12,6 +12,14 @@ pub(crate) struct Ini {
     lines: Vec<Line>,
 }
 
+/// A line with a key and a value.
+pub(crate) struct Pair<'a> {
+    pub(crate) index: usize,
+    pub(crate) section: &'a str,
+    pub(crate) key: &'a str,
+    pub(crate) value: &'a str,
+}
+
 #[derive(Clone, Debug)]
 struct Line {
     index: usize,
@@ -55,7 +63,7 @@ impl Ini {
 
     /// A setting's value. The last of several wins, but one spelt exactly so wins over the rest.
     pub(crate) fn get(&self, section: &str, key: &str) -> Option<&str> {
-        self.find(section, key).map(|(_, value)| value)
+        self.find(section, key).map(|pair| pair.value)
     }
 
     /// The edit that gives a setting a value, and leaves every other line as it is.
@@ -72,7 +80,7 @@ impl Ini {
             return Err(Error::Refused("a value must be one line".to_owned()));
         }
         let (ini, value) = (Self::parse(text), value.trim());
-        if let Some((index, old)) = ini.find(section, key) {
+        if let Some(Pair { index, value: old, .. }) = ini.find(section, key) {
             let end = text.offset_of(index) + text.line(index).trim_end().len();
             return Ok(Splice::new(end - old.len()..end, value));
         }
@@ -84,27 +92,18 @@ impl Ini {
         })
     }
 
-    /// The line and value that count for a setting.
-    pub(crate) fn find(&self, section: &str, wanted: &str) -> Option<(usize, &str)> {
-        let ranked = self.pairs(section, wanted).map(|(index, key, value)| (key == wanted, index, value));
-        ranked.max().map(|(_, index, value)| (index, value))
+    /// The pair that counts for a setting.
+    pub(crate) fn find(&self, section: &str, key: &str) -> Option<Pair<'_>> {
+        let spellings = self
+            .pairs()
+            .filter(|pair| pair.section.eq_ignore_ascii_case(section) && is_same_key(section, pair.key, key));
+        spellings.max_by_key(|pair| (pair.key == key, pair.index))
     }
 
-    /// The line, key and value of every spelling of a setting.
-    pub(crate) fn pairs(&self, section: &str, wanted: &str) -> impl Iterator<Item = (usize, &str, &str)> {
-        self.within(section).filter_map(move |line| match &line.content {
-            Content::Pair { key, value } if is_same_key(section, key, wanted) => Some((line.index, &**key, &**value)),
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = Pair<'_>> {
+        self.lines.iter().filter_map(|line| match &line.content {
+            Content::Pair { key, value } => Some(Pair { index: line.index, section: &line.section, key, value }),
             _ => None,
-        })
-    }
-
-    /// The line and value of what names one of [`CORE`]'s settings in another section, or with the section before it.
-    pub(crate) fn misplaced(&self, wanted: &str) -> impl Iterator<Item = (usize, &str)> {
-        self.lines.iter().filter_map(move |line| {
-            let Content::Pair { key, value } = &line.content else { return None };
-            let name = key.split_once('.').filter(|(section, _)| section.eq_ignore_ascii_case(CORE)).map(|it| it.1);
-            let is_astray = name.is_some() || !line.section.eq_ignore_ascii_case(CORE);
-            (is_astray && is_same_key(CORE, name.unwrap_or(key), wanted)).then_some((line.index, &**value))
         })
     }
 

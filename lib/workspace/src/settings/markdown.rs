@@ -4,9 +4,9 @@ use anyhow::{Context, bail};
 use devkit_text::Text;
 use serde_json::{Map, Value};
 
+use super::file::{parse_switch, read_file};
 use super::ini::fold;
-use crate::disk::Disk;
-use crate::read::MAX_FILE_BYTES;
+use crate::disk::{Disk, MAX_FILE_BYTES};
 
 pub(crate) const FILE_NAME: &str = "markdown.config.json";
 
@@ -21,7 +21,7 @@ impl MarkdownSettings {
         for folder in [root, Path::new(".")] {
             // A working directory that cannot be entered is no reason not to start.
             let Ok(folder) = Disk::open_root(folder) else { continue };
-            if let Some(text) = super::read_file(&folder, FILE_NAME, None).context(FILE_NAME)? {
+            if let Some(text) = read_file(&folder, FILE_NAME, None).context(FILE_NAME)? {
                 return Self::parse(&text).context(FILE_NAME);
             }
         }
@@ -55,7 +55,7 @@ impl MarkdownSettings {
 
     /// Whether workspace files must not be changed.
     pub fn read_only(&self) -> anyhow::Result<bool> {
-        Ok(self.get("read_only", "true or false", super::parse_switch)?.unwrap_or(false))
+        Ok(self.get("read_only", "true or false", parse_switch)?.unwrap_or(false))
     }
 
     fn get<T>(&self, key: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> anyhow::Result<Option<T>> {

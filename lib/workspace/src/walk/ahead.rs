@@ -1,34 +1,21 @@
 //! Listing in parallel the folders that a walk is about to enter.
 
-use std::ffi::OsString;
-use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ignore::gitignore::Gitignore;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
-use super::{Folder, Pending, Rules, Walk};
+use super::listing::{Listed, Listing};
+use super::walker::{Folder, Pending, Rules, Walk};
 use crate::disk::Kind;
-use crate::path::RelPath;
+use crate::relative::RelPath;
 
 /// One round starts from this many of the next entries. It goes no deeper once it has found so many more entries and
 /// rules, or passed so many levels.
 const STARTS: usize = 64;
 const ENTRIES: usize = 8192;
 const LEVELS: usize = 8;
-
-pub(super) struct Listing {
-    pub(super) entries: io::Result<Vec<Listed>>,
-    pub(super) rules: Option<Gitignore>,
-}
-
-pub(super) struct Listed {
-    pub(super) name: OsString,
-    pub(super) kind: Kind,
-    /// A folder's own entries, if they are known already.
-    pub(super) listing: Option<Box<Listing>>,
-}
 
 impl Walk<'_> {
     pub(super) fn list(&self, folder: &RelPath) -> Listing {

@@ -6,8 +6,10 @@ use globset::{GlobBuilder, GlobSet};
 
 use crate::disk::Kind;
 use crate::error::Error;
-use crate::path::{MAX_GLOB_BYTES, RelPath, VisiblePath};
-use crate::root::Workspace;
+use crate::path::VisiblePath;
+use crate::policy::MAX_GLOB_BYTES;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
 
 const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
 
@@ -105,8 +107,6 @@ impl Scope {
     pub(super) fn selects(&self, path: &RelPath, kind: Kind) -> bool {
         let Shape::Below { folder, glob, only_folders, .. } = &self.0 else { return false };
         (kind == Kind::Directory || !only_folders)
-            && glob
-                .as_ref()
-                .is_none_or(|glob| super::within(&folder.path, path).is_some_and(|rest| glob.is_match(rest)))
+            && glob.as_ref().is_none_or(|glob| path.after(&folder.path).is_some_and(|rest| glob.is_match(rest)))
     }
 }

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use self::scenario::{APART, Tree, assert_settled, cases, enter, old_and_new, perform, prepared, tree};
 use crate::disk::fault::{self, Fault};
 use crate::journal::is_temporary;
-use crate::{Error, Mode, Plan};
+use crate::{Error, Guarded, Mode, Transaction};
 
 /// Runs a scenario in a process that kills itself at a point. Says whether it got that far.
 fn killed(root: &Path, scenario: &str, point: usize) -> bool {
@@ -196,9 +196,9 @@ fn saves_during<T>(call: impl Fn(&Path) -> T) -> Vec<(T, String)> {
 fn an_editors_save_is_built_upon_up_to_the_instant_of_the_rename() {
     let mut texts = saves_during(|root| {
         let workspace = enter(root);
-        let append = |plan: &mut Plan<'_>| {
+        let append = |transaction: &mut Transaction<'_>| {
             let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
-            plan.rewrite(&origin, [&bytes[..], b"+"].concat(), None)
+            transaction.rewrite(&origin, Guarded::forced([&bytes[..], b"+"].concat()))
         };
         workspace.transact("test", Mode::Apply, append).unwrap();
     });

@@ -1,23 +1,37 @@
 //! The one place where a planned write meets the guards.
 
 use devkit_guards::{Setting, Write};
-use devkit_text::{Splice, Text};
 
 use crate::error::Error;
 use crate::path::VisiblePath;
-use crate::root::Workspace;
+use crate::workspace::Workspace;
 
 /// These count as Markdown beside what the Markdown tools are set to take.
 const MARKDOWN_EXTENSIONS: [&str; 3] = [".md", ".mdx", ".markdown"];
 /// A larger file is not parsed only to be guarded.
 const MAX_MARKDOWN_BYTES: usize = 5 << 20;
 
+/// A file's new bytes, which have passed the guards. A transaction takes no others.
+#[derive(Clone, Debug)]
+pub struct Guarded(pub(super) Vec<u8>);
+
+impl Guarded {
+    /// Bytes that are written as they stand.
+    pub fn forced(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+}
+
 impl Workspace {
-    /// Fails if a write to a file looks like a slip, unless the caller has used `force`.
-    pub fn guard(&self, path: &VisiblePath, write: Write<'_>, force: bool) -> Result<(), Error> {
-        if force {
-            return Ok(());
+    /// Gives the bytes that a write leaves in a file. Fails if it looks like a slip, unless the caller used `force`.
+    pub fn guard(&self, path: &VisiblePath, write: Write<'_>, force: bool) -> Result<Guarded, Error> {
+        if !force {
+            self.check_slips(path, write)?;
         }
+        Ok(Guarded(write.new.text.as_bytes().to_vec()))
+    }
+
+    fn check_slips(&self, path: &VisiblePath, write: Write<'_>) -> Result<(), Error> {
         let can_be_parsed = || {
             let mut documents = [write.old, write.new].into_iter();
             documents
@@ -38,16 +52,4 @@ impl Workspace {
         let configured = self.root.markdown_extensions.iter().map(String::as_str);
         MARKDOWN_EXTENSIONS.into_iter().chain(configured).any(|extension| name.ends_with(extension))
     }
-}
-
-/// Devkit's own files lose only whole lines and values, so a wrong guess could spoil nothing but the new text.
-pub(super) fn check_own(path: &VisiblePath, text: &Text, splices: &[Splice]) -> Result<(), Error> {
-    if text.charset().is_single_byte_guess() && splices.iter().any(|splice| !splice.text.is_ascii()) {
-        return Err(Error::Refused(format!(
-            "{path} is not UTF-8, and {} is only a guess; keep to ASCII, or have the user save it as UTF-8 or name \
-             its encoding with --encoding",
-            text.charset().encoding().name()
-        )));
-    }
-    Ok(())
 }

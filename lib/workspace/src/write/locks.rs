@@ -5,39 +5,36 @@
 
 use std::fs::File;
 use std::io::ErrorKind;
-use std::time::{Duration, Instant};
 
+use super::stale::Setback;
 use crate::disk::Lock;
 use crate::error::{About, Error};
 use crate::journal::Journal;
-use crate::path::RelPath;
-use crate::root::Workspace;
+use crate::lock_timeout::LockTimeout;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
 
-/// The longest wait for a lock.
-const TIMEOUT: Duration = Duration::from_secs(20);
-const PAUSES: std::ops::RangeInclusive<Duration> = Duration::from_micros(100)..=Duration::from_millis(4);
 /// A change to more files than this locks the whole root, rather than hold a descriptor for each.
 const MAX_FILE_LOCKS: usize = 64;
 
 const ROOT: &str = "the workspace";
 
+/// Whether a writer has the locks of the files that it changes. If not, it waits for readers before writing in place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FileLocks {
+    Held,
+    NotHeld,
+}
+
 #[derive(Default)]
 pub(super) struct Locks {
     files: Vec<Lock>,
-    root: Option<Lock>,
+    _root: Option<Lock>,
     /// No other writer can be at work.
     alone: bool,
 }
 
 impl Locks {
-    pub(super) fn is_empty(&self) -> bool {
-        self.root.is_none()
-    }
-
-    pub(super) fn is_alone(&self) -> bool {
-        self.alone
-    }
-
     /// Locks the whole root, and rolls back what dead writers left.
     pub(super) fn take_root(&mut self, workspace: &Workspace) -> Result<(), Error> {
         if self.alone {
@@ -45,37 +42,37 @@ impl Locks {
         }
         *self = Self::default();
         let _span = tracing::info_span!("lock").entered();
-        let mut patience = Patience::new(workspace);
+        let mut timeout = LockTimeout::new(&workspace.cancellation);
         let mut wait_for = |folder: File| loop {
             match folder.try_clone().and_then(Lock::exclusive).writing(ROOT)? {
                 Some(lock) => return Ok::<_, Error>(lock),
-                None => patience.wait(ROOT)?,
+                None => timeout.wait(ROOT)?,
             }
         };
-        let _turnstile = Journal::new(&workspace.disk).turnstile().map(&mut wait_for).transpose()?;
+        let _queue = Journal::new(&workspace.disk).queue_handle().map(&mut wait_for).transpose()?;
         let root = wait_for(open_root(workspace)?)?;
         workspace.roll_back_pending()?;
-        *self = Self { files: Vec::new(), root: Some(root), alone: true };
+        *self = Self { files: Vec::new(), _root: Some(root), alone: true };
         Ok(())
     }
 
     /// Locks some files, which are all different, and shares the root with other writers of files.
-    pub(super) fn take_files(&mut self, workspace: &Workspace, paths: &[&RelPath]) -> Result<(), Error> {
+    pub(super) fn take_files(&mut self, workspace: &Workspace, paths: &[&RelPath]) -> Result<(), Setback> {
         if self.alone || paths.len() > MAX_FILE_LOCKS {
-            return self.take_root(workspace);
+            return Ok(self.take_root(workspace)?);
         }
         let span = tracing::info_span!("lock").entered();
-        let mut patience = Patience::new(workspace);
+        let mut timeout = LockTimeout::new(&workspace.cancellation);
         loop {
             let obstacle = match self.try_files(workspace, paths) {
                 // Descriptors have run out, or the file system does not lock files that are open only for reading.
-                Err(Error::Write { .. }) => return self.take_root(workspace),
+                Err(Setback::Failed(Error::Write { .. })) => return Ok(self.take_root(workspace)?),
                 Ok(Some(obstacle)) => obstacle,
                 Ok(None) => break,
                 Err(error) => return Err(error),
             };
             *self = Self::default();
-            patience.wait(obstacle)?;
+            timeout.wait(obstacle)?;
         }
         drop(span);
         // The last holder of one of these locks may have died in mid-write. A dying process loses its locks one by
@@ -88,17 +85,16 @@ impl Locks {
     }
 
     /// Gives what stands in the way, if anything does.
-    fn try_files(&mut self, workspace: &Workspace, paths: &[&RelPath]) -> Result<Option<String>, Error> {
-        let turnstile = Journal::new(&workspace.disk).turnstile().map(Lock::shared).transpose().writing(ROOT)?;
-        let (None | Some(Some(_)), Some(root)) = (&turnstile, Lock::shared(open_root(workspace)?).writing(ROOT)?)
-        else {
+    fn try_files(&mut self, workspace: &Workspace, paths: &[&RelPath]) -> Result<Option<String>, Setback> {
+        let queue = Journal::new(&workspace.disk).queue_handle().map(Lock::shared).transpose().writing(ROOT)?;
+        let (None | Some(Some(_)), Some(root)) = (&queue, Lock::shared(open_root(workspace)?).writing(ROOT)?) else {
             return Ok(Some(ROOT.to_owned()));
         };
         // Locks from an earlier attempt go at the last moment, so that this writer keeps its turn.
-        *self = Self { files: Vec::new(), root: Some(root), alone: false };
+        *self = Self { files: Vec::new(), _root: Some(root), alone: false };
         for &path in paths {
             let (file, opened) = match workspace.disk.open(path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => return Err(Error::Busy(path.to_string())),
+                Err(error) if error.kind() == ErrorKind::NotFound => return Err(Setback::Stale(path.clone())),
                 opened => opened.writing(path)?,
             };
             // A lock on a file that has just been replaced would keep nobody out.
@@ -109,6 +105,11 @@ impl Locks {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the changed files have locks of their own. With the whole root locked they have none.
+    pub(super) fn file_locks(&self) -> FileLocks {
+        if self.alone { FileLocks::NotHeld } else { FileLocks::Held }
     }
 
     /// Locks a new file before it gets its name, so that nobody builds on it until the change is committed.
@@ -128,35 +129,4 @@ impl Locks {
 
 fn open_root(workspace: &Workspace) -> Result<File, Error> {
     workspace.disk.open_folder(&RelPath::root()).map_err(Error::RootGone)
-}
-
-/// A bounded wait. Locks are polled, since a blocked `flock` can be neither timed out nor cancelled.
-pub(crate) struct Patience<'a> {
-    /// The call whose cancellation ends the wait.
-    workspace: Option<&'a Workspace>,
-    deadline: Instant,
-    pause: Duration,
-}
-
-impl<'a> Patience<'a> {
-    pub(crate) fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace: Some(workspace), ..Self::uninterruptible() }
-    }
-
-    /// For a write that has begun, and so must end or be rolled back.
-    pub(super) fn uninterruptible() -> Self {
-        Self { workspace: None, deadline: Instant::now() + TIMEOUT, pause: *PAUSES.start() }
-    }
-
-    pub(crate) fn wait(&mut self, obstacle: impl ToString) -> Result<(), Error> {
-        self.check(obstacle)?;
-        std::thread::sleep(self.pause);
-        self.pause = (self.pause * 2).min(*PAUSES.end());
-        Ok(())
-    }
-
-    pub(super) fn check(&self, obstacle: impl ToString) -> Result<(), Error> {
-        self.workspace.map_or(Ok(()), Workspace::check_cancelled)?;
-        if Instant::now() < self.deadline { Ok(()) } else { Err(Error::Busy(obstacle.to_string())) }
-    }
 }

@@ -1,17 +1,19 @@
-//! Collecting a change, and refusing what may not be done. Nothing here writes.
+//! Collecting the steps of a change, and refusing what may not be done. Nothing here writes.
 
 use std::collections::{HashMap, HashSet};
 
 use rustix::fs::Access;
 
-use super::Mode;
 use super::locks::Locks;
-use crate::disk::{FileId, Kind};
+use super::mode::Mode;
+use super::staged::Bytes;
+use crate::disk::{FileId, Kind, MAX_FILE_BYTES, Stamp};
 use crate::error::Error;
 use crate::journal::Step;
-use crate::path::{RelPath, VisiblePath};
-use crate::read::{MAX_FILE_BYTES, Origin, Stamp};
-use crate::root::Workspace;
+use crate::path::VisiblePath;
+use crate::read::Origin;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
 
 /// The most new content in one change, all of which is held in memory.
 const MAX_PLAN_BYTES: u64 = 512 << 20;
@@ -19,7 +21,7 @@ const MAX_PLAN_BYTES: u64 = 512 << 20;
 const OVERHEAD: (u64, u64) = (8192, 256);
 
 /// The changes that one transaction is going to make. A path that is to become something else is removed first.
-pub struct Plan<'a> {
+pub(super) struct Plan<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) mode: Mode,
     pub(super) locks: Locks,
@@ -36,7 +38,7 @@ pub struct Plan<'a> {
 /// A step, with what it takes to carry it out.
 pub(super) struct Action {
     pub(super) step: Step,
-    pub(super) bytes: Vec<u8>,
+    pub(super) bytes: Bytes,
     /// The file that must not have changed since it was read.
     pub(super) origin: Option<Origin>,
     pub(super) template: Template,
@@ -44,11 +46,11 @@ pub(super) struct Action {
 
 /// The owner and mode of a new file. By default they are what any new file gets.
 #[derive(Clone, Debug, Default)]
-pub struct Template {
+pub(super) struct Template {
     /// A file to take them from.
-    pub like: Option<Origin>,
+    pub(super) like: Option<Origin>,
     /// Whether it is executable, if that is to be set.
-    pub executable: Option<bool>,
+    pub(super) executable: Option<bool>,
 }
 
 impl<'a> Plan<'a> {
@@ -67,8 +69,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Fails if one change cannot take so much new content. For a planner that makes content ahead of its plan.
-    pub fn check_total(new_bytes: u64) -> Result<(), Error> {
+    /// Fails if one change cannot take so much new content.
+    pub(super) fn check_total(new_bytes: u64) -> Result<(), Error> {
         if new_bytes > MAX_PLAN_BYTES {
             Err(Error::Refused(format!("one call may write {} MiB; change fewer files at once", MAX_PLAN_BYTES >> 20)))
         } else {
@@ -76,13 +78,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Gives a file new bytes and, if `executable` is set, a new mode. Gives the stamp that it is going to have.
-    pub fn rewrite(&mut self, origin: &Origin, bytes: Vec<u8>, executable: Option<bool>) -> Result<Stamp, Error> {
+    /// Gives a file new bytes and, if `executable` is set, a new mode.
+    pub(super) fn rewrite(&mut self, origin: &Origin, bytes: Bytes, executable: Option<bool>) -> Result<(), Error> {
         let (path, old, new) = (&origin.path, origin.stamp, Stamp::of(&bytes));
         let (old_mode, new_mode) = (origin.metadata.mode, with_executable(origin.metadata.mode, executable));
         self.workspace.check_unprotected(path)?;
         if (new, new_mode) == (old, old_mode) {
-            return Ok(new);
+            return Ok(());
         }
         self.check_writable(origin)?;
         if self.vacated.contains(&path.path) {
@@ -91,18 +93,18 @@ impl<'a> Plan<'a> {
         self.made.insert(path.path.clone(), Kind::File);
         // Hard links are several paths to one file.
         match self.rewritten.insert(origin.metadata.id, new) {
-            Some(earlier) if earlier == new => return Ok(new),
+            Some(earlier) if earlier == new => return Ok(()),
             Some(_) => return Err(changed_twice(path)),
             None => self.count(path, new)?,
         }
         self.size += old.len;
         let step = Step::Replace { path: path.path.clone(), old, new, old_mode, new_mode };
         self.push(Action { step, bytes, origin: Some(origin.clone()), template: Template::default() });
-        Ok(new)
+        Ok(())
     }
 
     /// Makes a file that does not exist, and the folders above it.
-    pub fn create(&mut self, path: &VisiblePath, bytes: Vec<u8>, template: Template) -> Result<(), Error> {
+    pub(super) fn create(&mut self, path: &VisiblePath, bytes: Bytes, template: Template) -> Result<(), Error> {
         let new = Stamp::of(&bytes);
         self.count(path, new)?;
         let staged_in = self.claim(path, Kind::File)?;
@@ -112,7 +114,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Removes a file that was read, provided that it still holds the same.
-    pub fn delete(&mut self, origin: &Origin) -> Result<(), Error> {
+    pub(super) fn delete(&mut self, origin: &Origin) -> Result<(), Error> {
         self.workspace.check_unprotected(&origin.path)?;
         if self.vacated.contains(&origin.path.path) || self.made.contains_key(&origin.path.path) {
             return Err(changed_twice(&origin.path));
@@ -131,9 +133,6 @@ impl<'a> Plan<'a> {
     pub(super) fn claim(&mut self, path: &VisiblePath, kind: Kind) -> Result<RelPath, Error> {
         self.workspace.check_unprotected(path)?;
         if (path.kind.is_some() && !self.vacated.contains(&path.path)) || self.made.contains_key(&path.path) {
-            if path.kind == Some(Kind::File) {
-                self.workspace.check_not_secret(path)?;
-            }
             return Err(Error::Exists(path.to_string()));
         }
         let (mut existing, mut missing) = (RelPath::root(), Vec::new());
@@ -187,11 +186,11 @@ impl<'a> Plan<'a> {
 
 impl From<Step> for Action {
     fn from(step: Step) -> Self {
-        Self { step, bytes: Vec::new(), origin: None, template: Template::default() }
+        Self { step, bytes: Bytes::default(), origin: None, template: Template::default() }
     }
 }
 
-fn changed_twice(path: &VisiblePath) -> Error {
+pub(super) fn changed_twice(path: &VisiblePath) -> Error {
     Error::Refused(format!("{path} would be changed in two ways; change it once"))
 }
 

@@ -7,7 +7,7 @@ use super::locks::Locks;
 use super::rollback::Rollback;
 use crate::error::Error;
 use crate::journal::{Journal, Slot};
-use crate::root::Workspace;
+use crate::workspace::Workspace;
 
 impl Workspace {
     /// Rolls back the changes of writers that died, if there are any.
@@ -60,7 +60,7 @@ impl Workspace {
             ErrorKind::NotFound => io::Error::new(ErrorKind::InvalidData, "its record is missing"),
             _ => error,
         })?;
-        if let Some(path) = self.trespass(slot, &record).or_else(|| self.exposed_secret(&record)) {
+        if let Some(path) = self.forbidden_path(slot, &record).or_else(|| self.exposed_secret(&record)) {
             return Err(io::Error::new(ErrorKind::InvalidData, format!("it would change {path}, which no tool may")));
         }
         tracing::warn!(tool = record.tool, "rolling back an interrupted write");

@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::Mode;
+use super::mode::Mode;
 use super::plan::{Action, Plan, Template};
-use crate::disk::{Kind, Metadata};
+use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp};
 use crate::error::{About, Error};
 use crate::journal::Step;
-use crate::path::{RelPath, VisiblePath, is_client_folder};
-use crate::read::{MAX_FILE_BYTES, Stamp};
-use crate::root::Workspace;
+use crate::path::VisiblePath;
+use crate::policy::is_client_folder;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
 
 /// What a removal takes, and what it leaves.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Removal {
     /// Every entry that goes, in path order.
     pub removed: Vec<VisiblePath>,
@@ -23,9 +23,8 @@ pub struct Removal {
 }
 
 impl Plan<'_> {
-    /// Removes an entry, if it exists, and all below it that is not hidden, secret or protected. Unless it is
-    /// `permanent`, and so kept out of the history, it must fit there.
-    pub fn remove(&mut self, top: &VisiblePath, permanent: bool) -> Result<Removal, Error> {
+    /// Plans to remove what may go at and below a path.
+    pub(super) fn remove(&mut self, top: &VisiblePath, permanent: bool) -> Result<Removal, Error> {
         let Some(entries) = self.survey(top, "removed")? else { return Ok(Removal::default()) };
         let policy = &self.workspace.root.policy;
         let mut removal = Removal::default();
@@ -73,7 +72,7 @@ impl Plan<'_> {
     }
 
     /// Removes the folders above a path that this plan leaves empty, apart from those that it still `needs`.
-    pub fn remove_emptied(&mut self, path: &VisiblePath, needs: &[&VisiblePath]) -> Result<(), Error> {
+    pub(super) fn remove_emptied(&mut self, path: &VisiblePath, needs: &[&VisiblePath]) -> Result<(), Error> {
         for folder in path.path.parent().lineage() {
             let is_needed = needs.iter().any(|needed| needed.path.parent().below(&folder).is_some());
             let is_fixed = || self.workspace.protects(&folder) || self.check_unmounted(&folder).is_err();
@@ -90,7 +89,7 @@ impl Plan<'_> {
     }
 
     /// Renames an entry to a free path, making the folders above that.
-    pub fn rename(&mut self, from: &VisiblePath, to: &VisiblePath) -> Result<(), Error> {
+    pub(super) fn rename(&mut self, from: &VisiblePath, to: &VisiblePath) -> Result<(), Error> {
         let entries = self.survey(from, "moved")?.ok_or_else(|| Error::NotFound(from.to_string()))?;
         if to.kind.is_none() && to.path.below(&from.path).is_some() {
             return Err(Error::Refused(format!("{from} cannot be moved into itself; name a place outside it")));
@@ -124,7 +123,7 @@ impl Plan<'_> {
             }
             let (origin, bytes) = self.workspace.read(from, MAX_FILE_BYTES)?;
             self.delete(&origin)?;
-            return self.create(to, bytes, Template { like: Some(origin), executable: None });
+            return self.create(to, bytes.into(), Template { like: Some(origin), executable: None });
         }
         // Whatever moves in, nothing more may be made below it.
         self.claim(to, Kind::File)?;

@@ -12,12 +12,11 @@ use super::rollback::Rollback;
 use crate::disk::Kind;
 use crate::error::{About, Error};
 use crate::journal::{Journal, Payload, Record, STATE, Slot, Step};
-use crate::path::RelPath;
-use crate::root::Workspace;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
 
 /// A change in the history.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entry {
     /// The number to undo it by.
     pub number: u64,
@@ -47,7 +46,6 @@ pub enum Reversal {
 
 /// A file on one side of a [`Reversal`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct FileState {
     /// All that it holds.
     pub bytes: Vec<u8>,
@@ -149,7 +147,7 @@ impl Workspace {
         let (record, payload) = slot.read_record().map_err(unusable)?;
         record.steps.iter().flat_map(Step::paths).try_for_each(|path| self.check_undoable(number, path))?;
         self.check_unchanged(number, &record)?;
-        if let Some(path) = self.trespass(&slot, &record) {
+        if let Some(path) = self.forbidden_path(&slot, &record) {
             self.check_undoable(number, &path)?;
         }
         for (index, step) in record.steps.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use devkit_workspace::{Error, Mode, Root};
 
-use crate::sandbox::{Sandbox, Tools, assert_refused, plan_append};
+use crate::sandbox::{Sandbox, Tools, assert_refused, stage_append};
 
 /// Tries a path with every call that takes one, and checks that nothing changes, inside the root or around it.
 fn each_call(sandbox: &Sandbox, path: &str) -> Vec<Result<(), Error>> {
@@ -80,8 +80,8 @@ fn a_link_swapped_in_after_resolving_leads_nowhere() {
     let sandbox = Sandbox::with(&["d/f", "../outside/f"]);
     let workspace = sandbox.enter();
     let (path, mut swapped) = (workspace.resolve("d/f").unwrap(), false);
-    let outcome = workspace.change(|plan| {
-        plan_append(&workspace, plan, "d/f", "x")?;
+    let outcome = workspace.change(|transaction| {
+        stage_append(&workspace, transaction, "d/f", "x")?;
         if !std::mem::replace(&mut swapped, true) {
             fs::rename(sandbox.at("d"), sandbox.at("e")).unwrap();
             sandbox.link("d", "../outside");
@@ -146,8 +146,9 @@ fn a_folder_does_not_take_hidden_or_protected_entries_with_it() {
     for root in ["/", "", ".", "d/.."] {
         assert_refused!(workspace.rm(root), Error::Refused(_), root);
     }
-    let (removal, _) =
-        workspace.transact("rm", Mode::Apply, |plan| plan.remove(&workspace.resolve("d")?, false)).unwrap();
+    let (removal, _) = workspace
+        .transact("rm", Mode::Apply, |transaction| transaction.remove(&workspace.resolve("d")?, false))
+        .unwrap();
     let removed: Vec<_> = removal.removed.iter().map(ToString::to_string).collect();
     assert_eq!((removed, removal.spared), (vec!["d/e/y".into(), "d/f".into(), "d/f/z".into()], 2));
     assert_eq!(sandbox.paths(), ["d", "d/.git", "d/.git/HEAD", "d/e", "d/e/x.env", "g", "g/x.env", "h", "h/key"]);

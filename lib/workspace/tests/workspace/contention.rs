@@ -1,7 +1,7 @@
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use devkit_workspace::{Root, Settings, Workspace};
+use devkit_workspace::{Guarded, Root, Settings, Workspace};
 
 use crate::sandbox::{Sandbox, Tools, this_test};
 
@@ -108,7 +108,9 @@ fn no_reader_sees_a_file_half_written_in_place() {
         let outcome = versions.iter().cycle().take(40).try_for_each(|version| {
             let workspace = root.enter()?;
             workspace
-                .change(|plan| plan.rewrite(&read(&workspace, "linked")?.0, version.clone(), None).map(drop))
+                .change(|transaction| {
+                    transaction.rewrite(&read(&workspace, "linked")?.0, Guarded::forced(version.clone())).map(drop)
+                })
                 .map(drop)
         });
         done.store(true, Ordering::Relaxed);

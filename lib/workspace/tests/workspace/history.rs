@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 
 use devkit_workspace::{Error, Mode, Reversal};
 
-use crate::sandbox::{Sandbox, Tools, assert_refused, plan_append};
+use crate::sandbox::{Sandbox, Tools, assert_refused, stage_append};
 
 /// A file of which three versions fit a history of 1 MiB.
 fn small_history() -> Sandbox {
@@ -128,11 +128,15 @@ fn a_change_too_large_to_keep_is_made_but_blocks_an_unnamed_undo() {
     sandbox.save("huge", "x".repeat(2 << 20));
     let workspace = sandbox.enter();
     workspace.append(&["a"], "+").unwrap();
-    let change = workspace.transact("test", Mode::Apply, |plan| plan_append(&workspace, plan, "huge", "+"));
-    assert_eq!(change.unwrap().1.map(|change| (change.number, change.too_large)), Some((0, true)));
+    let change =
+        workspace.transact("test", Mode::Apply, |transaction| stage_append(&workspace, transaction, "huge", "+"));
+    assert_eq!(change.unwrap().1.map(|change| (change.number, change.is_too_large)), Some((None, true)));
     assert_refused!(sandbox.enter().undo(None), Error::Refused(_));
     assert_refused!(workspace.rm("huge"), Error::Refused(_));
-    assert_eq!(workspace.change(|plan| plan.remove(&workspace.resolve("huge")?, true).map(drop)).unwrap(), 0);
+    assert_eq!(
+        workspace.change(|transaction| transaction.remove(&workspace.resolve("huge")?, true).map(drop)).unwrap(),
+        0
+    );
     workspace.undo(Some(1)).unwrap();
     assert_eq!((sandbox.paths(), sandbox.text("a")), (vec!["a".into(), "big".into()], "a\n".into()));
     assert!(sandbox.tree_of(".nixdevkit/state/trash").is_empty());

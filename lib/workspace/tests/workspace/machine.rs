@@ -121,9 +121,9 @@ fn a_read_only_mount_inside_the_root_takes_the_whole_change_back() {
     let sandbox = Sandbox::with(&["a", "frozen/b"]);
     mount(&sandbox, &["--bind", "-o", "ro", "frozen"], "frozen");
     let (workspace, before) = (sandbox.enter(), sandbox.tree());
-    let outcome = workspace.change(|plan| {
-        crate::sandbox::plan_append(&workspace, plan, "a", "+")?;
-        plan.remove(&workspace.resolve("frozen/b")?, false).map(drop)
+    let outcome = workspace.change(|transaction| {
+        crate::sandbox::stage_append(&workspace, transaction, "a", "+")?;
+        transaction.remove(&workspace.resolve("frozen/b")?, false).map(drop)
     });
     assert_eq!((cause(outcome), sandbox.tree()), (ErrorKind::ReadOnlyFilesystem, before));
     assert_eq!(workspace.append(&["a"], "+").unwrap(), 1);
@@ -180,7 +180,7 @@ fn an_ordinary_user_meets_permissions() {
     assert_eq!(sandbox.tree(), before);
 
     sandbox.chmod("tree/fixed", 0o555);
-    workspace.change(|plan| plan.remove(&workspace.resolve("tree")?, true).map(drop)).unwrap();
+    workspace.change(|transaction| transaction.remove(&workspace.resolve("tree")?, true).map(drop)).unwrap();
     assert!(sandbox.tree_of(".nixdevkit/state/trash").is_empty());
 }
 

@@ -12,5 +12,6 @@ mod sandbox;
 mod secrets;
 mod settings;
 mod stored;
+mod transactions;
 mod walks;
 mod writes;

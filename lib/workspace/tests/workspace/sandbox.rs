@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use devkit_text::Splice;
-use devkit_workspace::{Error, Mode, Plan, Root, Settings, Template, Workspace};
+use devkit_workspace::{Error, Guarded, Mode, Root, Settings, Transaction, Workspace};
 use tempfile::TempDir;
 
 /// Each entry's mode, and its bytes or its link's target.
@@ -98,7 +98,7 @@ impl Sandbox {
 
 /// Each write gives its number in the history, or 0.
 pub(crate) trait Tools {
-    fn change(&self, planner: impl FnMut(&mut Plan<'_>) -> Result<(), Error>) -> Result<u64, Error>;
+    fn change(&self, planner: impl FnMut(&mut Transaction<'_>) -> Result<(), Error>) -> Result<u64, Error>;
     fn cat(&self, path: impl AsRef<Path>) -> Result<String, Error>;
     /// Adds text to the end of each file, in one change.
     fn append(&self, paths: &[&str], text: &str) -> Result<u64, Error>;
@@ -109,8 +109,8 @@ pub(crate) trait Tools {
 }
 
 impl Tools for Workspace {
-    fn change(&self, planner: impl FnMut(&mut Plan<'_>) -> Result<(), Error>) -> Result<u64, Error> {
-        Ok(self.transact("test", Mode::Apply, planner)?.1.map_or(0, |change| change.number))
+    fn change(&self, planner: impl FnMut(&mut Transaction<'_>) -> Result<(), Error>) -> Result<u64, Error> {
+        Ok(self.transact("test", Mode::Apply, planner)?.1.and_then(|change| change.number).unwrap_or(0))
     }
 
     fn cat(&self, path: impl AsRef<Path>) -> Result<String, Error> {
@@ -118,19 +118,19 @@ impl Tools for Workspace {
     }
 
     fn append(&self, paths: &[&str], text: &str) -> Result<u64, Error> {
-        self.change(|plan| paths.iter().try_for_each(|path| plan_append(self, plan, path, text)))
+        self.change(|transaction| paths.iter().try_for_each(|path| stage_append(self, transaction, path, text)))
     }
 
     fn create(&self, path: &str, text: &str) -> Result<u64, Error> {
-        self.change(|plan| plan.create(&self.resolve(path)?, text.into(), Template::default()))
+        self.change(|transaction| transaction.create(&self.resolve(path)?, bytes(text)))
     }
 
     fn rm(&self, path: &str) -> Result<u64, Error> {
-        self.change(|plan| plan.remove(&self.resolve_entry(path)?, false).map(drop))
+        self.change(|transaction| transaction.remove(&self.resolve_entry(path)?, false).map(drop))
     }
 
     fn mv(&self, from: &str, to: &str) -> Result<u64, Error> {
-        self.change(|plan| plan.rename(&self.resolve_entry(from)?, &self.resolve_entry(to)?))
+        self.change(|transaction| transaction.rename(&self.resolve_entry(from)?, &self.resolve_entry(to)?))
     }
 
     fn numbers(&self) -> Vec<u64> {
@@ -138,10 +138,20 @@ impl Tools for Workspace {
     }
 }
 
-pub(crate) fn plan_append(workspace: &Workspace, plan: &mut Plan<'_>, path: &str, new: &str) -> Result<(), Error> {
-    let (origin, text) = workspace.read_text(&workspace.resolve(path)?)?;
+pub(crate) fn bytes(text: &str) -> Guarded {
+    Guarded::forced(text.into())
+}
+
+pub(crate) fn stage_append(
+    workspace: &Workspace,
+    transaction: &mut Transaction<'_>,
+    path: &str,
+    new: &str,
+) -> Result<(), Error> {
+    let path = workspace.resolve(path)?;
+    let text = transaction.read_text(&path)?;
     let end = text.as_str().len();
-    plan.rewrite(&origin, origin.spliced(&text, &[Splice::new(end..end, new)])?.into_bytes(), None).map(drop)
+    transaction.write(&path, Guarded::forced(path.spliced(&text, &[Splice::new(end..end, new)])?.into_bytes()))
 }
 
 /// Has `command`, which ends in this program, run only the calling test.

@@ -44,7 +44,7 @@ fn config_ini_is_read_and_edited_alike_in_every_form() {
         sandbox.save(CONFIG, form(clean));
         let workspace = sandbox.enter();
         assert_eq!(workspace.config().get("commands", "greet_cmdline"), Some(r#"echo "café" C:\new #1; x"#), "{index}");
-        assert!(sandbox.open().unwrap().capabilities().read_only, "{index}");
+        assert!(sandbox.open().unwrap().is_read_only(), "{index}");
         assert_refused!(workspace.create("a", ""), Error::ReadOnly(_), index);
 
         workspace.set_config("core", "readonly", "no").unwrap();
@@ -96,7 +96,7 @@ fn markdown_settings_are_read_alike_in_every_form() {
         let root = sandbox.open().unwrap();
         let settings = root.markdown_settings();
         assert_eq!(settings.allowed_extensions().unwrap(), [".txt", ".md"], "{index}");
-        assert_eq!((settings.max_file_size().unwrap(), root.capabilities().read_only), (7 << 10, true), "{index}");
+        assert_eq!((settings.max_file_size().unwrap(), root.is_read_only()), (7 << 10, true), "{index}");
     }
 }
 

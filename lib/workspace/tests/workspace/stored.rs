@@ -6,9 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use devkit_workspace::{OwnFile, Template};
+use devkit_workspace::OwnFile;
 
-use crate::sandbox::{Sandbox, Tools, plan_append};
+use crate::sandbox::{Sandbox, Tools, bytes, stage_append};
 
 fn fixture(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{}", format.trim()))
@@ -76,11 +76,11 @@ fn store_the_current_format() {
     workspace.create("made/new.md", "new\n").unwrap();
     workspace.mv("d", "moved").unwrap();
     workspace.rm("old").unwrap();
-    let interrupted = workspace.change(|plan| {
-        plan_append(&workspace, plan, "a.md", "interrupted\n")?;
+    let interrupted = workspace.change(|transaction| {
+        stage_append(&workspace, transaction, "a.md", "interrupted\n")?;
         let (origin, _) = workspace.read_text(&workspace.resolve("linked.txt")?)?;
-        plan.rewrite(&origin, "LINKED.TXT\n".into(), None)?;
-        plan.create(&workspace.resolve("half.md")?, "half\n".into(), Template::default())
+        transaction.rewrite(&origin, bytes("LINKED.TXT\n"))?;
+        transaction.create(&workspace.resolve("half.md")?, bytes("half\n"))
     });
 
     // The last change goes back to pending, with the file that it wrote in place torn.

@@ -1,9 +1,9 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use devkit_workspace::{Error, Mode, Template};
+use devkit_workspace::{Error, Mode};
 
-use crate::sandbox::{Sandbox, Tools, assert_refused, is_superuser, plan_append};
+use crate::sandbox::{Sandbox, Tools, assert_refused, bytes, is_superuser, stage_append};
 
 #[test]
 fn mode_owner_and_links_survive_a_write_and_its_undo() {
@@ -59,9 +59,9 @@ fn reads_dry_runs_refusals_and_writes_of_nothing_touch_nothing() {
     let (workspace, before, inode) = (sandbox.enter(), sandbox.tree_of(""), sandbox.stat("a").ino());
     workspace.cat("a").unwrap();
     assert_eq!((workspace.append(&["a"], "").unwrap(), workspace.rm("missing").unwrap()), (0, 0));
-    let dry_run = workspace.transact("test", Mode::DryRun, |plan| {
-        plan.remove(&workspace.resolve("d")?, false)?;
-        plan_append(&workspace, plan, "a", "+")
+    let dry_run = workspace.transact("test", Mode::DryRun, |transaction| {
+        transaction.remove(&workspace.resolve("d")?, false)?;
+        stage_append(&workspace, transaction, "a", "+")
     });
     assert_eq!(dry_run.unwrap().1, None);
     assert_refused!(workspace.append(&["a", "frozen"], "+"), Error::NotWritable(_));
@@ -76,31 +76,15 @@ fn reads_dry_runs_refusals_and_writes_of_nothing_touch_nothing() {
 }
 
 #[test]
-fn a_plan_that_changes_one_file_in_two_ways_is_refused() {
-    let sandbox = Sandbox::with(&["a"]);
-    let workspace = sandbox.enter();
-    let (origin, _) = workspace.read_text(&workspace.resolve("a").unwrap()).unwrap();
-    for steps in [["x", "y"], ["x", "delete"], ["delete", "x"], ["delete", "delete"]] {
-        let outcome = workspace.change(|plan| {
-            steps.into_iter().try_for_each(|step| match step {
-                "delete" => plan.delete(&origin),
-                text => plan.rewrite(&origin, text.into(), None).map(drop),
-            })
-        });
-        assert_refused!(outcome, Error::Refused(_), steps);
-    }
-}
-
-#[test]
 fn a_change_to_many_files_in_many_folders_is_one_change() {
     let paths: Vec<_> = (0..300).map(|number| format!("d{}/f{number}", number % 30)).collect();
     let paths: Vec<_> = paths.iter().map(String::as_str).collect();
     let sandbox = Sandbox::with(&paths);
     let (workspace, before) = (sandbox.enter(), sandbox.tree());
-    let number = workspace.change(|plan| {
+    let number = workspace.change(|transaction| {
         paths.iter().try_for_each(|path| {
-            plan_append(&workspace, plan, path, "+")?;
-            plan.create(&workspace.resolve(format!("new/{path}"))?, (*path).into(), Template::default())
+            stage_append(&workspace, transaction, path, "+")?;
+            transaction.create(&workspace.resolve(format!("new/{path}"))?, bytes(path))
         })
     });
     for path in &paths {
@@ -114,9 +98,9 @@ fn a_change_to_many_files_in_many_folders_is_one_change() {
 fn disturbed(happens: impl Fn(&Sandbox)) -> (Sandbox, Result<u64, Error>) {
     let sandbox = Sandbox::with(&["d/a", "e/"]);
     let (workspace, mut happens) = (sandbox.enter(), Some(happens));
-    let outcome = workspace.change(|plan| {
-        plan_append(&workspace, plan, "d/a", "+")?;
-        plan.create(&workspace.resolve("e/new")?, "ours".into(), Template::default())?;
+    let outcome = workspace.change(|transaction| {
+        stage_append(&workspace, transaction, "d/a", "+")?;
+        transaction.create(&workspace.resolve("e/new")?, bytes("ours"))?;
         happens.take().inspect(|happens| happens(&sandbox));
         Ok(())
     });

@@ -22,8 +22,8 @@ fn around(line: &[u8], found: Range<usize>) -> Range<usize> {
     starts(0..end).rev().take(MAX_CHARS).last().unwrap_or(start)..end
 }
 
-/// The bytes that a line takes after its path: two separators, its number, its text and an ellipsis for each cut.
-pub(super) fn printed_len(line: &Excerpt) -> usize {
+/// The bytes of a line beside its path: its number, its text and an ellipsis for each cut.
+pub(super) fn payload(line: &Excerpt) -> usize {
     let cuts = usize::from(line.cut_before) + usize::from(line.cut_after);
-    2 + (line.number.max(1).ilog10() as usize + 1) + line.text.len() + cuts * '…'.len_utf8()
+    (line.number.max(1).ilog10() as usize + 1) + line.text.len() + cuts * '…'.len_utf8()
 }

@@ -1,17 +1,13 @@
 //! A pattern with its replacement.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
-use devkit_text::{Pattern, Replacement, Splice};
-use devkit_workspace::{MAX_FILE_BYTES, VisiblePath, Workspace};
+use devkit_text::{Pattern, Replacement, Splice, Substitution};
+use devkit_workspace::{VisiblePath, Workspace};
 use regex::{Regex, RegexBuilder};
 
 use crate::error::Error;
 use crate::files::pattern::{self, Matcher};
-
-/// The most matches in one file, each of which is held as a splice.
-const MAX_MATCHES: usize = 2_000_000;
 
 pub(super) struct Rule {
     pattern: Pattern,
@@ -58,39 +54,25 @@ impl Rule {
         path: &VisiblePath,
         text: &str,
     ) -> Result<(Vec<Splice>, u64), Error> {
-        let mut splices = Vec::new();
-        let mut matches = 0;
-        let mut new_bytes = 0;
-        let mut take = |range: Range<usize>, pieces: &mut dyn Iterator<Item = &str>| {
-            workspace.check_cancelled()?;
-            if !self.pattern.counts(text.as_bytes(), &range) {
-                return Ok(());
-            }
-            let mut new = String::new();
-            for piece in pieces {
-                new_bytes += piece.len() as u64;
-                if new_bytes > MAX_FILE_BYTES || splices.len() == MAX_MATCHES {
-                    return Err(Error::TooManyMatches(path.to_string()));
-                }
-                new.push_str(piece);
-            }
-            matches += 1;
-            if new != text[range.clone()] {
-                splices.push(Splice::new(range, new));
-            }
-            Ok(())
-        };
+        let mut substitution = Substitution::new(&self.replacement);
+        let too_many = |cause| Error::TooManyMatches { path: path.to_string(), cause };
+        let counts = |found: regex::Match<'_>| self.pattern.counts(text.as_bytes(), &found.range());
         // Finding the groups takes several times as long as finding the match.
         if self.replacement.references().next().is_some() {
-            for groups in self.regex.captures_iter(text) {
+            for groups in self.regex.captures_iter(text).filter(|groups| counts(groups.get_match())) {
+                workspace.check_cancelled()?;
                 let text_of = |group| groups.get(group).map(|found| found.as_str());
-                take(groups.get_match().range(), &mut self.replacement.expand(text_of))?;
+                substitution.add(groups.get_match().range(), text_of).map_err(too_many)?;
             }
         } else {
-            for found in self.regex.find_iter(text) {
-                take(found.range(), &mut self.replacement.expand(|_| None))?;
+            for found in self.regex.find_iter(text).filter(|found| counts(*found)) {
+                workspace.check_cancelled()?;
+                substitution.add(found.range(), |_| None).map_err(too_many)?;
             }
         }
+        let mut splices = substitution.finish();
+        let matches = splices.len() as u64;
+        splices.retain(|splice| splice.text != text[splice.range.clone()]);
         Ok((splices, matches))
     }
 }

@@ -3,8 +3,9 @@
 use dom_query::{Element, NodeRef, local_name};
 
 use super::Walk;
+use crate::html::text::one_line;
 use crate::html::writer::Gap;
-use crate::html::{code, link, math, one_line, script};
+use crate::html::{code, link, math, script};
 
 const MAX_DESCRIPTION_BYTES: usize = 300;
 

@@ -8,7 +8,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::{Error, Mode, Plan, Root, Settings, Template, Workspace};
+use crate::write::plan::{Plan, Template};
+use crate::{Error, Mode, Root, Settings, Workspace};
 
 /// Set in a private mount namespace, where each journal gets a file system of its own.
 pub(super) const APART: &str = "JOURNAL_APART";
@@ -52,7 +53,7 @@ pub(super) fn tree(root: &Path) -> Tree {
 
 fn rewrite(workspace: &Workspace, plan: &mut Plan<'_>, path: &str, text: &str) -> Result<(), Error> {
     let (origin, _) = workspace.read(&workspace.resolve(path)?, 1000)?;
-    plan.rewrite(&origin, text.into(), None).map(drop)
+    plan.rewrite(&origin, Vec::from(text).into(), None)
 }
 
 pub(super) fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error> {
@@ -61,34 +62,34 @@ pub(super) fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error
     }
     let planner = |plan: &mut Plan<'_>| match scenario {
         "one" => rewrite(workspace, plan, "a", "new\n"),
-        "create" => plan.create(&workspace.resolve("d/made")?, "made\n".into(), Template::default()),
+        "create" => plan.create(&workspace.resolve("d/made")?, b"made\n".to_vec().into(), Template::default()),
         // In these two, what is made cannot be told from what was there by its bytes.
         "remake" => {
             let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
             plan.delete(&origin)?;
-            plan.create(origin.path(), bytes, Template { like: None, executable: Some(true) })
+            plan.create(origin.path(), bytes.into(), Template { like: None, executable: Some(true) })
         }
         "rotate" => {
             let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
             plan.rename(origin.path(), &workspace.resolve("a.1")?)?;
-            plan.create(origin.path(), bytes, Template::default())?;
+            plan.create(origin.path(), bytes.into(), Template::default())?;
             rewrite(workspace, plan, "linked", "WRITTEN WITH THE WHOLE ROOT LOCKED\n")
         }
         "many" => {
             rewrite(workspace, plan, "a", "new\n")?;
             rewrite(workspace, plan, "linked", "A MUCH LONGER NEW TEXT THAN THERE WAS BEFORE\n")?;
             rewrite(workspace, plan, "b", "new\n")?;
-            plan.create(&workspace.resolve("x/y/z")?, "made\n".into(), Template::default())
+            plan.create(&workspace.resolve("x/y/z")?, b"made\n".to_vec().into(), Template::default())
         }
         "in place" => rewrite(workspace, plan, "linked", "SHORT NOW\n"),
         "rm" | "rm permanent" => plan.remove(&workspace.resolve("d")?, scenario != "rm").map(drop),
         "mv" => plan.rename(&workspace.resolve("d/empty")?, &workspace.resolve("x/y")?),
         _ => {
             plan.delete(&workspace.read(&workspace.resolve("a")?, 1000)?.0)?;
-            plan.create(&workspace.resolve("a/inner")?, "made\n".into(), Template::default())
+            plan.create(&workspace.resolve("a/inner")?, b"made\n".to_vec().into(), Template::default())
         }
     };
-    workspace.transact("test", Mode::Apply, planner).map(drop)
+    workspace.transact("test", Mode::Apply, |transaction| planner(&mut transaction.plan)).map(drop)
 }
 
 /// Each scenario, and the undo of each: what to do first, and what to disturb.

@@ -1,0 +1,7 @@
+/// How a client is connected.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Transport {
+    Stdio,
+    Sse,
+    Sessionless,
+}

@@ -1,0 +1,36 @@
+//! What a service can do, and the layer that notices when that changes.
+
+use std::time::Duration;
+
+use devkit_proto::READ_ONLY_HEADER;
+use devkit_proto::service::v1::info_service_client::InfoServiceClient;
+use devkit_proto::service::v1::{CapabilitiesRequest, CapabilitiesResponse};
+use devkit_service::Grpc;
+use tokio::sync::watch;
+use tonic::body::Body;
+use tower::ServiceExt;
+
+use super::{deadline, trace};
+
+/// The longest that a service may hold up the tool list.
+const DEADLINE: Duration = Duration::from_secs(2);
+
+/// What a service last said that it can do. One that has not been heard from is taken to do everything.
+pub(crate) type Capabilities = CapabilitiesResponse;
+
+/// Every response says whether the workspace is read-only, so no polling is needed.
+pub(super) fn layer(inner: Grpc, known: watch::Sender<Capabilities>) -> Grpc {
+    Grpc::new(inner.map_response(move |response: http::Response<Body>| {
+        if let Some(read_only) = response.headers().get(READ_ONLY_HEADER).map(|value| value == "true") {
+            known.send_if_modified(|known| std::mem::replace(&mut known.read_only, read_only) != read_only);
+        }
+        response
+    }))
+}
+
+pub(super) async fn refresh(grpc: Grpc, known: &watch::Sender<Capabilities>) {
+    let mut client = InfoServiceClient::new(trace::layer(deadline::layer(grpc, DEADLINE)));
+    if let Ok(said) = client.capabilities(CapabilitiesRequest {}).await.map(tonic::Response::into_inner) {
+        known.send_if_modified(|known| std::mem::replace(known, said) != said);
+    }
+}

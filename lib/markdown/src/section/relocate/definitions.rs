@@ -1,0 +1,171 @@
+//! The link definitions and footnotes that a section needs in another document, and those that it must leave.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use devkit_outline::{Definition, Label, Links, Reference};
+
+use crate::error::Error;
+use crate::links::Site;
+use crate::page::Page;
+use crate::section::patch::trim_blank;
+
+pub(super) struct CarriedDefinitions<'a> {
+    source: &'a Page,
+    /// The source's lines, with new labels where the destination uses the old ones for something else.
+    lines: Vec<Cow<'a, str>>,
+    copies: Vec<&'a Definition>,
+    left_behind: Vec<&'a Definition>,
+    clashes: HashMap<&'a Label, Clash>,
+}
+
+/// What becomes of a label that the destination defines too.
+pub(super) enum Clash {
+    /// It means the same there.
+    Shared,
+    Renamed(Label),
+}
+
+impl<'a> CarriedDefinitions<'a> {
+    /// For a move within the document.
+    pub(super) fn none(source: &'a Page) -> Self {
+        let lines = source.text.as_str().split_terminator('\n').map(Cow::from).collect();
+        Self { source, lines, copies: Vec::new(), left_behind: Vec::new(), clashes: HashMap::new() }
+    }
+
+    pub(super) fn for_move(
+        site: &Site<'_>,
+        source: &'a Page,
+        section: &Range<usize>,
+        to: &Page,
+    ) -> Result<Self, Error> {
+        let links = source.links();
+        let mut carried = Self {
+            copies: needed(links, |line| section.contains(&line)),
+            left_behind: needed(links, |line| !section.contains(&line)),
+            ..Self::none(source)
+        };
+        let inside = links.definitions().iter().filter(|it| section.contains(&it.lines.start));
+        let moving: Vec<_> = carried.copies.iter().copied().chain(inside).collect();
+
+        let (ours, theirs) = (by_label(links), by_label(to.links()));
+        for &definition in &moving {
+            let Some(rival) = theirs.get(&definition.label) else { continue };
+            let numbered = |n| Label { name: format!("{}-{n}", definition.label.name), ..definition.label.clone() };
+            let free = || (2_u32..).map(numbered).find(|it| !ours.contains_key(it) && !theirs.contains_key(it));
+            let clash = carried.clashes.entry(&definition.label).or_insert(Clash::Shared);
+            if !is_same(site, (source, definition), (to, rival)) {
+                *clash = free().map_or(Clash::Shared, Clash::Renamed);
+            }
+        }
+        carried.copies.retain(|it| !matches!(carried.clashes.get(&it.label), Some(Clash::Shared)));
+        carried.relabel(&moving, section)?;
+        Ok(carried)
+    }
+
+    pub(super) fn lines(&self) -> &[Cow<'a, str>] {
+        &self.lines
+    }
+
+    /// The lines to add to the destination.
+    pub(super) fn copies(&self) -> Vec<&str> {
+        list(&self.copies, |line| &self.lines[line])
+    }
+
+    /// The lines to add to the source, whose other sections use definitions from the one that leaves.
+    pub(super) fn left_behind(&self) -> Vec<&str> {
+        list(&self.left_behind, |line| self.source.text.line(line))
+    }
+
+    /// The labels that the moved text may use: those that the source defines, and their new names.
+    pub(super) fn labels(&self) -> HashSet<&Label> {
+        let renamed =
+            self.clashes.values().filter_map(|it| if let Clash::Renamed(new) = it { Some(new) } else { None });
+        labels_of(self.source).into_iter().chain(renamed).collect()
+    }
+
+    pub(super) fn clash_of(&self, reference: &Reference, section: &Range<usize>) -> Option<&Clash> {
+        self.clashes.get(&reference.label).filter(|_| section.contains(&reference.line))
+    }
+
+    fn relabel(&mut self, moving: &[&Definition], section: &Range<usize>) -> Result<(), Error> {
+        let lines: Vec<_> = self.source.text.as_str().split_terminator('\n').collect();
+        let new_name = |label: &Label| match self.clashes.get(label) {
+            Some(Clash::Renamed(new)) => Some(&*new.name),
+            _ => None,
+        };
+        let stuck = |label: &Label, line: usize| Error::LabelTaken { label: label.name.clone(), line: line + 1 };
+        let copied: HashSet<_> = self.copies.iter().flat_map(|it| it.lines.clone()).collect();
+
+        let mut edits = Vec::new();
+        for it in
+            self.source.links().references().iter().filter(|it| section.contains(&it.line) || copied.contains(&it.line))
+        {
+            let Some(name) = new_name(&it.label) else { continue };
+            edits.push(it.relabel(&lines, name).ok_or_else(|| stuck(&it.label, it.line))?);
+        }
+        for it in moving {
+            let (Some(name), line) = (new_name(&it.label), it.lines.start) else { continue };
+            edits.push((line, it.label_in(lines[line]).ok_or_else(|| stuck(&it.label, line))?, name.to_owned()));
+        }
+        edits.sort_by_key(|(line, columns, _)| (*line, columns.start));
+        edits.dedup();
+        for (line, columns, text) in edits.into_iter().rev() {
+            self.lines[line].to_mut().replace_range(columns, &text);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn labels_of(document: &Page) -> HashSet<&Label> {
+    document.links().definitions().iter().map(|it| &it.label).collect()
+}
+
+/// The definition that counts for each label.
+pub(super) fn by_label(links: &Links) -> HashMap<&Label, &Definition> {
+    links.definitions().iter().rev().map(|it| (&it.label, it)).collect()
+}
+
+/// The definitions outside a part of a document that it uses, directly or through footnotes.
+fn needed(links: &Links, is_within: impl Fn(usize) -> bool) -> Vec<&Definition> {
+    let (mut unclaimed, mut needed) = (by_label(links), Vec::new());
+    let mut pending: Vec<_> = links.references().iter().filter(|it| is_within(it.line)).collect();
+    while let Some(reference) = pending.pop() {
+        if let Some(definition) = unclaimed.remove(&reference.label).filter(|it| !is_within(it.lines.start)) {
+            pending.extend(references_in(links, &definition.lines));
+            needed.push(definition);
+        }
+    }
+    needed.sort_by_key(|it| (it.label.is_footnote, it.lines.start));
+    needed
+}
+
+fn references_in<'a>(links: &'a Links, lines: &Range<usize>) -> &'a [Reference] {
+    let before = |line: usize| links.references().partition_point(|it| it.line < line);
+    links.references().get(before(lines.start)..before(lines.end)).unwrap_or_default()
+}
+
+fn is_same(site: &Site<'_>, (a, first): (&Page, &Definition), (b, second): (&Page, &Definition)) -> bool {
+    if !first.label.is_footnote {
+        return first.title == second.title && site.agree((&a.path, &first.url), (&b.path, &second.url));
+    }
+    let mut targets = a.links().targets().iter().filter(|it| first.lines.contains(&it.line));
+    a.text.lines(first.lines.clone()).trim() == b.text.lines(second.lines.clone()).trim()
+        && references_in(a.links(), &first.lines).is_empty()
+        && targets.all(|it| site.agree((&a.path, &it.url), (&b.path, &it.url)))
+}
+
+/// Definitions as top-level lines. A footnote is set off, or it would run on into the next.
+fn list<'a>(definitions: &[&Definition], line: impl Fn(usize) -> &'a str) -> Vec<&'a str> {
+    let mut listed = Vec::new();
+    for definition in definitions {
+        let mut lines: Vec<_> = definition.lines.clone().map(&line).collect();
+        if let Some(first) = lines.first_mut() {
+            *first = &first[first.find('[').unwrap_or(0)..];
+        }
+        listed.extend((definition.label.is_footnote && !listed.is_empty()).then_some(""));
+        listed.extend(trim_blank(&lines));
+    }
+    listed
+}

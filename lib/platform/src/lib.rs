@@ -1,0 +1,27 @@
+//! All that differs between systems: `openat2`, `renameat2`, `syncfs`, `statx`, ACLs, `/proc` and netlink.
+//!
+//! Each function tries what Linux offers, and otherwise does its best with POSIX. `DEVKIT_PLATFORM=portable` makes it
+//! skip the first part, so that the second can be tested on Linux.
+
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+mod attributes;
+mod branch;
+mod mounts;
+mod paths;
+mod processes;
+mod sockets;
+mod sync;
+
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+pub use attributes::copy_extended_attributes;
+pub use mounts::{is_mount_root, mount_id};
+pub use paths::{open_beneath, rename_without_replacing, search_flags};
+pub use processes::descendant_groups;
+pub use sockets::socket_owner;
+pub use sync::{can_sync_file_system, sync_file, sync_file_system};
+
+/// These systems have no extended attributes that Devkit can reach.
+#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+pub fn copy_extended_attributes(_: &std::fs::File, _: &std::fs::File) -> rustix::io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! From an RPC to a blocking function on the workspace.
+
+use devkit_proto::READ_ONLY_HEADER;
+use devkit_proto::service::v1::{CallContext, CapabilitiesResponse};
+use devkit_service::Budget;
+use devkit_workspace::{Caller, Cancellation, Root, Workspace};
+use tonic::metadata::MetadataValue;
+use tonic::{Request, Response, Status};
+
+use crate::messages::status;
+
+/// What a handler has beside its request.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    /// The root, within what the caller is granted.
+    pub workspace: &'a Workspace,
+    /// What the reply may hold.
+    pub budget: Budget,
+    /// Whether both the service's settings and the caller's grants allow commands.
+    pub may_run_commands: bool,
+}
+
+struct CancelOnDrop(Cancellation);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+/// Answers an RPC with a `handler` that runs off the async threads. Dropping the future cancels the handler, unless it
+/// has begun to write.
+pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
+    root: &Root,
+    request: Request<Q>,
+    handler: impl FnOnce(Call<'_>, Q) -> Result<R, E> + Send + 'static,
+) -> Result<Response<R>, Status> {
+    let context = CallContext::of(request.metadata())?;
+    let budget = Budget::new(root.settings().max_output(), context.framing);
+    let grants = context.grants.unwrap_or_default();
+    let may_run_commands = !grants.no_commands && !root.settings().read_only;
+    let caller = Caller { cancellation: Cancellation::default(), read_only: grants.read_only };
+    let _cancel_on_drop = CancelOnDrop(caller.cancellation.clone());
+    let root = root.clone();
+    let span = tracing::Span::current();
+    let task = tokio::task::spawn_blocking(move || {
+        let _entered = span.enter();
+        let workspace = root.enter_as(caller).map_err(status)?;
+        // They hold the call's place in the limit, and keep the program from exiting in mid-write.
+        let (_, _extensions, message) = request.into_parts();
+        let mut outcome = handler(Call { workspace: &workspace, budget, may_run_commands }, message)
+            .map(Response::new)
+            .map_err(Into::into);
+        let metadata = outcome.as_mut().map_or_else(Status::metadata_mut, Response::metadata_mut);
+        let read_only = if workspace.is_read_only() { "true" } else { "false" };
+        metadata.insert(READ_ONLY_HEADER, MetadataValue::from_static(read_only));
+        outcome
+    });
+    task.await.unwrap_or_else(|_| Err(Status::internal("the handler panicked")))
+}
+
+/// What the `Capabilities` RPC of a service on a root reports.
+pub fn capabilities(root: &Root) -> CapabilitiesResponse {
+    CapabilitiesResponse { read_only: root.is_read_only(), commands_disabled: root.settings().read_only }
+}

@@ -1,0 +1,95 @@
+//! Getting a file's next content ready, so that putting it in place is one short step.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+
+use super::locks::FileLocks;
+use super::plan::{Template, with_executable};
+use crate::disk::{self, Barrier, Disk, Lock, Metadata, Snapshot, fault};
+use crate::lock_timeout::LockTimeout;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
+
+impl Disk {
+    /// Writes a new file under its temporary name.
+    pub(super) fn stage_new(
+        &self,
+        temporary: &RelPath,
+        bytes: &[u8],
+        template: &Template,
+        barrier: &mut Barrier,
+    ) -> io::Result<File> {
+        let mode = if template.like.is_some() { 0o600 } else { with_executable(0o666, template.executable) };
+        let (file, blank) = self.write_new(temporary, bytes, mode)?;
+        if let Some(model) = &template.like {
+            // Not every user may give a file away, and there is no old file here to write in place instead.
+            let _ = self.open(&model.path.path).and_then(|it| disk::copy_attributes((&it.0, &it.1), (&file, &blank)));
+            disk::set_mode(&file, with_executable(model.metadata.mode, template.executable))?;
+        }
+        barrier.add_known(&file, blank.id)?;
+        Ok(file)
+    }
+
+    /// Writes a file's successor under its temporary name. Gives nothing if no successor could be the same file to
+    /// everyone, because of hard links, a bind mount, its owner or its folder; then it must be written in place.
+    pub(super) fn stage_successor(
+        &self,
+        original: &Snapshot,
+        temporary: &RelPath,
+        (bytes, mode): (&[u8], u32),
+        barrier: &mut Barrier,
+    ) -> io::Result<Option<File>> {
+        if original.metadata.links > 1 || self.is_mount_point(&original.file, &temporary.parent())? {
+            return Ok(None);
+        }
+        let staged = self.write_new(temporary, bytes, 0o600).and_then(|(file, blank)| {
+            disk::copy_attributes((&original.file, &original.metadata), (&file, &blank))?;
+            disk::set_mode(&file, mode)?;
+            barrier.add_known(&file, blank.id)?;
+            Ok(file)
+        });
+        match staged.as_ref().map_err(io::Error::kind) {
+            Err(
+                ErrorKind::PermissionDenied
+                | ErrorKind::ReadOnlyFilesystem
+                | ErrorKind::InvalidInput
+                | ErrorKind::Unsupported,
+            ) => self.delete_tree(temporary).map(|()| None),
+            _ => staged.map(Some),
+        }
+    }
+
+    fn write_new(&self, path: &RelPath, bytes: &[u8], mode: u32) -> io::Result<(File, Metadata)> {
+        let mut file = self.create(path, mode)?;
+        fault::tear(&file, bytes)?;
+        file.write_all(bytes)?;
+        Metadata::of(&file).map(|metadata| (file, metadata))
+    }
+}
+
+impl Workspace {
+    /// Overwrites a file. Unless the caller has its lock already, it waits for readers to finish.
+    pub(super) fn write_in_place(
+        &self,
+        path: &RelPath,
+        (bytes, mode): (&[u8], u32),
+        locks: FileLocks,
+        barrier: &mut Barrier,
+    ) -> io::Result<()> {
+        let file = self.disk.open_to_write(path)?;
+        let _lock = if locks == FileLocks::Held { None } else { Some(self.wait_for_readers(path, &file)?) };
+        disk::overwrite(&file, bytes)?;
+        disk::set_mode(&file, mode)?;
+        barrier.add(&file)
+    }
+
+    fn wait_for_readers(&self, path: &RelPath, file: &File) -> io::Result<Lock> {
+        let mut timeout = LockTimeout::uninterruptible();
+        loop {
+            match Lock::exclusive(file.try_clone()?)? {
+                Some(lock) => return Ok(lock),
+                None => timeout.wait(path).map_err(|_| io::Error::other("another program keeps it locked"))?,
+            }
+        }
+    }
+}

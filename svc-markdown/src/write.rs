@@ -1,0 +1,81 @@
+//! What every write does around its planner: opening the document, the guards, the transaction and the report.
+
+use devkit_guards::{Manner, Write};
+use devkit_markdown_core::{Edit, Page};
+use devkit_proto::markdown::v1 as pb;
+use devkit_service::Budget;
+use devkit_text::Splice;
+use devkit_workspace::{Change, Mode, Transaction};
+
+use crate::diff;
+use crate::error::Error;
+use crate::library::{Call, Opened};
+
+/// A write to one document that was made or, in a dry run, could be.
+pub(crate) struct Written {
+    pub(crate) old: Opened,
+    pub(crate) splices: Vec<Splice>,
+    revision: pb::Revision,
+    change: Option<Change>,
+    is_dry_run: bool,
+}
+
+impl Call<'_> {
+    /// Applies the edit that `planner` gives. It runs again if the file changes meanwhile.
+    pub(crate) fn write<T>(
+        self,
+        tool: &'static str,
+        target: &pb::Target,
+        planner: impl Fn(&Page) -> Result<(T, Edit), Error>,
+    ) -> Result<(T, Written), Error> {
+        let ((facts, written), change) = self.workspace.transact(tool, Mode::of(target.dry_run), |transaction| {
+            let old = self.open_target(target)?;
+            let (facts, Edit { splices, revised }) = planner(&old)?;
+            let revision = self.stage(transaction, target, &old, &revised, Some(&splices))?;
+            Ok::<_, Error>((facts, Written { old, splices, revision, change: None, is_dry_run: target.dry_run }))
+        })?;
+        Ok((facts, Written { change, ..written }))
+    }
+
+    /// Opens the document to change, provided that it has the version which the caller has seen.
+    pub(crate) fn open_target(self, target: &pb::Target) -> Result<Opened, Error> {
+        let opened = self.open(&target.file)?;
+        let actual = opened.origin.stamp().version();
+        match &target.if_match {
+            Some(given) if !given.trim().eq_ignore_ascii_case(&actual) => {
+                Err(Error::Stale { given: given.clone(), actual })
+            }
+            _ => Ok(opened),
+        }
+    }
+
+    /// Guards and stages a document's new text, and gives the revision that the file has after the call. Without
+    /// `splices`, the text is only rearranged.
+    pub(crate) fn stage(
+        self,
+        transaction: &mut Transaction<'_>,
+        target: &pb::Target,
+        old: &Opened,
+        new: &Page,
+        splices: Option<&[Splice]>,
+    ) -> Result<pb::Revision, Error> {
+        let manner = if splices.is_some() { Manner::ByContent } else { Manner::Rearranging };
+        let write = Write { old, new, splices: splices.unwrap_or_default(), manner };
+        let stamp = transaction.rewrite(&old.origin, self.workspace.guard(old.origin.path(), write, target.force)?)?;
+        self.library.remember(stamp, new);
+        // After a dry run the caller needs the version that is on disk, to apply what it has seen.
+        let on_disk = if target.dry_run { old.origin.stamp() } else { stamp };
+        Ok(pb::Revision { version: on_disk.version(), ..old.revision() })
+    }
+}
+
+impl Written {
+    /// Describes the change in what is left of a budget.
+    pub(crate) fn report(self, budget: Budget) -> Option<pb::Edit> {
+        Some(pb::Edit {
+            revision: Some(self.revision),
+            change: devkit_workspace_service::change(self.change),
+            ..diff::report(&self.old.text, &self.splices, budget, self.is_dry_run)
+        })
+    }
+}
