@@ -1,4 +1,4 @@
-//! Separate services that die, come back, freeze or want a token.
+//! Separate services that die, come back, freeze, want a token or are of another version.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -124,4 +124,32 @@ fn a_command_whose_service_is_killed_is_not_repeated() {
     devkit.services[1].exit_status();
     devkit.services[1] = service("files", &devkit.root, &["--address", &address]);
     assert_eq!(devkit.call("read", json!({"path": "runs"})).text, "ran\n");
+}
+
+/// Passes calls on to a service as if they came from a gateway that was built from other protos.
+fn proxy_of_another_version(service: String, runtime: &tokio::runtime::Runtime) -> String {
+    let _entered = runtime.enter();
+    let channel = tonic::transport::Endpoint::from_shared(service).unwrap().connect_lazy();
+    let forward = async move |mut request: axum::extract::Request| {
+        let hash = request.headers_mut().get_mut(devkit_proto::PROTOS_HEADER).unwrap();
+        *hash = "0123456789abcdef".parse().unwrap();
+        tower::ServiceExt::oneshot(channel, request.map(tonic::body::Body::new)).await.unwrap()
+    };
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    runtime.spawn(axum::serve(listener, axum::Router::new().fallback(forward)).into_future());
+    url
+}
+
+#[test]
+fn a_service_refuses_a_gateway_with_other_protos() {
+    let root = Setup::default().file("f.md", "# A\n").tree();
+    let markdown = service("markdown", &root, &[]);
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let proxy = proxy_of_another_version(markdown.url(), &runtime);
+    let mut client = Client::start(command("devkit").arg(root.path()).args(["--markdown-url", &proxy]));
+    let error = client.attempt("md_delete_section", json!({"file": "f.md", "heading": "A"})).json();
+    assert_eq!(error["error_code"], "UNAVAILABLE");
+    assert!(error["error"].as_str().unwrap().contains("different versions of Devkit"), "{error}");
+    assert_eq!(std::fs::read_to_string(root.join("f.md")).unwrap(), "# A\n");
 }

@@ -50,3 +50,13 @@ fn a_service_refuses_another_user() {
     let service = Program::listen(command("devkit-files").arg(root.path()));
     assert!(refusal_to_stranger(&["--files-url", &service.url()]).unwrap().contains("runs as another user"));
 }
+
+#[test]
+fn a_system_that_does_not_name_callers_needs_a_token() {
+    let root = Tree::new();
+    let mut service = command("devkit-files");
+    service.arg(root.path()).args(["--address", "127.0.0.1:0"]).env("DEVKIT_PLATFORM", "portable");
+    let output = service.output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && message.contains("does not tell which of its users"), "{message}");
+}

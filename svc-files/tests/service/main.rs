@@ -8,6 +8,7 @@ mod edit;
 mod fixture;
 mod full_disk;
 mod git;
+mod grants;
 mod grep;
 mod patch;
 mod patch_files;

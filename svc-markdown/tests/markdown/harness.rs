@@ -51,18 +51,6 @@ pub(crate) fn target(file: &str) -> Option<pb::Target> {
     Some(pb::Target { file: file.to_owned(), ..Default::default() })
 }
 
-/// What a write makes of a document, or why it refused and left the document as it was.
-pub(crate) fn edited<T>(
-    source: &str,
-    write: impl AsyncFnOnce(&mut Client, Option<pb::Target>) -> Result<Response<T>, Status>,
-) -> Result<String, String> {
-    let library = Library::new();
-    library.write("f.md", source);
-    let outcome = library.rpc(async |client| write(client, target("f.md")).await);
-    assert!(outcome.is_ok() || library.read("f.md") == source);
-    outcome.map(|_| library.read("f.md")).map_err(|status| status.message().to_owned())
-}
-
 /// The same cases on every run.
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }

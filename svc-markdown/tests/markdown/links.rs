@@ -107,7 +107,7 @@ fn a_rename_keeps_the_form_of_the_heading_and_its_own_anchors() {
 }
 
 #[test]
-fn no_spelling_slips_through_the_sieve() {
+fn the_prefilter_passes_every_spelling_of_a_link() {
     let links =
         "[a](%73etup.md#old) [b](s&#101;tup.md#&#111;ld) [c](/SETUP/#%6Fld) [d](alias.md#old) [e](setup.md&#35;old)";
     for link in links.split(' ') {

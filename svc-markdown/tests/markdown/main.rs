@@ -2,8 +2,6 @@
 #![allow(clippy::unwrap_used, reason = "the helpers of tests fail as tests do")]
 
 mod find;
-mod front_matter;
 mod harness;
 mod links;
 mod properties;
-mod sections;

@@ -8,6 +8,7 @@ mod damage;
 mod history;
 mod machine;
 mod planted;
+mod portable;
 mod sandbox;
 mod secrets;
 mod settings;

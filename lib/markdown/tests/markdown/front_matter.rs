@@ -1,35 +1,27 @@
 //! Front matter as people and tools write it.
 
-use devkit_proto::markdown::v1 as pb;
+use devkit_markdown_core::front_matter::{Block, Changes};
 use proptest::prelude::{Just, Strategy, any, prop, prop_oneof, proptest};
-use serde_json::{Map, Value, json};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
 
-use crate::harness::{Library, edited, seeded, target};
+use crate::edited;
 
-fn request(target: Option<pb::Target>, updates: &Value, remove: &[&str]) -> pb::SetFrontMatterRequest {
-    let (updates, remove_keys) =
-        (updates.as_object().cloned().map(Into::into), remove.iter().map(|&it| it.into()).collect());
-    pb::SetFrontMatterRequest { target, updates, remove_keys }
+fn change(source: &str, updates: Value, remove: &[&str]) -> Result<String, String> {
+    let updates = updates.as_object().unwrap().clone();
+    let removals = remove.iter().map(ToString::to_string).collect();
+    edited(source, |page| Ok(Changes::new(updates, removals)?.plan(page)?.1))
 }
 
+/// Changes a block, which is given and returned without its fences.
 fn set(fence: &str, block: &str, updates: Value, remove: &[&str]) -> Result<String, String> {
-    let source = format!("{fence}\n{block}{fence}\nbody\n");
-    let result =
-        edited(&source, async |client, target| client.set_front_matter(request(target, &updates, remove)).await)?;
+    let result = change(&format!("{fence}\n{block}{fence}\nbody\n"), updates, remove)?;
     Ok(result.strip_suffix("body\n").unwrap().replace(&format!("{fence}\n"), ""))
 }
 
-fn parsed(library: &Library) -> Result<Value, String> {
-    let request = pb::GetFrontMatterRequest { file: "f.md".into(), ..Default::default() };
-    let found =
-        library.rpc(async |client| client.get_front_matter(request).await).map_err(|it| it.message().to_owned())?;
-    Ok(Map::from(found.parsed.unwrap_or_default()).into())
-}
-
 fn read(source: &str) -> Result<Value, String> {
-    let library = Library::new();
-    library.write("f.md", source);
-    parsed(&library)
+    let block = Block::read(source).map_err(|error| error.to_string())?;
+    Ok(block.unwrap().values.into())
 }
 
 #[test]
@@ -63,11 +55,7 @@ fn yaml_keys_are_added_last_and_removed_without_their_neighbours_comments() {
     );
     assert_eq!(set("---", "{}\n", json!({"a": 1}), &[]).unwrap(), "a: 1\n");
     assert_eq!(set("---", "a:\n- x\n# about b\nb: 2\n", json!({}), &["a", "none"]).unwrap(), "# about b\nb: 2\n");
-    assert_eq!(
-        edited("---\na: 1\n...\nbody", async |it, file| it.set_front_matter(request(file, &json!({}), &["a"])).await)
-            .unwrap(),
-        "body"
-    );
+    assert_eq!(change("---\na: 1\n...\nbody", json!({}), &["a"]).unwrap(), "body");
 }
 
 #[test]
@@ -155,28 +143,29 @@ fn values() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(Config {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn any_value_can_replace_any_other(values in prop::collection::vec(values(), 3)) {
-        let library = Library::new();
         for source in ["---\nz: 1.10 # stays\n---\nbody", "+++\nz = 1.10 # stays\n+++\nbody"] {
-            library.write("f.md", source);
+            let mut text = source.to_owned();
             for value in &values {
-                library.rpc(async |it| it.set_front_matter(request(target("f.md"), &json!({"k": value}), &[])).await).unwrap();
-                assert_eq!(parsed(&library), Ok(json!({"z": 1.1, "k": value})));
+                text = change(&text, json!({"k": value}), &[]).unwrap();
+                assert_eq!(read(&text), Ok(json!({"z": 1.1, "k": value})));
             }
-            library.rpc(async |it| it.set_front_matter(request(target("f.md"), &json!({}), &["k"])).await).unwrap();
-            assert_eq!(library.read("f.md"), source);
+            assert_eq!(change(&text, json!({}), &["k"]).unwrap(), source);
         }
     }
 }
 
 #[test]
 fn a_misplaced_block_is_named_and_not_buried_under_a_new_one() {
-    let update = |source| {
-        edited(source, async |client, target| client.set_front_matter(request(target, &json!({"k": 1}), &[])).await)
-    };
+    let update = |source| change(source, json!({"k": 1}), &[]);
     for source in ["\n---\nk: 0\n---\n", " ---\nk: 0\n---\n", "\u{feff}\u{feff}---\nk: 0\n---\n", "+++\nk = 0\n"] {
         assert!(update(source).unwrap_err().contains("must open on line 1"), "{source:?}");
     }
@@ -190,8 +179,7 @@ fn a_quoted_line_that_passes_for_a_key_is_never_edited_as_one() {
 
 #[test]
 fn an_emptied_block_stays_if_the_body_would_pass_for_front_matter() {
-    let (source, removal) = ("---\na: 1\n---\n---\n---\n", |target| request(target, &json!({}), &["a"]));
-    let result = edited(source, async |client, target| client.set_front_matter(removal(target)).await);
+    let result = change("---\na: 1\n---\n---\n---\n", json!({}), &["a"]);
     assert_eq!(result.unwrap(), "---\n---\n---\n---\n");
 }
 

@@ -1,15 +1,25 @@
-//! The layout that section writes give, beyond the everyday cases that run through the gateway.
+//! The layout that section edits give.
 
-use devkit_proto::markdown::v1 as pb;
+use devkit_markdown_core::section::{Placement, Position, Upsert, append, delete, upsert};
+use devkit_markdown_core::{Query, Replace};
+use devkit_outline::Extent;
 
-use crate::harness::edited;
+use crate::edited;
 
-fn upsert_with(source: &str, request: pb::UpsertSectionRequest) -> Result<String, String> {
-    edited(source, async |client, target| client.upsert_section(pb::UpsertSectionRequest { target, ..request }).await)
+fn section<'a>(address: &'a str, content: &'a str) -> Upsert<'a> {
+    Upsert { address, content, extent: Extent::WithChildren, placement: Placement::default() }
 }
 
-fn section(heading: &str, content: &str) -> pb::UpsertSectionRequest {
-    pb::UpsertSectionRequest { heading: heading.into(), content: content.into(), ..Default::default() }
+fn after<'a>(sibling: &'a str, address: &'a str) -> Upsert<'a> {
+    Upsert { placement: Placement { after: Some(sibling), ..Placement::default() }, ..section(address, "n") }
+}
+
+fn upsert_with(source: &str, request: Upsert<'_>) -> Result<String, String> {
+    edited(source, |page| Ok(upsert(page, request)?.1))
+}
+
+fn append_to(source: &str, address: &str, content: &str) -> Result<String, String> {
+    edited(source, |page| Ok(append(page, address, Extent::WithChildren, content)?.1))
 }
 
 #[track_caller]
@@ -19,20 +29,13 @@ fn check_upsert(source: &str, heading: &str, content: &str, wanted: &str) {
 
 #[track_caller]
 fn check_append(source: &str, content: &str, wanted: &str) {
-    let request = pb::AppendToSectionRequest { heading: "A".into(), content: content.into(), ..Default::default() };
-    let append = async |client: &mut crate::harness::Client, target| {
-        client.append_to_section(pb::AppendToSectionRequest { target, ..request }).await
-    };
-    assert_eq!(edited(source, append).as_deref(), Ok(wanted));
+    assert_eq!(append_to(source, "A", content).as_deref(), Ok(wanted));
 }
 
 #[track_caller]
 fn check_delete(source: &str, wanted: &str) {
-    let request = |target| pb::DeleteSectionRequest { target, heading: "A".into(), without_children: false };
-    assert_eq!(
-        edited(source, async |client, target| client.delete_section(request(target)).await).as_deref(),
-        Ok(wanted)
-    );
+    let outcome = edited(source, |page| Ok(delete(page, "A", Extent::WithChildren)?.1));
+    assert_eq!(outcome.as_deref(), Ok(wanted));
 }
 
 #[test]
@@ -77,12 +80,7 @@ fn a_label_that_other_sections_use_keeps_its_meaning() {
             let message = upsert_with(source, section(heading, &format!("x\n\n{definition}"))).unwrap_err();
             assert!(message.contains(cause), "{message}");
         }
-        let request =
-            pb::AppendToSectionRequest { heading: "B".into(), content: definition.into(), ..Default::default() };
-        let outcome = edited(source, async |it, target| {
-            it.append_to_section(pb::AppendToSectionRequest { target, ..request }).await
-        });
-        assert!(outcome.unwrap_err().contains(cause));
+        assert!(append_to(source, "B", definition).unwrap_err().contains(cause));
     }
     check_upsert(source, "C", "c\n\n[^1]: old\n[^2]: new\n\n[r]: u", &source.replace("free", "new"));
     check_upsert("# A\n[r]: u\n# B\n[r]\n", "A", "[r]: v\n\nx", "# A\n[r]: v\n\nx\n# B\n[r]\n");
@@ -91,22 +89,16 @@ fn a_label_that_other_sections_use_keeps_its_meaning() {
 
 #[test]
 fn a_namesake_under_another_parent_is_not_replaced_by_an_insertion() {
-    let after = |sibling: &str| pb::UpsertSectionRequest { insert_after: Some(sibling.into()), ..section("N", "n") };
     let source = "# A\n## B\n## N\n# C\n## D\n";
-    assert!(upsert_with(source, after("D")).unwrap_err().contains("Parent > New"));
-    assert_eq!(upsert_with(source, after("B")).unwrap(), source.replace("N\n", "N\n\nn\n\n"));
+    assert!(upsert_with(source, after("D", "N")).unwrap_err().contains("Parent > New"));
+    assert_eq!(upsert_with(source, after("B", "N")).unwrap(), source.replace("N\n", "N\n\nn\n\n"));
 }
 
 #[test]
 fn a_replacement_within_a_section_leaves_the_next_heading_whole() {
-    let request = pb::ReplaceTextRequest {
-        pattern: Some(pb::Pattern { text: "x\n".into(), ..Default::default() }),
-        replacement: "y".into(),
-        section: Some("A".into()),
-        ..Default::default()
-    };
-    let outcome =
-        edited("# A\nx\n# B\n", async |it, target| it.replace_text(pb::ReplaceTextRequest { target, ..request }).await);
+    let query = Query { text: "x\n", is_regex: false, case_sensitive: None };
+    let replace = Replace::new(query, "y", false, &|| false).unwrap();
+    let outcome = edited("# A\nx\n# B\n", |page| replace.plan(page, Some("A"), false));
     assert!(outcome.unwrap_err().contains(r#"the heading "B""#));
 }
 
@@ -120,10 +112,10 @@ fn an_inserted_section_is_set_off_by_single_blank_lines() {
 
 #[test]
 fn a_path_and_a_position_place_a_child() {
-    let first = pb::UpsertSectionRequest { insert_position: pb::Position::Start.into(), ..section("A > N", "n") };
+    let placement = Placement { position: Some(Position::Start), ..Placement::default() };
+    let first = Upsert { placement, ..section("A > N", "n") };
     assert_eq!(upsert_with("# A\n\n## B\n", first).unwrap(), "# A\n\n## N\n\nn\n\n## B\n");
-    let elsewhere = pb::UpsertSectionRequest { insert_after: Some("C".into()), ..section("A > N", "n") };
-    assert!(upsert_with("# A\n# C\n", elsewhere).unwrap_err().contains("not under the parent"));
+    assert!(upsert_with("# A\n# C\n", after("C", "A > N")).unwrap_err().contains("not under the parent"));
 }
 
 #[test]
