@@ -21,7 +21,8 @@ struct Counter(Arc<AtomicUsize>);
 impl Collector {
     pub(crate) fn start() -> anyhow::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let (listener, spans) = (runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?, Counter::default());
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
+        let spans = Counter::default();
         let url = format!("http://{}", listener.local_addr()?);
         let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
         runtime

@@ -34,7 +34,8 @@ impl Writer {
     pub(crate) fn words(&mut self, count: usize) -> String {
         let word = |_| {
             let rank = VOCABULARY.powf(self.next() as f64 / f64::from(u32::MAX)) as usize + SYLLABLES.len();
-            let digits = std::iter::successors(Some(rank), |rest| Some(rest / SYLLABLES.len()).filter(|&it| it > 0));
+            let digits =
+                std::iter::successors(Some(rank), |rest| Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0));
             digits.map(|rest| SYLLABLES[rest % SYLLABLES.len()]).collect::<String>()
         };
         (0..count).map(word).collect::<Vec<_>>().join(" ")
@@ -67,8 +68,9 @@ pub(crate) fn library(root: &Path, count: usize, bytes: usize) -> anyhow::Result
 /// Copies the first `count` files with an extension, in their folders, and gives their relative paths.
 pub(crate) fn copy(from: &Path, to: &Path, extension: &str, count: usize) -> anyhow::Result<Vec<String>> {
     let entries = walkdir::WalkDir::new(from).sort_by_file_name().into_iter().flatten();
-    let files =
-        entries.filter(|it| it.file_type().is_file() && it.path().extension().is_some_and(|it| it == extension));
+    let files = entries.filter(|entry| {
+        entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found == extension)
+    });
     let copy = |file: walkdir::DirEntry| {
         let path = file.path().strip_prefix(from)?;
         put(&to.join(path), std::fs::read(file.path())?).map(|()| path.display().to_string())

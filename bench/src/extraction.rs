@@ -25,11 +25,13 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let pages = pages::load(&self.folder)?;
         ensure!(!pages.is_empty(), "{} holds no pages; see --help for their names", self.folder.display());
-        let (address, root) = (pages::serve(&pages)?, tempfile::tempdir()?);
+        let address = pages::serve(&pages)?;
+        let root = tempfile::tempdir()?;
         let mut devkit = client::program("devkit")?;
         let mut devkit = Client::start(devkit.env_clear().args(["--allow-net", "127.0.0.1"]).arg(root.path()))?;
 
-        let (mut out, mut scores) = (std::io::stdout(), Vec::new());
+        let mut out = std::io::stdout();
+        let mut scores = Vec::new();
         for (index, page) in pages.iter().enumerate() {
             // A page that fails is scored as one of which nothing was kept.
             let (markdown, failure) = match read_whole(&mut devkit, &format!("http://{address}/{index}")) {
@@ -48,7 +50,8 @@ impl Args {
             writeln!(out, "{:<44} {verdict}{failure}", page.name)?;
         }
         if let Some(lowest) = scores.iter().copied().reduce(f64::min) {
-            let (good, all) = (scores.iter().filter(|&&f1| f1 >= GOOD_F1).count(), scores.len());
+            let good = scores.iter().filter(|&&f1| f1 >= GOOD_F1).count();
+            let all = scores.len();
             let mean = scores.iter().sum::<f64>() / all as f64;
             writeln!(out, "{good} of {all} pages reach a token F1 of {GOOD_F1}; mean {mean:.3}, lowest {lowest:.3}")?;
         }
@@ -58,7 +61,8 @@ impl Args {
 
 /// A page's Markdown, continued as far as the notes say.
 fn read_whole(devkit: &mut Client, url: &str) -> anyhow::Result<String> {
-    let (mut parts, mut next) = (Vec::new(), Some(0_u32));
+    let mut parts = Vec::new();
+    let mut next = Some(0_u32);
     while let Some(offset) = next {
         let reply = devkit.call("w3m-dump", json!({"url": url, "offset": offset}))?;
         parts.push(reply.text.trim_start_matches("# PAGE TOO LONG - PARTIAL OUTPUT\n").to_owned());

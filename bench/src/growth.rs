@@ -41,8 +41,9 @@ impl Args {
         measure::heading(&["Work", "From, to", "Time", "Ratio", "Peak memory", "Ratio"])?;
         for (work, scale, kind) in kinds {
             let scale = self.size.pick(scale, 1);
-            let (mut small, mut large) = (kind(scale, tempfile::tempdir()?)?, kind(10 * scale, tempfile::tempdir()?)?);
-            let times = self.size.alternate(15, [&mut *small.work, &mut *large.work])?.map(|it| it.median());
+            let mut small = kind(scale, tempfile::tempdir()?)?;
+            let mut large = kind(10 * scale, tempfile::tempdir()?)?;
+            let times = self.size.alternate(15, [&mut *small.work, &mut *large.work])?.map(|samples| samples.median());
             let verdict = |ratio: f64| if ratio > 10.0 { ", over 10" } else { "" };
             let show = |unit: fn(f64) -> String, [a, b]: [f64; 2]| {
                 format!("{}, {} | **{:.1}**{}", unit(a), unit(b), b / a, verdict(b / a))
@@ -70,7 +71,8 @@ fn outline(mut text: String, root: TempDir) -> anyhow::Result<Trial> {
 fn upsert(bytes: usize, root: TempDir) -> anyhow::Result<Trial> {
     std::fs::write(root.path().join("a.md"), Writer::new(0).document(bytes, 900) + "\n## Last\n")?;
     let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
-    let (process, mut numbers) = (devkit.process_id(), 0..);
+    let process = devkit.process_id();
+    let mut numbers = 0..;
     let work = move || {
         let content = format!("Body {}\n", numbers.next().unwrap_or(0));
         let arguments = json!({"file": "a.md", "heading": "Last", "content": content});
@@ -100,7 +102,8 @@ fn write(changes: usize, is_full: bool, root: TempDir) -> anyhow::Result<Trial> 
     std::fs::write(root.path().join("a.md"), Writer::new(0).document(2000, 900))?;
     let mut devkit =
         Client::start(client::devkit(root.path())?.args(["--undo-mb", if is_full { "1" } else { "256" }]))?;
-    let (process, mut numbers) = (devkit.process_id(), 0..);
+    let process = devkit.process_id();
+    let mut numbers = 0..;
     let first_change = root.path().join(".nixdevkit/state/history/1");
     let mut work = move || {
         let _kept = &root;

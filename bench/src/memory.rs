@@ -25,9 +25,10 @@ impl Args {
     }
 
     fn huge_input(&self) -> anyhow::Result<()> {
-        let (root, megs) = (tempfile::tempdir()?, self.size.pick(2000, 2));
-        let (mut file, block) =
-            (std::fs::File::create(root.path().join("huge.txt"))?, Writer::new(0).document(1_000_000, 900));
+        let root = tempfile::tempdir()?;
+        let megs = self.size.pick(2000, 2);
+        let mut file = std::fs::File::create(root.path().join("huge.txt"))?;
+        let block = Writer::new(0).document(1_000_000, 900);
         (0..megs).try_for_each(|_| file.write_all(block.as_bytes()))?;
         file.write_all(b"THE END\n")?;
         std::fs::create_dir(root.path().join(".nixdevkit"))?;
@@ -58,7 +59,8 @@ impl Args {
         let root = tempfile::tempdir()?;
         let call = json!({"file": corpus::library(root.path(), 1, 10_000)?[0], "compact": true});
         let gateway = Server::start(client::devkit(root.path())?.arg("--http"))?;
-        let (clients, time) = (self.size.pick(256, 2), Duration::from_secs(self.size.pick(60, 1) as u64));
+        let clients = self.size.pick(256, 2);
+        let time = Duration::from_secs(self.size.pick(60, 1) as u64);
         let end = Instant::now() + time;
         let (calls, memory) = std::thread::scope(|scope| {
             let load = scope.spawn(|| gateway.load(clients, ("md_get_outline", &call), |_| Instant::now() < end));

@@ -22,7 +22,8 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let listed = std::fs::read_to_string(&self.questions).with_context(|| self.questions.display().to_string())?;
         let mut devkit = Client::start(client::program("devkit")?.env_clear().arg("--read-only").arg(&self.folder))?;
-        let (mut out, mut ranks) = (std::io::stdout(), Vec::new());
+        let mut out = std::io::stdout();
+        let mut ranks = Vec::new();
         for line in listed.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
             let (question, answers) = line.split_once('\t').with_context(|| format!("{line:?} has no answer"))?;
             let rank = rank(&mut devkit, question, answers).with_context(|| format!("in {question:?}"))?;

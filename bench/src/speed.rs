@@ -54,7 +54,7 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         measure::heading(Comparison::COLUMNS)?;
         let mut wanted =
-            GROUPS.iter().filter(|(name, _)| self.only.is_empty() || self.only.iter().any(|it| it == name));
+            GROUPS.iter().filter(|(name, _)| self.only.is_empty() || self.only.iter().any(|chosen| chosen == name));
         wanted.try_for_each(|(name, group)| group(&self).context(*name))
     }
 

@@ -47,8 +47,8 @@ impl Args {
         for (name, job) in jobs::ALL {
             (desk.before, desk.exchanges, desk.plain_bytes) = (desk.documents()?, Vec::new(), 0);
             job(&mut desk, &subject).context(name)?;
-            let (bytes, plain) =
-                (desk.exchanges.iter().map(|(call, reply)| call.len() + reply.len()).sum::<usize>(), desk.plain()?);
+            let bytes = desk.exchanges.iter().map(|(call, reply)| call.len() + reply.len()).sum::<usize>();
+            let plain = desk.plain()?;
             ensure!(plain > 0, "{name} did nothing");
             let ratio = bytes as f64 / plain as f64;
             measure::row(&[&name, &desk.exchanges.len(), &bytes, &plain, &format!("{ratio:.3}")])?;

@@ -22,8 +22,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         Ok(heading) => assert!(outline.headings().contains(heading)),
         Err(AddressError::Ambiguous { matches, .. }) => {
             assert!(matches.len() > 1);
-            for it in matches.iter().take(8) {
-                assert_eq!(outline.resolve(&format!("#{}", it.anchor)).map(|found| found.line()), Ok(it.line));
+            for candidate in matches.iter().take(8) {
+                assert_eq!(
+                    outline.resolve(&format!("#{}", candidate.anchor)).map(|found| found.line()),
+                    Ok(candidate.line)
+                );
             }
         }
         Err(AddressError::NotFound { nearest, .. }) => {

@@ -27,7 +27,7 @@ fn check(page: &Page, key: &str, value: Option<Value>) {
     let splices = match changes.unwrap().plan(page) {
         Ok((_, edit)) => edit.splices,
         Err(Error::Argument(_) | Error::Unencodable { .. }) => return,
-        Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|it| is_exotic(text, it)) => return,
+        Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|parsed| is_exotic(text, parsed)) => return,
         Err(error) => panic!("{error:?} for {key:?} in {:?}", text.as_str()),
     };
     let result = Splice::apply(text.as_str(), &splices);
@@ -40,7 +40,8 @@ fn check(page: &Page, key: &str, value: Option<Value>) {
 fn has_unindented_continuation(source: &str) -> bool {
     let starts = source.match_indices('\n').map(|(end, _)| end + 1);
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let least = source.lines().filter(|it| !it.trim().is_empty() && !it.trim().starts_with('#')).map(indent).min();
+    let least =
+        source.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#')).map(indent).min();
     starts
         .filter(|&at| Some(indent(&source[at..])) == least)
         .any(|at| Block::read(&format!("---\n{}---\n", &source[..at])).is_err())
@@ -50,7 +51,7 @@ fn has_unindented_continuation(source: &str) -> bool {
 fn is_exotic(text: &Text, block: &Block) -> bool {
     let source = &text.as_str()[block.place.content()];
     let mut lines = source.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let is_special = |line: &str| ["?", "{", "!", "&", "%", "---", "..."].iter().any(|it| line.starts_with(it));
+    let is_special = |line: &str| ["?", "{", "!", "&", "%", "---", "..."].iter().any(|start| line.starts_with(start));
     block.place.format() == Format::Yaml
         && (source.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
             || (source.contains('&') && source.contains('*'))
@@ -73,8 +74,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 fn fits_request(value: &Value, depth: usize) -> bool {
     match value {
         Value::Number(number) => number.is_i64() || number.is_f64(),
-        Value::Array(items) => depth < 20 && items.iter().all(|it| fits_request(it, depth + 1)),
-        Value::Object(entries) => depth < 20 && entries.values().all(|it| fits_request(it, depth + 1)),
+        Value::Array(items) => depth < 20 && items.iter().all(|item| fits_request(item, depth + 1)),
+        Value::Object(entries) => depth < 20 && entries.values().all(|value| fits_request(value, depth + 1)),
         _ => true,
     }
 }

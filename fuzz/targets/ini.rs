@@ -24,7 +24,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some(before) = Text::decode(file.to_vec()) else { return };
     let Ok(splice) = Ini::set(&before, section, key, value) else { return };
     let Ok(after) = before.spliced(&[splice]) else { return };
-    let (old, new) = (Ini::parse(&before), Ini::parse(&after));
+    let old = Ini::parse(&before);
+    let new = Ini::parse(&after);
     assert_eq!(new.get(section, key), Some(value.trim()), "{:?}", after.as_str());
 
     let again = Ini::set(&after, section, key, value).unwrap();

@@ -20,10 +20,11 @@ mod patch {
         for file in parse::parse(patch).unwrap_or_default() {
             let Ok(placed) = locate::locate(&lines, &file.hunks) else { continue };
             assert_eq!(placed.len(), file.hunks.len());
-            let (mut wanted, mut done) = (Vec::new(), 0);
+            let mut wanted = Vec::new();
+            let mut done = 0;
             for hunk in &placed {
-                let side = |without| hunk.lines.iter().filter(move |it| it.role != without).map(|it| it.text);
-                assert!(side(Role::Added).map(loose).eq(lines[hunk.range.clone()].iter().map(|it| loose(it))));
+                let side = |without| hunk.lines.iter().filter(move |line| line.role != without).map(|line| line.text);
+                assert!(side(Role::Added).map(loose).eq(lines[hunk.range.clone()].iter().map(|actual| loose(actual))));
                 wanted.extend(lines[done..hunk.range.start].iter().map(|line| line.trim_end_matches('\n')));
                 wanted.extend(side(Role::Removed));
                 done = hunk.range.end;
@@ -41,7 +42,7 @@ mod patch {
         let mut diff = String::from("--- f\n+++ f\n");
         for group in similar::group_diff_ops(operations, context) {
             diff += &format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&group));
-            for change in group.iter().flat_map(|it| it.iter_changes(&old_lines, &new_lines)) {
+            for change in group.iter().flat_map(|op| op.iter_changes(&old_lines, &new_lines)) {
                 let marker = if change.value().ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
                 diff += &format!("{}{}{marker}", change.tag(), change.value());
             }

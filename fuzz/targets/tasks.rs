@@ -28,7 +28,7 @@ fn facts<'a>(tasks: &[Task<'a>]) -> Vec<(Id, Progress, &'a str)> {
 
 /// A marker changes the progress alone, and the file's bytes can take it.
 fn check_marking(text: &Text, tasks: &[Task<'_>]) {
-    let splices: Vec<_> = tasks.iter().map(|it| Splice::new(it.marker.clone(), Progress::Begun.marker())).collect();
+    let splices: Vec<_> = tasks.iter().map(|task| Splice::new(task.marker.clone(), Progress::Begun.marker())).collect();
     let wanted: Vec<_> = facts(tasks).into_iter().map(|(id, _, text)| (id, Progress::Begun, text)).collect();
     assert_eq!(facts(&list::parse(&Splice::apply(text.as_str(), &splices))), wanted);
     if !text.is_lossy() {

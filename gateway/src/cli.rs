@@ -57,7 +57,7 @@ pub(crate) fn main() -> ExitCode {
     let matches =
         command.try_get_matches_from_mut(go_flags::translate(std::env::args_os())).unwrap_or_else(|mut error| {
             if std::env::args_os().skip(2).any(|word| word == "call")
-                && std::env::args_os().nth(1).is_some_and(|it| it != "call")
+                && std::env::args_os().nth(1).is_some_and(|first| first != "call")
             {
                 error = command
                     .error(error.kind(), "flags go after the subcommand: devkit call TOOL [KEY=VALUE ...] [FLAGS]");

@@ -40,7 +40,9 @@ impl Commands {
     /// The group belongs to a task of its own, which stops it if this future is dropped.
     async fn run(&self, job: Job) -> Result<ExecCommandResponse, Error> {
         let place = Arc::clone(&self.places).try_acquire_owned().map_err(|_| Error::TooManyCommands(MAX_GROUPS))?;
-        let (name, lifecycle, (reply, ending)) = (job.name.clone(), self.lifecycle.clone(), oneshot::channel());
+        let name = job.name.clone();
+        let lifecycle = self.lifecycle.clone();
+        let (reply, ending) = oneshot::channel();
         let span = tracing::info_span!("exec", command = name);
         self.lifecycle.spawn(async move {
             group::supervise(job, &lifecycle, reply).await;

@@ -40,7 +40,8 @@ impl Call<'_> {
         work: impl Fn(&VisiblePath) -> Result<T, Error> + Sync,
         mut take: impl FnMut(VisiblePath, T) -> ControlFlow<()>,
     ) -> Result<Visit, Error> {
-        let (mut walk, mut visit) = (self.workspace.walk(scope, false), Visit::default());
+        let mut walk = self.workspace.walk(scope, false);
+        let mut visit = Visit::default();
         let documents = walk.by_ref().filter(|path| path.kind() == Some(Kind::File) && self.is_document(path));
         let flow = in_order(
             &mut documents.skip(offset),

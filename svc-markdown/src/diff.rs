@@ -18,12 +18,16 @@ const ELLIPSIS: &str = "\n…\n";
 
 /// Describes `splices`, which are in order, in the diff fields of an edit.
 pub(crate) fn report(text: &Text, splices: &[Splice], mut budget: Budget, dry_run: bool) -> pb::Edit {
-    let (mut edit, mut growth, deadline) = (pb::Edit::default(), 0, Instant::now() + DIFF_TIME);
+    let mut edit = pb::Edit::default();
+    let mut growth = 0;
+    let deadline = Instant::now() + DIFF_TIME;
     let lines_of = |splice: &Splice| line_of(text, splice.range.start)..line_of(text, splice.range.end) + 1;
     for group in splices.chunk_by(|a, b| lines_of(b).start <= lines_of(a).end) {
         let lines = lines_of(&group[0]).start..lines_of(&group[group.len() - 1]).end;
         let span = text.span_of(lines.clone());
-        let within = |it: &Splice| Splice::new(it.range.start - span.start..it.range.end - span.start, &*it.text);
+        let within = |splice: &Splice| {
+            Splice::new(splice.range.start - span.start..splice.range.end - span.start, &*splice.text)
+        };
         let before = &text.as_str()[span.clone()];
         let after = Splice::apply(before, &group.iter().map(within).collect::<Vec<_>>());
         let [old, new] = [before, &after].map(|side| side.split_terminator('\n').collect::<Vec<_>>());
@@ -91,7 +95,7 @@ mod tests {
     fn diffs(source: &str, splices: &[(Range<usize>, &str)]) -> Vec<(u32, u32, String, String)> {
         let splices: Vec<_> = splices.iter().map(|(range, text)| Splice::new(range.clone(), *text)).collect();
         let edit = report(&Text::decode(source.into()).unwrap(), &splices, Budget::new(9999, None), false);
-        edit.diffs.into_iter().map(|it| (it.start_line, it.end_line, it.before, it.after)).collect()
+        edit.diffs.into_iter().map(|diff| (diff.start_line, diff.end_line, diff.before, diff.after)).collect()
     }
 
     fn diff(start: u32, end: u32, before: &str, after: &str) -> (u32, u32, String, String) {

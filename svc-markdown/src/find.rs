@@ -71,7 +71,8 @@ impl Call<'_> {
             restarts += 1;
         };
 
-        let (mut budget, found) = (self.budget, results.len());
+        let mut budget = self.budget;
+        let found = results.len();
         let coverage = Some(visit.report(Visit::reserve(&mut budget)));
         let fitting = results.iter().take_while(|result| budget.admit(payload(budget, result))).count();
         Ok(pb::FindResponse {
@@ -88,7 +89,8 @@ impl Call<'_> {
         terms: &'t [Term],
         wanted: usize,
     ) -> Result<(Vec<Hit>, Ranker<'t>, Visit), Error> {
-        let (mut counts, mut matching) = (Counts::none(terms), Vec::new());
+        let mut counts = Counts::none(terms);
+        let mut matching = Vec::new();
         // Searches take turns, so that two of them do not index the same files.
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
         let visit = cache.each_index(
@@ -102,7 +104,8 @@ impl Call<'_> {
         )?;
         drop(cache);
 
-        let (ranker, mut best) = (Ranker::new(terms, &counts), Vec::<Hit>::new());
+        let ranker = Ranker::new(terms, &counts);
+        let mut best = Vec::<Hit>::new();
         // The bits of the score that a section has to beat. Earlier documents win ties.
         let floor = AtomicU32::new(0);
         let rank = |(file, kept): (VisiblePath, Option<Arc<Index>>)| {
@@ -128,11 +131,12 @@ impl Call<'_> {
     /// Gives nothing if the file has changed since it was ranked.
     fn describe(self, hit: &Hit, ranker: &Ranker<'_>) -> Option<pb::FoundSection> {
         let document = self.read(&hit.file).ok().filter(|document| document.origin.stamp() == hit.stamp)?;
-        let (text, headings) = (&document.text, document.outline().headings());
+        let text = &document.text;
+        let headings = document.outline().headings();
         let (heading, lines) = match hit.section.checked_sub(1) {
-            Some(index) => {
-                headings.get(index).map(|it| (messages::heading(it), it.section(Extent::WithoutChildren)))?
-            }
+            Some(index) => headings
+                .get(index)
+                .map(|heading| (messages::heading(heading), heading.section(Extent::WithoutChildren)))?,
             None => {
                 let end = headings.first().map_or(text.line_count(), |first| first.lines().start);
                 let title = index::Preface::of(text.as_str()).title;

@@ -98,7 +98,8 @@ impl Call<'_> {
         }
         let (response, change) =
             self.workspace.transact("md_set_frontmatter", Mode::of(target.dry_run), |transaction| {
-                let (mut files, mut failure) = (Vec::new(), None);
+                let mut files = Vec::new();
+                let mut failure = None;
                 // A binary, secret or protected file is passed over, as in any walk. Any other failure stops the change.
                 let work = |path: &VisiblePath| match self.with_changes(path, changes, target.force) {
                     Err(error @ Error::Workspace(Binary(_) | Protected(_) | Secret(_))) => Err(error),

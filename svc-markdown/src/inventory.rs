@@ -62,7 +62,8 @@ impl Call<'_> {
 }
 
 fn measure(document: &Opened, mut budget: Budget) -> pb::FileInfo {
-    let (text, outline) = (document.text.as_str(), document.outline());
+    let text = document.text.as_str();
+    let outline = document.outline();
     let values = Block::read(text).ok().flatten().map(|block| block.values).unwrap_or_default();
     let (front_matter_keys, keys_omitted) = budget.texts(values.keys().map(String::as_str));
     let top_level = outline.headings().iter().filter(|heading| heading.level() <= 2);

@@ -56,7 +56,9 @@ impl Call<'_> {
 
     pub(crate) fn get_lines(self, request: pb::GetLinesRequest) -> Result<pb::GetLinesResponse, Error> {
         let document = self.open(&request.file)?;
-        let (start, end, total) = (request.start_line, request.end_line, document.text.line_count());
+        let start = request.start_line;
+        let end = request.end_line;
+        let total = document.text.line_count();
         let lines = index_of("start_line", start, total, total)?..index_of("end_line", end, total, total)? + 1;
         if start > end {
             return Err(Error::Reversed(start, end));

@@ -15,7 +15,7 @@ use crate::messages::{self, number, query};
 
 const DEFAULT_RESULTS: u32 = 20;
 /// How much of a line that is too long for a reply is shown before its match.
-const LEAD_BYTES: usize = 60;
+const BYTES_BEFORE_MATCH: usize = 60;
 
 /// The first match on a line.
 #[derive(Clone, Copy)]
@@ -60,7 +60,8 @@ impl Call<'_> {
         mut results: Results,
     ) -> Result<pb::SearchResponse, Error> {
         let share = Visit::reserve(&mut results.budget);
-        let (mut has_section, mut failure) = (section.is_none(), None);
+        let mut has_section = section.is_none();
+        let mut failure = None;
         let hits_in = |document: &Document| {
             let parts = sections(document, section);
             let found: Result<Vec<_>, _> = parts.iter().map(|lines| hits(document, pattern, lines.clone())).collect();
@@ -121,7 +122,7 @@ fn sections(document: &Document, address: Option<&str>) -> Vec<Range<usize>> {
     else {
         return document.scope(address).into_iter().collect();
     };
-    let headings = matches.iter().filter_map(|it| document.outline().section_at(it.line as usize - 1));
+    let headings = matches.iter().filter_map(|found| document.outline().section_at(found.line as usize - 1));
     let mut sections: Vec<_> = headings.map(|heading| heading.section(Extent::WithChildren)).collect();
     sections.dedup_by(|next, kept| next.start < kept.end);
     sections
@@ -135,7 +136,8 @@ fn hits(document: &Document, pattern: &Pattern<'_>, lines: Range<usize>) -> Resu
 impl Hit {
     /// The result with all its context, if that fits.
     fn whole(self, document: &Document, context: usize, budget: &mut Budget) -> Option<pb::SearchResult> {
-        let (text, section) = (&document.text, document.outline().section_at(self.line));
+        let text = &document.text;
+        let section = document.outline().section_at(self.line);
         let shown = self.line.saturating_sub(context)..(self.line + 1).saturating_add(context).min(text.line_count());
         let names = section.map_or(0, |heading| budget.cost(heading.text()) + budget.cost(heading.anchor()));
         let lines = |lines: Range<usize>| lines.map(|line| text.line(line).to_owned()).collect();
@@ -158,10 +160,10 @@ impl Hit {
             anchor: budget.label(&heading.anchor),
             ..heading
         });
-        let (line, room) =
-            (document.text.line(self.line), budget.of(budget.left().saturating_sub(budget.item_cost(0))));
-        let lead = (self.offset - document.text.offset_of(self.line)).saturating_sub(LEAD_BYTES);
-        let start = if room.cost(line) > room.left() { line.floor_char_boundary(lead) } else { 0 };
+        let line = document.text.line(self.line);
+        let room = budget.of(budget.left().saturating_sub(budget.item_cost(0)));
+        let shown_from = (self.offset - document.text.offset_of(self.line)).saturating_sub(BYTES_BEFORE_MATCH);
+        let start = if room.cost(line) > room.left() { line.floor_char_boundary(shown_from) } else { 0 };
         let content = room.start_of(&line[start..]).to_owned();
         pb::SearchResult { line: number(self.line + 1), content, section, ..Default::default() }
     }

@@ -61,8 +61,12 @@ impl TokenSink for Meta {
             && tag.name == local_name!("meta")
             && self.0.get().is_none()
         {
-            let value =
-                |name| tag.attrs.iter().find(|it| &it.name.local == name).map(|it| it.value.to_ascii_lowercase());
+            let value = |name| {
+                tag.attrs
+                    .iter()
+                    .find(|attribute| &attribute.name.local == name)
+                    .map(|attribute| attribute.value.to_ascii_lowercase())
+            };
             self.0.set(match (value("charset"), value("http-equiv").as_deref(), value("content")) {
                 (Some(label), ..) => Encoding::for_label_no_replacement(label.as_bytes()),
                 (_, Some("content-type"), Some(content)) => media::charset_in(&content),

@@ -95,8 +95,11 @@ impl From<Error> for Status {
             Error::Busy => (Reason::Unavailable, &[][..]),
             _ => (Reason::FetchFailed, &[][..]),
         };
-        let alternatives =
-            candidates.iter().map(|it| Alternative { text: it.text.clone(), anchor: it.anchor.clone(), line: it.line });
+        let alternatives = candidates.iter().map(|candidate| Alternative {
+            text: candidate.text.clone(),
+            anchor: candidate.anchor.clone(),
+            line: candidate.line,
+        });
         reason.status_with(&error, alternatives)
     }
 }

@@ -52,7 +52,10 @@ impl Web {
         let request = net::Request { url: &url, accept: ACCEPT, form: None, configured: false };
         let fetched = self.fetcher.fetch(request).await?;
         let bytes = fetched.body.len();
-        let page = self.workers.run(info_span!("extract"), bytes, move |it| Page::convert(&fetched, scope, it)).await?;
+        let page = self
+            .workers
+            .run(info_span!("extract"), bytes, move |cancellation| Page::convert(&fetched, scope, cancellation))
+            .await?;
         let page = Arc::new(page);
         self.recent.insert((url, scope), Arc::clone(&page));
         Ok(page)
@@ -63,7 +66,8 @@ impl Web {
 impl WebService for Web {
     async fn read_page(&self, request: Request<ReadPageRequest>) -> Result<Response<ReadPageResponse>, Status> {
         let ReadPageRequest { url, raw, outline, section, offset } = request.into_inner();
-        let (url, offset) = (net::parse_url(&url)?, offset as usize);
+        let url = net::parse_url(&url)?;
+        let offset = offset as usize;
         let scope = if raw { Scope::Body } else { Scope::MainContent };
         let section = section.filter(|address| !address.trim().is_empty());
         let needs_outline = outline || section.is_some();
@@ -75,7 +79,8 @@ impl WebService for Web {
             None => self.load(url, scope).await?,
         };
         let part = if needs_outline {
-            let (bytes, page) = (page.text.len(), Arc::clone(&page));
+            let bytes = page.text.len();
+            let page = Arc::clone(&page);
             let select =
                 move |_: &_| view::part(&view::select(&page.text, &page.targets, section.as_deref(), outline)?, offset);
             self.workers.run(info_span!("outline"), bytes, select).await?
@@ -99,10 +104,13 @@ impl WebService for Web {
         if wanted == 0 {
             return Err(Error::Argument("max_results must be at least 1").into());
         }
-        let (backend, fetched) = (self.engine.backend, self.engine.ask(&self.fetcher, &query).await?);
+        let backend = self.engine.backend;
+        let fetched = self.engine.ask(&self.fetcher, &query).await?;
         let bytes = fetched.body.len();
-        let results =
-            self.workers.run(info_span!("extract"), bytes, move |it| backend.read(&fetched, wanted, it)).await?;
+        let results = self
+            .workers
+            .run(info_span!("extract"), bytes, move |cancellation| backend.read(&fetched, wanted, cancellation))
+            .await?;
         Ok(Response::new(SearchResponse { results }))
     }
 }

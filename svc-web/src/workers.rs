@@ -70,7 +70,8 @@ mod tests {
         let (events, mut seen) = mpsc::unbounded_channel();
         let mut calls = tokio::task::JoinSet::new();
         for _ in 0..HEAVY_JOBS + LIGHT_JOBS {
-            let (workers, events) = (Arc::clone(&workers), events.clone());
+            let workers = Arc::clone(&workers);
+            let events = events.clone();
             let job = move |deadline: &Deadline| {
                 events.send("started").unwrap();
                 while deadline.check().is_ok() {

@@ -62,7 +62,8 @@ pub(crate) fn serve(pages: &[Page]) -> anyhow::Result<SocketAddr> {
 }
 
 fn answer(mut stream: TcpStream, sources: &[Vec<u8>]) -> Option<()> {
-    let head: Vec<_> = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+    let head: Vec<_> =
+        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let source = sources.get(head.first()?.split(['/', ' ']).nth(2)?.parse::<usize>().ok()?)?;
     // Saved pages are UTF-8, whatever their `<meta>` still says.
     let head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nConnection: close\r\n\r\n";

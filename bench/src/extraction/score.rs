@@ -25,7 +25,8 @@ impl Extracted {
 
     /// The harmonic mean of precision and recall, over words with their repetitions.
     pub(super) fn token_f1(&self, expected_html: &str) -> f64 {
-        let (found, expected) = (tokens(&self.0.root()), tokens(&Document::from(expected_html).root()));
+        let found = tokens(&self.0.root());
+        let expected = tokens(&Document::from(expected_html).root());
         let all = found.len() + expected.len();
         if all == 0 { 1.0 } else { 2.0 * kept(expected, found).0 as f64 / all as f64 }
     }

@@ -28,11 +28,14 @@ fn parse(text: &str) -> usize {
 pub(super) fn one(args: &Args) -> anyhow::Result<()> {
     let read = |path: &PathBuf| std::fs::read_to_string(path).with_context(|| path.display().to_string());
     let generated = || Ok(Writer::new(0).document(args.size.pick(262_000, 3000), 900));
-    let (text, root) = (args.document.as_ref().map_or_else(generated, read)?, tempfile::tempdir()?);
-    let (path, mut devkit) = (root.path().join("a.md"), Client::start(&mut client::devkit(root.path())?)?);
+    let text = args.document.as_ref().map_or_else(generated, read)?;
+    let root = tempfile::tempdir()?;
+    let path = root.path().join("a.md");
+    let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
     let mut bare = || Ok(timed(|| Ok(parse(&text)))?.0);
 
-    let (mut outline, mut rounds) = (json!(null), 0..);
+    let mut outline = json!(null);
+    let mut rounds = 0..;
     let mut first_outline = || {
         // New content each time, so that no cache has it.
         std::fs::write(&path, format!("Round {}\n\n{text}", rounds.next().unwrap_or_default()))?;

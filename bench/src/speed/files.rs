@@ -26,14 +26,16 @@ pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
         ("find", json!({"pattern": "**/b*.rs"}), &["--files", "--type-add", "wanted:b*.rs", "--type", "wanted"]),
     ];
     for (tool, arguments, words) in cases {
-        let (mut found, mut wanted) = (String::new(), String::new());
-        let mut ours = || timed(|| devkit.call(tool, arguments.clone()).map(|reply| found = reply.text)).map(|it| it.0);
+        let mut found = String::new();
+        let mut wanted = String::new();
+        let mut ours =
+            || timed(|| devkit.call(tool, arguments.clone()).map(|reply| found = reply.text)).map(|run| run.0);
         let mut ripgrep = Command::new("rg");
         ripgrep
             .current_dir(root.path())
             .args(["--no-config", "--hidden", "--no-require-git", "--no-ignore-parent", "--no-ignore-global"])
             .args(words);
-        let mut theirs = || timed(|| output(&mut ripgrep).map(|text| wanted = text)).map(|it| it.0);
+        let mut theirs = || timed(|| output(&mut ripgrep).map(|text| wanted = text)).map(|run| run.0);
         let [ours, theirs] = args.size.alternate(31, [&mut ours, &mut theirs])?;
         ensure!(found.lines().collect::<BTreeSet<_>>() == wanted.lines().collect(), "{tool} and ripgrep disagree");
         let work = &format!("`{tool}` over {count} source files");
@@ -43,7 +45,8 @@ pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
 }
 
 pub(super) fn sed(args: &Args) -> anyhow::Result<()> {
-    let (roots, mut paths) = ([tempfile::tempdir()?, tempfile::tempdir()?], Vec::new());
+    let roots = [tempfile::tempdir()?, tempfile::tempdir()?];
+    let mut paths = Vec::new();
     for root in &roots {
         paths = corpus::copy(args.sources()?, root.path(), "rs", args.size.pick(1000, 5))?;
         for path in paths.iter().map(|path| root.path().join(path)) {
@@ -52,7 +55,8 @@ pub(super) fn sed(args: &Args) -> anyhow::Result<()> {
     }
     let sync = || output(&mut Command::new("sync"));
     let mut devkit = Client::start(&mut client::devkit(roots[0].path())?)?;
-    let (mut our_rounds, mut their_rounds) = (1.., 1..);
+    let mut our_rounds = 1..;
+    let mut their_rounds = 1..;
     let mut ours = || {
         let replacement = format!("Revision {}", our_rounds.next().unwrap_or_default());
         let arguments = json!({"pattern": "Revision [0-9]+", "replacement": replacement, "pathspec": "**"});

@@ -30,7 +30,8 @@ impl SmallFile {
     pub(super) const NAME: &str = "small.txt";
 
     pub(super) fn new() -> anyhow::Result<Self> {
-        let (root, text) = (tempfile::tempdir()?, Writer::new(0).document(1000, 1000));
+        let root = tempfile::tempdir()?;
+        let text = Writer::new(0).document(1000, 1000);
         std::fs::write(root.path().join(Self::NAME), &text)?;
         Ok(Self { root, text })
     }
@@ -43,8 +44,10 @@ impl SmallFile {
         devkit: &mut Command,
         other: (&mut Command, &str),
     ) -> anyhow::Result<()> {
-        let (mut ours, mut theirs) = (Client::start(devkit)?, Client::start(other.0)?);
-        let (arguments, calls) = (json!({"path": self.root.path().join(Self::NAME)}), args.size.pick(CALLS, 3));
+        let mut ours = Client::start(devkit)?;
+        let mut theirs = Client::start(other.0)?;
+        let arguments = json!({"path": self.root.path().join(Self::NAME)});
+        let calls = args.size.pick(CALLS, 3);
         let read = |client: &mut Client, tool: &str| {
             let check = |_| {
                 ensure!(client.call(tool, arguments.clone())?.text == self.text, "the texts differ");
@@ -76,7 +79,8 @@ pub(super) fn start(args: &Args) -> anyhow::Result<()> {
         #[cfg(target_os = "linux")]
         rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed)?;
     }
-    let (root, mut memory) = (tempfile::tempdir()?, [Vec::new(), Vec::new()]);
+    let root = tempfile::tempdir()?;
+    let mut memory = [Vec::new(), Vec::new()];
     let start = |mut command: Command, memory: &mut Vec<f64>| {
         let (time, client) = timed(|| Client::start(&mut command)).with_context(|| format!("{command:?}"))?;
         std::thread::sleep(Duration::from_millis(30));
@@ -84,8 +88,8 @@ pub(super) fn start(args: &Args) -> anyhow::Result<()> {
         Ok(time)
     };
     let [our_memory, their_memory] = &mut memory;
-    let (mut ours, mut theirs) =
-        (|| start(client::devkit(root.path())?, our_memory), || start(peer(root.path()), their_memory));
+    let mut ours = || start(client::devkit(root.path())?, our_memory);
+    let mut theirs = || start(peer(root.path()), their_memory);
     let [ours, theirs] = args.size.alternate(51, [&mut ours, &mut theirs])?;
     Comparison { work: "Start to the `initialize` reply", beside: PEER, target: 2.0 }
         .print(seconds, [&ours, &theirs])?;
@@ -94,7 +98,8 @@ pub(super) fn start(args: &Args) -> anyhow::Result<()> {
 }
 
 pub(super) fn read(args: &Args) -> anyhow::Result<()> {
-    let (file, row) = (SmallFile::new()?, Comparison { work: "`read` of 1 KB over stdio", beside: PEER, target: 1.0 });
+    let file = SmallFile::new()?;
+    let row = Comparison { work: "`read` of 1 KB over stdio", beside: PEER, target: 1.0 };
     file.compare(args, row, &mut file.devkit()?, (&mut peer(file.root.path()), "read_text_file"))
 }
 
@@ -107,7 +112,8 @@ pub(super) fn split(args: &Args) -> anyhow::Result<()> {
 }
 
 pub(super) fn traces(args: &Args) -> anyhow::Result<()> {
-    let (file, collector) = (SmallFile::new()?, Collector::start()?);
+    let file = SmallFile::new()?;
+    let collector = Collector::start()?;
     let row = Comparison { work: "The same `read`, with traces exported", beside: "Without", target: 1.2 };
     let mut traced = file.devkit()?;
     traced.env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url);

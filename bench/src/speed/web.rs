@@ -33,7 +33,8 @@ fn site(args: &Args) -> anyhow::Result<Vec<String>> {
 }
 
 pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
-    let (urls, root) = (site(args)?, tempfile::tempdir()?);
+    let urls = site(args)?;
+    let root = tempfile::tempdir()?;
     let mut devkit = Client::start(client::devkit(root.path())?.args(["--allow-net", "127.0.0.1"]))?;
     // With Node.js on its PATH it would start that for every page, which is many times slower.
     let mut peer = Command::new(on_path(PEER)?);
@@ -47,7 +48,8 @@ pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
         };
         Ok(timed(|| urls.iter().map(fetch).collect::<anyhow::Result<_>>().map(|all| *texts = all))?.0)
     };
-    let (mut found, mut wanted) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut wanted = Vec::new();
     let mut ours = || fetch_all(&mut devkit, "w3m-dump", json!({}), &mut found);
     let mut theirs = || fetch_all(&mut peer, "fetch", json!({"max_length": 204_800}), &mut wanted);
     let [ours, theirs] = args.size.alternate(5, [&mut ours, &mut theirs])?;
@@ -64,10 +66,13 @@ pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
 }
 
 pub(super) fn reads_under_load(args: &Args) -> anyhow::Result<()> {
-    let (urls, file) = (site(args)?, SmallFile::new()?);
+    let urls = site(args)?;
+    let file = SmallFile::new()?;
     corpus::copy(args.sources()?, file.root.path(), "rs", args.size.pick(10_000, 30))?;
     let gateway = Server::start(client::devkit(file.root.path())?.args(["--http", "--allow-net", "127.0.0.1"]))?;
-    let (read, grep, fetch) = (json!({"path": SmallFile::NAME}), json!({"pattern": PATTERN}), json!({"url": urls[0]}));
+    let read = json!({"path": SmallFile::NAME});
+    let grep = json!({"pattern": PATTERN});
+    let fetch = json!({"url": urls[0]});
     let slowest_reads = || {
         let mut connection = gateway.connect()?;
         let read = |_| {

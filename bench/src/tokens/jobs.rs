@@ -23,54 +23,64 @@ const ADDED: &str = "\n## Changelog\n\n- Add `widgetCount`\n\n## To do\n\n- [ ] 
 type Job = fn(&mut Desk, &Subject) -> anyhow::Result<()>;
 
 pub(super) const ALL: [(&str, Job); 12] = [
-    ("See what a page covers", |desk, it| {
-        desk.plain_read(&it.file);
-        desk.call("md_get_outline", json!({"file": it.file, "compact": true})).map(drop)
+    ("See what a page covers", |desk, subject| {
+        desk.plain_read(&subject.file);
+        desk.call("md_get_outline", json!({"file": subject.file, "compact": true})).map(drop)
     }),
-    ("Read one entry", |desk, it| {
-        desk.plain_read(&it.file);
-        desk.call("md_get_section", json!({"file": it.file, "heading": it.heading})).map(drop)
+    ("Read one entry", |desk, subject| {
+        desk.plain_read(&subject.file);
+        desk.call("md_get_section", json!({"file": subject.file, "heading": subject.heading})).map(drop)
     }),
-    ("Find the page on a topic, and read its section", |desk, it| {
-        desk.plain_read(&it.file);
-        let found = desk.call("md_find", json!({"query": it.heading}))?.json()?;
+    ("Find the page on a topic, and read its section", |desk, subject| {
+        desk.plain_read(&subject.file);
+        let found = desk.call("md_find", json!({"query": subject.heading}))?.json()?;
         let mut results = found["metadata"]["results"].as_array().into_iter().flatten();
-        let result = results.find(|result| result["file"] == it.file).context("it was not found")?;
-        desk.call("md_get_section", json!({"file": it.file, "heading": result["anchor"]})).map(drop)
+        let result = results.find(|result| result["file"] == subject.file).context("topic was not found")?;
+        desk.call("md_get_section", json!({"file": subject.file, "heading": result["anchor"]})).map(drop)
     }),
-    ("Find where a word is used", |desk, it| {
-        [&it.file, &it.other].into_iter().for_each(|file| desk.plain_read(file));
+    ("Find where a word is used", |desk, subject| {
+        [&subject.file, &subject.other].into_iter().for_each(|file| desk.plain_read(file));
         desk.call("grep", json!({"pattern": "widgetCount"})).map(drop)
     }),
-    ("Add a changelog line", |desk, it| {
-        desk.call("md_append_to_section", json!({"file": it.file, "heading": "Changelog", "content": "- Fix a leak"}))
-            .map(drop)
+    ("Add a changelog line", |desk, subject| {
+        desk.call(
+            "md_append_to_section",
+            json!({"file": subject.file, "heading": "Changelog", "content": "- Fix a leak"}),
+        )
+        .map(drop)
     }),
-    ("Tick a box", |desk, it| {
-        desk.call("edit", json!({"path": it.file, "old_text": "[ ] Review", "content": "[x] Review"})).map(drop)
+    ("Tick a box", |desk, subject| {
+        desk.call("edit", json!({"path": subject.file, "old_text": "[ ] Review", "content": "[x] Review"})).map(drop)
     }),
-    ("Read and rewrite a section", |desk, it| {
-        let old =
-            desk.call("md_get_section", json!({"file": it.file, "heading": it.heading, "include_heading": false}))?;
+    ("Read and rewrite a section", |desk, subject| {
+        let old = desk.call(
+            "md_get_section",
+            json!({"file": subject.file, "heading": subject.heading, "include_heading": false}),
+        )?;
         let content =
             old.json()?["content"].as_str().unwrap_or_default().replace(" the ", " this ") + "\nSee also below.";
-        desk.call("md_upsert_section", json!({"file": it.file, "heading": it.heading, "content": content})).map(drop)
+        desk.call("md_upsert_section", json!({"file": subject.file, "heading": subject.heading, "content": content}))
+            .map(drop)
     }),
-    ("Set a front matter key", |desk, it| {
-        desk.call("md_set_frontmatter", json!({"file": it.file, "updates": {"reviewed": true}})).map(drop)
+    ("Set a front matter key", |desk, subject| {
+        desk.call("md_set_frontmatter", json!({"file": subject.file, "updates": {"reviewed": true}})).map(drop)
     }),
     ("Rename a symbol", |desk, _| {
         desk.call("sed", json!({"pattern": "widgetCount", "replacement": "gadgetCount", "pathspec": "**"})).map(drop)
     }),
-    ("Rename a heading, and its links", |desk, it| {
-        desk.call("md_rename_heading", json!({"file": it.file, "heading": "Changelog", "new_heading": "History"}))
+    ("Rename a heading, and its links", |desk, subject| {
+        desk.call("md_rename_heading", json!({"file": subject.file, "heading": "Changelog", "new_heading": "History"}))
             .map(drop)
     }),
-    ("Move a section to another page", |desk, it| {
-        desk.call("md_move_section", json!({"file": it.file, "heading": it.heading, "to_file": it.other})).map(drop)
+    ("Move a section to another page", |desk, subject| {
+        desk.call(
+            "md_move_section",
+            json!({"file": subject.file, "heading": subject.heading, "to_file": subject.other}),
+        )
+        .map(drop)
     }),
-    ("Delete a section", |desk, it| {
-        desk.call("md_delete_section", json!({"file": it.file, "heading": "To do"})).map(drop)
+    ("Delete a section", |desk, subject| {
+        desk.call("md_delete_section", json!({"file": subject.file, "heading": "To do"})).map(drop)
     }),
 ];
 
@@ -85,7 +95,7 @@ impl Subject {
 
         let outline = desk.devkit.call("md_get_outline", json!({"file": file}))?.json()?;
         let headings = outline["metadata"]["headings"].as_array().context("no outline")?;
-        let is_unique = |heading: &Value| headings.iter().filter(|it| it["text"] == heading["text"]).count() == 1;
+        let is_unique = |heading: &Value| headings.iter().filter(|other| other["text"] == heading["text"]).count() == 1;
         let is_leaf = |pair: &&[Value]| pair[1]["level"].as_u64() <= pair[0]["level"].as_u64() && is_unique(&pair[0]);
         let leaf = headings[headings.len() / 2..].windows(2).find(is_leaf).context("too few sections")?;
         let heading = leaf[0]["text"].as_str().unwrap_or_default().to_owned();

@@ -58,7 +58,8 @@ impl Args {
             (None, _) => {
                 let root = self.root.as_deref().unwrap_or(Path::new("."));
                 let gateway = self.setup.gateway(Some(root), self.program.max_calls, given, lifecycle)?;
-                let (termination, can_stop) = (termination()?, !tool.effect.writes());
+                let termination = termination()?;
+                let can_stop = !tool.effect.writes();
                 let interrupted = async { if can_stop { termination.await } else { std::future::pending().await } };
                 gateway.call(tool, arguments, &OwnWrites::default(), interrupted).await
             }

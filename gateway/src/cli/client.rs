@@ -38,7 +38,8 @@ impl Client {
         let request = self.http.post(self.route("mcp")).headers(headers);
         let request = request.json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
         let response = request.send().await.context("the gateway did not answer")?;
-        let (status, body) = (response.status(), response.text().await?);
+        let status = response.status();
+        let body = response.text().await?;
         ensure!(status != StatusCode::UNAUTHORIZED, "the gateway wants its token, in DEVKIT_TOKEN or --token-file");
 
         let message: Value = serde_json::from_str(&body).unwrap_or_default();

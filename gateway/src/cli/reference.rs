@@ -49,11 +49,12 @@ impl Args {
 }
 
 fn summary(tool: &Declared) -> String {
-    let parameters = tool.signature().parameters.iter().map(|it| match (it.required, &it.default) {
-        (true, _) => format!(" {}", it.name),
-        (false, Some(default)) => format!(" [{}={default}]", it.name),
-        (false, None) => format!(" [{}]", it.name),
-    });
+    let parameters =
+        tool.signature().parameters.iter().map(|parameter| match (parameter.required, &parameter.default) {
+            (true, _) => format!(" {}", parameter.name),
+            (false, Some(default)) => format!(" [{}={default}]", parameter.name),
+            (false, None) => format!(" [{}]", parameter.name),
+        });
     format!("{}{}\n    {}\n", tool.name, parameters.collect::<String>(), tool.signature().description)
 }
 
@@ -84,7 +85,9 @@ fn page(tools: &[Declared]) -> String {
 
 fn row(parameter: &Parameter) -> String {
     let stress = if parameter.required { "**" } else { "" };
-    let default = parameter.default.as_ref().map(|it| format!(", `{it}` by default")).unwrap_or_default();
-    let (name, kind, doc) = (&parameter.name, parameter.type_name(), parameter.doc.replace('|', "\\|"));
+    let default = parameter.default.as_ref().map(|value| format!(", `{value}` by default")).unwrap_or_default();
+    let name = &parameter.name;
+    let kind = parameter.type_name();
+    let doc = parameter.doc.replace('|', "\\|");
     format!("\n| {stress}`{name}`{stress} | {kind}{default} | {doc} |")
 }

@@ -74,7 +74,7 @@ impl Setup {
         let needs_root = self.separate.markdown_url.is_none() || self.separate.files_url.is_none();
         let root = needs_root.then(|| Root::open(root, &settings)).transpose()?;
         let markdown_settings =
-            root.as_ref().map_or_else(MarkdownSettings::default, |it| it.markdown_settings().clone());
+            root.as_ref().map_or_else(MarkdownSettings::default, |opened| opened.markdown_settings().clone());
         let read_only = match (settings.read_only, markdown_settings.read_only()?) {
             (true, _) => Some(ReadOnly::Flag),
             (false, is_set) => is_set.then_some(ReadOnly::MarkdownSetting),

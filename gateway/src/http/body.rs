@@ -48,15 +48,20 @@ pub(super) async fn buffer(State(budget): State<Budget>, request: Request, next:
 }
 
 async fn read(body: Body, budget: &Semaphore) -> Result<(Bytes, Vec<SemaphorePermit<'_>>), Response> {
-    let (mut chunks, deadline) = (body.into_data_stream(), Instant::now() + WHOLE);
-    let (mut bytes, mut held) = (Vec::new(), Vec::new());
+    let mut chunks = body.into_data_stream();
+    let deadline = Instant::now() + WHOLE;
+    let mut bytes = Vec::new();
+    let mut held = Vec::new();
     let stalled = |_| (StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive in time\n").into_response();
     while let Some(chunk) = timeout_at(deadline.min(Instant::now() + PAUSE), chunks.next()).await.map_err(stalled)? {
         let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the request's body broke off\n").into_response())?;
         if bytes.len() + chunk.len() > message::MAX_BYTES {
             // A client that is cut off while it sends never sees the answer, so the rest is read and dropped.
-            let _ = timeout_at(Instant::now() + PAUSE, chunks.take_while(|it| std::future::ready(it.is_ok())).count())
-                .await;
+            let _ = timeout_at(
+                Instant::now() + PAUSE,
+                chunks.take_while(|chunk| std::future::ready(chunk.is_ok())).count(),
+            )
+            .await;
             return Err((StatusCode::PAYLOAD_TOO_LARGE, Json(Rejection::too_large(&bytes))).into_response());
         }
         while bytes.len() + chunk.len() > (held.len() + 1) * FREE_BYTES {

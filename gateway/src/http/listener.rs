@@ -29,7 +29,8 @@ impl Listener {
     /// Accepts for as long as the program runs, so that `/readyz` can say that it is `closing`.
     pub(super) fn start(listener: TcpListener, routes: Router, closing: CancellationToken) -> Self {
         let connections = TaskTracker::new();
-        let (tracker, places) = (connections.clone(), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+        let tracker = connections.clone();
+        let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         tokio::spawn(async move {
             while let Ok(place) = Arc::clone(&places).acquire_owned().await {
                 match listener.accept().await {

@@ -116,8 +116,8 @@ mod tests {
 
     #[test]
     fn only_loopback_is_loopback() {
-        assert!(["localhost:1", "http://127.0.0.2", "[::1]:80"].iter().all(|it| site(it).is_loopback()));
-        assert!(!["localhost.example", "127.0.0.1.example", "null"].iter().any(|it| site(it).is_loopback()));
+        assert!(["localhost:1", "http://127.0.0.2", "[::1]:80"].iter().all(|host| site(host).is_loopback()));
+        assert!(!["localhost.example", "127.0.0.1.example", "null"].iter().any(|host| site(host).is_loopback()));
         assert!("http://localhost@other.example".parse::<Site>().is_err());
     }
 }

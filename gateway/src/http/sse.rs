@@ -51,8 +51,10 @@ pub(super) fn routes(app: App) -> Router {
 }
 
 async fn open(State(sessions): State<Sessions>) -> Response {
-    let (id, closing) = (uuid::Uuid::new_v4().simple().to_string(), sessions.app.closing.clone());
-    let ((inbox, incoming), (outgoing, replies)) = (mpsc::channel(1), mpsc::channel::<Bytes>(1));
+    let id = uuid::Uuid::new_v4().simple().to_string();
+    let closing = sessions.app.closing.clone();
+    let (inbox, incoming) = mpsc::channel(1);
+    let (outgoing, replies) = mpsc::channel::<Bytes>(1);
     match sessions.inboxes() {
         mut inboxes if inboxes.len() < MAX_SESSIONS => inboxes.insert(id.clone(), inbox),
         _ => {

@@ -79,8 +79,9 @@ pub(crate) async fn converse(
 
 impl Connection {
     fn write<T: Serialize>(&self, message: &T) -> impl Future<Output = io::Result<()>> + Send + use<T> {
-        let (encoded, outgoing, window) =
-            (serde_json::to_vec(message), self.outgoing.clone(), self.reply_window.clone());
+        let encoded = serde_json::to_vec(message);
+        let outgoing = self.outgoing.clone();
+        let window = self.reply_window.clone();
         async move {
             let encoded = encoded?;
             let _queued = window.acquire_many(weight(encoded.len())).await;
@@ -95,7 +96,8 @@ impl Connection {
             && let Ok(tool) = tools::named(&call.params.name)
         {
             let window = self.call_window.clone().acquire_many_owned(weight(*bytes)).await.ok()?;
-            let (turn, overdue) = (self.order.arrive(tool.effect), self.overdue.clone());
+            let turn = self.order.arrive(tool.effect);
+            let overdue = self.overdue.clone();
             let ticket = Ticket { tool, turn, _window: window, overdue, _running: self.calls.token() };
             request.request.extensions_mut().insert(TicketSlot::new(ticket));
         }

@@ -47,7 +47,9 @@ impl Operation {
         let mut attributes =
             vec![KeyValue::new("mcp.method.name", method), KeyValue::new("network.transport", transport)];
         attributes.extend(tool.map(|tool| KeyValue::new("gen_ai.tool.name", tool)));
-        attributes.extend(context.protocol_version().map(|it| KeyValue::new("mcp.protocol.version", it.to_string())));
+        attributes.extend(
+            context.protocol_version().map(|version| KeyValue::new("mcp.protocol.version", version.to_string())),
+        );
         Self { span, attributes, started: Instant::now(), error: Some("cancelled") }
     }
 

@@ -30,7 +30,8 @@ pub(super) struct Turn {
 
 impl Order {
     pub(super) fn arrive(&self, effect: Effect) -> Turn {
-        let (mut queue, due) = (self.queue(), CancellationToken::new());
+        let mut queue = self.queue();
+        let due = CancellationToken::new();
         queue.arrived += 1;
         let number = queue.arrived;
         queue.calls.insert(number, (effect, due.clone()));
@@ -83,7 +84,7 @@ mod tests {
     fn reads_overlap_but_never_pass_a_write() {
         let order = Order::default();
         let [a, b, write, c] =
-            [Effect::Reads, Effect::Reads, Effect::Changes, Effect::Reads].map(|it| order.arrive(it));
+            [Effect::Reads, Effect::Reads, Effect::Changes, Effect::Reads].map(|effect| order.arrive(effect));
         assert_eq!(due([&a, &b, &write, &c]), [true, true, false, false]);
         drop((a, b));
         assert_eq!(due([&write, &c]), [true, false]);
@@ -92,7 +93,7 @@ mod tests {
     #[test]
     fn a_cancelled_call_lets_nothing_jump_the_queue() {
         let order = Order::default();
-        let [_running, cancelled, last] = [Effect::Adds; 3].map(|it| order.arrive(it));
+        let [_running, cancelled, last] = [Effect::Adds; 3].map(|effect| order.arrive(effect));
         drop(cancelled);
         assert_eq!(due([&last]), [false]);
     }
@@ -100,7 +101,7 @@ mod tests {
     #[test]
     fn a_command_waits_for_files_but_nothing_waits_for_it() {
         let order = Order::default();
-        let [before, command, after] = [Effect::Adds, Effect::Runs, Effect::Adds].map(|it| order.arrive(it));
+        let [before, command, after] = [Effect::Adds, Effect::Runs, Effect::Adds].map(|effect| order.arrive(effect));
         assert_eq!(due([&command]), [false]);
         drop(before);
         assert_eq!(due([&command, &after]), [true, true]);

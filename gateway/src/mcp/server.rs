@@ -126,7 +126,8 @@ impl ServerHandler for Server {
         let _in_flight = self.lifecycle.hold();
         let ticket = context.extensions.get().and_then(TicketSlot::take);
         let tool = ticket.as_ref().map_or_else(|| tools::named(&request.name), |ticket| Ok(ticket.tool));
-        let operation = Operation::start("tools/call", tool.as_ref().ok().map(|it| it.name), self.transport, &context);
+        let operation =
+            Operation::start("tools/call", tool.as_ref().ok().map(|declared| declared.name), self.transport, &context);
         let tool = match tool {
             Ok(tool) => tool,
             Err(message) => {
@@ -141,8 +142,9 @@ impl ServerHandler for Server {
         operation.end(reply.failed.then_some("tool_error"));
 
         // From this revision on, a client that wants to be told subscribes.
-        let subscribes =
-            context.protocol_version().is_some_and(|it| it.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+        let subscribes = context
+            .protocol_version()
+            .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         if self.transport != Transport::Sessionless && !subscribes && self.catch_up() {
             let _ = context.peer.notify_tool_list_changed().await;
         }

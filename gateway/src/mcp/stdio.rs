@@ -20,7 +20,8 @@ const READ_BYTES: usize = 16 << 10;
 
 /// Serves the client on stdin and stdout. A signal ends the input, as its end would.
 pub(crate) async fn serve(gateway: Gateway, lifecycle: Lifecycle) -> anyhow::Result<ExitCode> {
-    let (termination, signalled) = (termination()?, CancellationToken::new());
+    let termination = termination()?;
+    let signalled = CancellationToken::new();
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
     let incoming = FramedRead::with_capacity(stdin, Lines::default(), READ_BYTES)
         .scan((), |(), line| std::future::ready(line.ok()))

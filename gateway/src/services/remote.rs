@@ -92,8 +92,10 @@ impl Remote {
         if let Some(token) = &self.0.token {
             token.authorize(&mut head.headers);
         }
-        let (body, candidates) = (body.collect().await?.to_bytes(), self.candidates().await);
-        let (mut refusal, mut sends) = (None, 0);
+        let body = body.collect().await?.to_bytes();
+        let candidates = self.candidates().await;
+        let mut refusal = None;
+        let mut sends = 0;
         let mut cause = if self.replicas().is_empty() { "its name has no address" } else { "it is silent" }.to_owned();
         // A sole replica gets a second try, since the first may only have found its old connection dead.
         for replica in candidates.iter().cycle().take(candidates.len().max(2)) {
@@ -107,7 +109,8 @@ impl Remote {
                 break;
             }
         }
-        let (name, url) = (self.0.backend.name(), self.0.url.0.authority().map_or("", |it| it.as_str()));
+        let name = self.0.backend.name();
+        let url = self.0.url.0.authority().map_or("", |authority| authority.as_str());
         let message = format!("the {name} service at {url} is unavailable ({cause}); nothing was done, so retry later");
         refusal.ok_or_else(|| Reason::Unavailable.status(message))
     }
@@ -151,7 +154,9 @@ impl FromStr for ServiceUrl {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let is_plain = |uri: &http::Uri| {
-            let has_port = uri.authority().is_some_and(|it| it.port().is_some() || it.as_str() == it.host());
+            let has_port = uri
+                .authority()
+                .is_some_and(|authority| authority.port().is_some() || authority.as_str() == authority.host());
             uri.scheme_str() == Some("http") && uri.path() == "/" && has_port && !text.contains('@')
         };
         text.trim().parse().ok().filter(is_plain).map(Self).ok_or("expected http://HOST:PORT; leave TLS to a mesh")

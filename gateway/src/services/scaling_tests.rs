@@ -65,7 +65,9 @@ async fn no_fetch_fails_while_a_replica_dies_and_another_joins() {
     let remote = Remote::start_with(Backend::Web, "http://web:50053".parse().unwrap(), None, lookup);
     let done = CancellationToken::new();
     let clients = [(); 6].map(|()| {
-        let (mut client, url, done) = (WebServiceClient::new(remote.grpc()), url.clone(), done.clone());
+        let mut client = WebServiceClient::new(remote.grpc());
+        let url = url.clone();
+        let done = done.clone();
         tokio::spawn(async move {
             while !done.is_cancelled() {
                 let page = client.read_page(ReadPageRequest { url: url.clone(), ..Default::default() }).await;

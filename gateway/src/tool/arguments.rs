@@ -38,7 +38,7 @@ pub(super) fn conform(given: Arguments, tool: &str, signature: &Signature) -> Re
             arguments.insert(name, value);
         }
     }
-    match signature.parameters.iter().find(|it| it.required && !arguments.contains_key(&it.name)) {
+    match signature.parameters.iter().find(|parameter| parameter.required && !arguments.contains_key(&parameter.name)) {
         Some(missing) => Err(Reason::InvalidInput.status(format!("{:?} is missing; {}", missing.name, takes()))),
         None => Ok(arguments),
     }
@@ -56,7 +56,9 @@ pub(super) fn into_tool<T: DeserializeOwned>(arguments: Arguments) -> Result<T, 
 /// What an unknown argument stands for: one that it closely resembles, or else one that is missing.
 fn meant<'a>(unknown: &str, unused: &[&'a Parameter]) -> Option<&'a str> {
     let is_likely = |it: &&&Parameter| it.required || likeness(unknown, &it.name) > 0.9;
-    let among = |parameters: &mut dyn Iterator<Item = &&'a Parameter>| nearest(unknown, parameters.map(|it| &*it.name));
+    let among = |parameters: &mut dyn Iterator<Item = &&'a Parameter>| {
+        nearest(unknown, parameters.map(|parameter| &*parameter.name))
+    };
     among(&mut unused.iter().filter(is_likely)).or_else(|| among(&mut unused.iter()))
 }
 
@@ -67,7 +69,7 @@ pub(crate) fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> 
 
 /// Up to 1 for the spelling, and 1 more if one name has all the words of the other.
 fn likeness(given: &str, name: &str) -> f64 {
-    let [given, name] = [given, name].map(|it| it.chars().take(MAX_NAME_CHARS).collect::<String>().to_lowercase());
+    let [given, name] = [given, name].map(|text| text.chars().take(MAX_NAME_CHARS).collect::<String>().to_lowercase());
     let has_all = |whole: &str, part: &str| part.split('_').all(|word| whole.contains(word));
     let spelling = strsim::jaro_winkler(&given.replace('_', ""), &name.replace('_', ""));
     f64::from(has_all(&given, &name) || has_all(&name, &given)) + spelling
@@ -81,8 +83,13 @@ fn coerce(value: Value, kind: &Kind) -> Result<Value, String> {
         (Kind::Text, Value::Number(_)) => Err("a string; quote it, since 1.10 would arrive as 1.1".to_owned()),
         (Kind::Text, _) => Err("a string".to_owned()),
         (Kind::Choice(choices), value) => {
-            let is_meant = |choice: &&String| value.as_str().is_some_and(|it| it.trim().eq_ignore_ascii_case(choice));
-            choices.iter().find(is_meant).map(|it| it.clone().into()).ok_or(format!("one of {}", choices.join(", ")))
+            let is_meant =
+                |choice: &&String| value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(choice));
+            choices
+                .iter()
+                .find(is_meant)
+                .map(|choice| choice.clone().into())
+                .ok_or(format!("one of {}", choices.join(", ")))
         }
         (Kind::Integer(range), value) => match whole_number(&unquoted(value)) {
             Some(number) if range.contains(&number) => Ok(number.into()),

@@ -42,15 +42,19 @@ impl Envelope {
     pub(super) fn failure(failure: &Failure, message: String) -> Self {
         let code = failure.reason().as_str_name().trim_start_matches("REASON_");
         let alternatives = failure.alternatives.iter();
-        let alternatives: Vec<_> =
-            alternatives.map(|it| json!({"text": it.text, "anchor": it.anchor, "line": it.line})).collect();
+        let alternatives: Vec<_> = alternatives
+            .map(
+                |alternative| json!({"text": alternative.text, "anchor": alternative.anchor, "line": alternative.line}),
+            )
+            .collect();
         let envelope = Self { error: Some((message, code)), ..Self::default() };
         envelope.with("alternatives", (!alternatives.is_empty()).then_some(alternatives))
     }
 
     pub(super) fn render(mut self, tool: &str, file: Option<&str>) -> String {
         self.metadata.set("note", (!self.notes.is_empty()).then(|| self.notes.join("; ")));
-        let ((start_line, end_line), (error, error_code)) = (self.lines.unzip(), self.error.unzip());
+        let (start_line, end_line) = self.lines.unzip();
+        let (error, error_code) = self.error.unzip();
         let mut fields = Fields::default();
         fields.set("file", file);
         fields.set("operation", tool.trim_start_matches("md_"));

@@ -24,7 +24,8 @@ impl Reply {
 
 /// Gives a reason and a way out to the statuses that have none, since gRPC itself raised them.
 fn explain(status: &Status, tool: &Declared) -> (Failure, String) {
-    let (service, cause) = (tool.group.backend().name(), status.message());
+    let service = tool.group.backend().name();
+    let cause = status.message();
     let (reason, message) = match (Failure::of(status), status.code()) {
         (Some(failure), _) if failure.reason() != Reason::OutcomeUnknown => return (failure, cause.to_owned()),
         (None, Code::Unauthenticated) => (

@@ -53,8 +53,10 @@ impl Signature {
 
     /// The JSON schema, with only the keywords that every model provider accepts.
     pub(crate) fn input_schema(&self) -> Map<String, Value> {
-        let properties: Map<_, _> = self.parameters.iter().map(|it| (it.name.clone(), it.schema())).collect();
-        let required: Vec<_> = self.parameters.iter().filter(|it| it.required).map(|it| &*it.name).collect();
+        let properties: Map<_, _> =
+            self.parameters.iter().map(|parameter| (parameter.name.clone(), parameter.schema())).collect();
+        let required: Vec<_> =
+            self.parameters.iter().filter(|parameter| parameter.required).map(|parameter| &*parameter.name).collect();
         let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
         if !required.is_empty() {
             schema.insert("required".into(), required.into());

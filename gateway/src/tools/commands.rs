@@ -78,7 +78,8 @@ impl Tool for ExecCommand {
         let Self { name, arguments, timeout } = self;
         let request = pb::ExecCommandRequest { name, arguments, timeout_seconds: Some(timeout) };
         let ran = call.commands().exec_command(request).await?.into_inner();
-        let (interruption, omitted) = (ran.interruption(), ran.omitted_bytes);
+        let interruption = ran.interruption();
+        let omitted = ran.omitted_bytes;
 
         let mut text = ran.output;
         if omitted > 0 {

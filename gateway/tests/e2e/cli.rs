@@ -86,7 +86,8 @@ fn a_patch_from_a_file_keeps_its_line_ends_in_any_encoding() {
 #[test]
 fn call_and_health_reach_a_running_gateway() {
     let (mut gateway, root) = Setup::default().file("f", "text").env("DEVKIT_TOKEN", "secret").http();
-    let (call, health) = (format!("call read path=f --url {}/mcp", gateway.url()), format!("health {}", gateway.url()));
+    let call = format!("call read path=f --url {}/mcp", gateway.url());
+    let health = format!("health {}", gateway.url());
     assert_eq!(run(devkit(&root, &call).env("DEVKIT_TOKEN", "secret"), ""), outcome(0, "text\n", ""));
     assert!(run(&mut devkit(&root, &call), "").2.contains("DEVKIT_TOKEN"));
     assert!(run(devkit(&root, &call).arg("--read-only"), "").2.contains("--read-only would not be enforced"));

@@ -12,7 +12,7 @@ const SLEEPER: &str = "echo $$ >pid; exec sleep 300";
 /// Starts the sleeper, and gives the call's ID and the process's.
 fn start(devkit: &mut Devkit) -> (u64, Pid) {
     let call = devkit.send("exec_command", json!({"name": "go", "timeout": 600}));
-    eventually("it starts", || std::fs::read_to_string(devkit.root.join("pid")).is_ok_and(|it| it.ends_with('\n')));
+    eventually("it starts", || std::fs::read_to_string(devkit.root.join("pid")).is_ok_and(|pid| pid.ends_with('\n')));
     (call, Pid::from_raw(devkit.root.read("pid").trim().parse().unwrap()).unwrap())
 }
 
@@ -36,7 +36,8 @@ fn a_command_is_there_as_soon_as_it_is_configured() {
 #[test]
 fn long_output_loses_its_middle_and_a_failure_is_noted() {
     Setup::default().script("yes 123456789 | head -n 1000; exit 3").env("DEVKIT_MAX_OUTPUT_KB", "1").each(|devkit| {
-        let (reply, half) = (devkit.call("exec_command", json!({"name": "go"})), "123456789\n".repeat(46));
+        let reply = devkit.call("exec_command", json!({"name": "go"}));
+        let half = "123456789\n".repeat(46);
         assert_eq!(reply.text, format!("{half}[… 9080 bytes omitted …]\n{half}"));
         assert_eq!(reply.note, "exit status 3\nthe output was too long, so 9080 bytes of its middle are omitted");
     });

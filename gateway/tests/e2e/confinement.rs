@@ -69,7 +69,10 @@ fn harmless(tool: &Value) -> Map<String, Value> {
         _ => json!("free/f.md"),
     };
     let properties = schema["properties"].as_object().unwrap().iter();
-    properties.filter(|(name, _)| is_needed(name)).map(|(name, it)| (name.clone(), value(name, it))).collect()
+    properties
+        .filter(|(name, _)| is_needed(name))
+        .map(|(name, property)| (name.clone(), value(name, property)))
+        .collect()
 }
 
 #[test]
@@ -86,12 +89,14 @@ fn no_tool_reveals_or_changes_what_is_off_limits() {
                 .retain(|path, _| is_guarded(&path.to_string_lossy().to_lowercase()) && !path.ends_with("tasks.txt"));
             entries
         };
-        let (before, mut tried) = (guarded(devkit), 0);
+        let before = guarded(devkit);
+        let mut tried = 0;
         for tool in devkit.tools().iter().filter(|tool| tool["annotations"]["openWorldHint"] == false) {
-            let (name, properties) =
-                (tool["name"].as_str().unwrap(), tool["inputSchema"]["properties"].as_object().unwrap());
-            let strings =
-                properties.iter().filter(|(key, it)| it["type"] == "string" && !NO_PATHS.contains(&key.as_str()));
+            let name = tool["name"].as_str().unwrap();
+            let properties = tool["inputSchema"]["properties"].as_object().unwrap();
+            let strings = properties
+                .iter()
+                .filter(|(key, property)| property["type"] == "string" && !NO_PATHS.contains(&key.as_str()));
             for (key, path) in strings.flat_map(|(key, _)| paths.iter().map(move |path| (key, path))) {
                 let values = match &**key {
                     "patch" => vec![
@@ -132,7 +137,8 @@ fn no_tool_reveals_or_changes_what_is_off_limits() {
 fn the_same_calls_work_on_a_path_that_is_free() {
     let mut devkit = setup().embedded();
     for tool in devkit.tools().iter().filter(|tool| tool["annotations"]["openWorldHint"] == false) {
-        let (name, mut arguments) = (tool["name"].as_str().unwrap(), harmless(tool));
+        let name = tool["name"].as_str().unwrap();
+        let mut arguments = harmless(tool);
         match name {
             "create" => arguments["path"] = "free/new.md".into(),
             "patch" => arguments["patch"] = "--- free/f.md\n+++ free/f.md\n@@\n-# A\n+# C\n".into(),

@@ -49,7 +49,8 @@ fn reads_span_a_directory_and_name_what_they_skip() {
 #[test]
 fn each_write_is_one_change_with_a_dry_run() {
     site().each(|devkit| {
-        let (start, files) = (devkit.root.snapshot(), ["docs/faq.md", "docs/guide.md"]);
+        let start = devkit.root.snapshot();
+        let files = ["docs/faq.md", "docs/guide.md"];
         let left = json!([{"file": "docs/faq.md", "line": 7, "target": "none.md"}]);
         for (tool, mut arguments, mut wanted) in [
             (
@@ -131,12 +132,13 @@ fn long_lists_keep_to_the_size_limit_and_can_be_continued() {
     let setup = names.iter().fold(Setup::default(), |setup, name| setup.file(name, page));
     let mut devkit = setup.env("DEVKIT_MAX_OUTPUT_KB", "2").embedded();
     for (tool, list) in [("md_links", "results"), ("md_get_frontmatter", "files")] {
-        let (mut listed, mut offset) = (Vec::new(), Some("0".to_owned()));
+        let mut listed = Vec::new();
+        let mut offset = Some("0".to_owned());
         while let Some(next) = offset {
             let reply = devkit.call(tool, json!({"file": "/", "offset": next}));
             assert!(reply.text.len() <= 2048);
             let metadata = reply.metadata();
-            listed.extend(metadata[list].as_array().unwrap().iter().map(|it| it["file"].clone()));
+            listed.extend(metadata[list].as_array().unwrap().iter().map(|entry| entry["file"].clone()));
             offset = metadata["note"].as_str().map(|note| note.replace("continue with offset=", ""));
         }
         assert_eq!(listed, names);

@@ -18,7 +18,8 @@ fn service(name: &str, root: &Tree, flags: &[&str]) -> Program {
 #[test]
 fn a_dead_service_fails_alone_and_is_used_again_once_it_is_back() {
     let mut devkit = Setup::default().file("f.md", "# A\n").split();
-    let (names, address) = (devkit.tool_names(), devkit.services[0].address());
+    let names = devkit.tool_names();
+    let address = devkit.services[0].address();
     devkit.services[0].kill();
     let error = devkit.refuses("md_get_outline", json!({"file": "f.md"})).json();
     assert!(error["error_code"] == "UNAVAILABLE" && error["error"].as_str().unwrap().contains("markdown service"));
@@ -80,11 +81,15 @@ fn a_service_wants_its_own_token() {
 fn cutting_proxy(service: String, file: PathBuf) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    let (size, has_cut) = (file.metadata().unwrap().len(), Arc::new(AtomicBool::new(false)));
+    let size = file.metadata().unwrap().len();
+    let has_cut = Arc::new(AtomicBool::new(false));
     std::thread::spawn(move || {
         for mut near in listener.incoming().flatten() {
-            let (mut far, file, has_cut) = (TcpStream::connect(&service).unwrap(), file.clone(), has_cut.clone());
-            let (mut requests, mut onward) = (near.try_clone().unwrap(), far.try_clone().unwrap());
+            let mut far = TcpStream::connect(&service).unwrap();
+            let file = file.clone();
+            let has_cut = has_cut.clone();
+            let mut requests = near.try_clone().unwrap();
+            let mut onward = far.try_clone().unwrap();
             std::thread::spawn(move || std::io::copy(&mut requests, &mut onward));
             std::thread::spawn(move || {
                 let mut buffer = [0; 4096];

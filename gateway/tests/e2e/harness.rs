@@ -68,7 +68,8 @@ impl Setup {
     }
 
     pub(crate) fn split(&self) -> Devkit {
-        let (root, mut gateway) = (self.tree(), command("devkit"));
+        let root = self.tree();
+        let mut gateway = command("devkit");
         let services = ["markdown", "files", "web"].map(|name| {
             let mut service = command(&format!("devkit-{name}"));
             let service =
@@ -81,7 +82,8 @@ impl Setup {
 
     /// A gateway on HTTP, with its services embedded.
     pub(crate) fn http(&self) -> (Program, Tree) {
-        let (root, mut gateway) = (self.tree(), command("devkit"));
+        let root = self.tree();
+        let mut gateway = command("devkit");
         (Program::listen(gateway.arg("--http").args(&self.flags).arg(root.path()).envs(self.variables.clone())), root)
     }
 

@@ -13,7 +13,7 @@ use crate::harness::{Program, Reply, Response, Setup, Tree, call_message, eventu
 const WAITER: &str = "echo $$ >pid; until [ -e go ]; do sleep 0.05; done; echo done";
 
 fn started(root: &Tree) -> Pid {
-    eventually("it starts", || std::fs::read_to_string(root.join("pid")).is_ok_and(|it| it.ends_with('\n')));
+    eventually("it starts", || std::fs::read_to_string(root.join("pid")).is_ok_and(|pid| pid.ends_with('\n')));
     Pid::from_raw(root.read("pid").trim().parse().unwrap()).unwrap()
 }
 
@@ -50,7 +50,8 @@ fn any_revision_is_answered_without_a_session() {
 fn every_mcp_route_checks_token_host_and_origin() {
     let flags = ["--allowed-hosts", "notes", "--allowed-origins", "https://app.example"];
     let (gateway, _root) = Setup::default().env("DEVKIT_TOKEN", "secret").flags(&flags).http();
-    let (token, ping) = ("Authorization: Bearer secret", message("ping", json!({})));
+    let token = "Authorization: Bearer secret";
+    let ping = message("ping", json!({}));
     for (route, allowed) in [("POST /mcp", 200), ("GET /sse", 200), ("POST /messages?sessionId=x", 404)] {
         for (headers, status) in [
             (&[][..], 401),
@@ -68,7 +69,7 @@ fn every_mcp_route_checks_token_host_and_origin() {
     let preflight = gateway.http("OPTIONS /mcp", &["Origin: https://app.example"], "");
     assert!(preflight.status == 204 && preflight.head.contains("allow-origin: https://app.example"));
     assert_eq!(
-        ["GET /healthz", "GET /readyz"].map(|it| gateway.http(it, &["Host: other.example"], "").status),
+        ["GET /healthz", "GET /readyz"].map(|route| gateway.http(route, &["Host: other.example"], "").status),
         [200; 2]
     );
 }
@@ -122,7 +123,8 @@ fn excess_load_is_told_to_retry_and_a_disconnect_frees_its_place() {
 
 #[test]
 fn a_gateway_under_nohup_outlives_a_hangup() {
-    let (root, mut nohup) = (Tree::new(), std::process::Command::new("nohup"));
+    let root = Tree::new();
+    let mut nohup = std::process::Command::new("nohup");
     nohup.args([env!("CARGO_BIN_EXE_devkit"), "--http"]).arg(root.path()).env_remove("RUST_LOG");
     let gateway = Program::listen(nohup.stdin(Stdio::null()).stdout(Stdio::null()));
     gateway.signal(Signal::HUP);

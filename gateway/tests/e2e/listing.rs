@@ -15,7 +15,8 @@ const TASK_WRITERS: [&str; 4] = ["tasks_create", "tasks_set_status", "tasks_dele
 #[test]
 fn the_list_is_small_and_its_schemas_are_flat() {
     let tools = Setup::default().embedded().tools();
-    let (count, bytes) = (tools.len(), json!(tools).to_string().len());
+    let count = tools.len();
+    let bytes = json!(tools).to_string().len();
     assert!(count <= 40 && bytes <= 20_000, "{count} tools take {bytes} bytes");
     for tool in &tools {
         assert!(tool["annotations"]["readOnlyHint"].is_boolean());

@@ -13,19 +13,22 @@ fn repository() -> &'static Path {
 
 fn pages() -> Vec<PathBuf> {
     let docs = repository().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([repository().join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md")).collect()
+    docs.chain([repository().join("README.md")])
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .collect()
 }
 
 /// The bodies of a page's code blocks in one language.
 fn blocks(page: &Path, language: &str) -> Vec<String> {
-    let (text, fence) = (std::fs::read_to_string(page).unwrap(), format!("\n```{language}\n"));
+    let text = std::fs::read_to_string(page).unwrap();
+    let fence = format!("\n```{language}\n");
     text.split(&fence).skip(1).map(|rest| format!("{}\n", rest.split("\n```\n").next().unwrap())).collect()
 }
 
 #[test]
 fn the_reference_is_what_the_declarations_give() {
-    let (path, page) =
-        (repository().join("docs/tools.md"), command("devkit").args(["tools", "--format", "markdown"]).output());
+    let path = repository().join("docs/tools.md");
+    let page = command("devkit").args(["tools", "--format", "markdown"]).output();
     let page = String::from_utf8(page.unwrap().stdout).unwrap();
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         std::fs::write(&path, &page).unwrap();

@@ -50,7 +50,8 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
     }
     let gateway = start(gateway.arg("--http"));
 
-    let (token, header) = (format!("Authorization: Bearer {SECRET}"), format!("traceparent: {PARENT}"));
+    let token = format!("Authorization: Bearer {SECRET}");
+    let header = format!("traceparent: {PARENT}");
     let other = "traceparent: 00-11111111111111111111111111111111-1111111111111111-01";
     for (tool, arguments, header, meta) in [
         (
@@ -75,9 +76,11 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
         assert!(log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()), "{log}");
     }
 
-    let (received, append) = (collector.received(), "devkit.markdown.v1.MarkdownService/AppendToSection");
+    let received = collector.received();
+    let append = "devkit.markdown.v1.MarkdownService/AppendToSection";
     assert!(!format!("{received:?}").contains(SECRET));
-    let (chains, fetch) = (chains(&received), "devkit.web.v1.WebService/ReadPage");
+    let chains = chains(&received);
+    let fetch = "devkit.web.v1.WebService/ReadPage";
     for (service, rpc, tool, steps) in [
         ("markdown", append, "md_append_to_section", &["lock", "parse", "write"][..]),
         ("web", fetch, "w3m-dump", &["fetch", "extract"]),
@@ -103,7 +106,7 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
     );
 
     let metrics: BTreeSet<_> =
-        received.metrics.iter().map(|(program, it)| format!("{program} {} {}", it.name, it.unit)).collect();
+        received.metrics.iter().map(|(program, metric)| format!("{program} {} {}", metric.name, metric.unit)).collect();
     let served = ["markdown", "files", "web"].map(|name| format!("devkit-{name} rpc.server.call.duration s"));
     let sent = ["mcp.server.operation", "rpc.client.call"].map(|name| format!("devkit {name}.duration s"));
     assert_eq!(metrics, served.into_iter().chain(sent).collect());

@@ -110,7 +110,8 @@ fn a_private_address_is_refused_with_the_flag_that_allows_it() {
 
 #[test]
 fn search_results_are_three_lines_each() {
-    let results = ["a", "b", "c"].map(|it| json!({"title": it, "url": format!("https://{it}.test/"), "content": "D"}));
+    let results =
+        ["a", "b", "c"].map(|title| json!({"title": title, "url": format!("https://{title}.test/"), "content": "D"}));
     searxng(&json!({"results": results}).to_string()).each(|devkit| {
         let text = "Title: a\nUrl: https://a.test/\nDescription: D\n\nTitle: b\nUrl: https://b.test/\nDescription: D";
         assert_eq!(devkit.call("online_search", json!({"search_query": "tides", "max_results": 2})), reply(text, ""));

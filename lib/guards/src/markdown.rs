@@ -75,8 +75,8 @@ fn written_ranges(write: &Comparison<'_>) -> Vec<Range<usize>> {
     for splice in write.splices {
         let start = splice.range.start.saturating_add_signed(growth);
         // A splice that adds lines after an unterminated one starts with that line's terminator.
-        let lead = usize::from(splice.text.starts_with('\n'));
-        ranges.push(start + lead..start + splice.text.len());
+        let newline = usize::from(splice.text.starts_with('\n'));
+        ranges.push(start + newline..start + splice.text.len());
         growth += splice.text.len() as isize - splice.range.len() as isize;
     }
     ranges

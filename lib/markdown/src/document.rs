@@ -34,7 +34,7 @@ impl Document {
     /// Judges by the lines that could make a heading, since a parse would already take the memory.
     pub fn check_headings(&self) -> Result<(), Error> {
         let is_mark =
-            |line: &&str| line.starts_with(['#', '=']) || (!line.is_empty() && line.bytes().all(|it| it == b'-'));
+            |line: &&str| line.starts_with(['#', '=']) || (!line.is_empty() && line.bytes().all(|byte| byte == b'-'));
         let marks = || self.text.as_str().lines().map(str::trim).filter(is_mark).count();
         if self.text.line_count() > MAX_HEADINGS && marks() > MAX_HEADINGS {
             return Err(Error::Argument("a document may have 200,000 headings at most; use the file tools on it"));
@@ -94,7 +94,8 @@ pub fn parse<T>(source: &str, parser: impl FnOnce(&str) -> T) -> T {
         }
     }
 
-    let (bytes, in_use) = (source.len().min(PARSING_BYTES), PARSING.0.lock().unwrap_or_else(PoisonError::into_inner));
+    let bytes = source.len().min(PARSING_BYTES);
+    let in_use = PARSING.0.lock().unwrap_or_else(PoisonError::into_inner);
     let has_no_room = |in_use: &mut usize| *in_use + bytes > PARSING_BYTES;
     *PARSING.1.wait_while(in_use, has_no_room).unwrap_or_else(PoisonError::into_inner) += bytes;
     let _share = Share(bytes);

@@ -114,7 +114,9 @@ impl<'a> Pattern<'a> {
 /// repeats can make a part much larger than its source.
 fn large_parts(source: &str) -> usize {
     let Ok(tree) = Expr::parse_tree(source) else { return 1 };
-    let (mut pending, mut is_split, mut counted) = (vec![&tree.expr], false, 0);
+    let mut pending = vec![&tree.expr];
+    let mut is_split = false;
+    let mut counted = 0;
     while let Some(expr) = pending.pop() {
         match expr {
             Expr::Repeat { lo, hi, .. } => counted += usize::from(*lo > 1 || (2..usize::MAX).contains(hi)),

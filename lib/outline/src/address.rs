@@ -244,7 +244,8 @@ fn suggest(nearest: &[Candidate]) -> String {
 }
 
 fn choices(matches: &[Candidate]) -> String {
-    let named = matches.iter().take(NAMED).map(|it| format!("\"#{}\" (line {})", it.anchor, it.line));
+    let named =
+        matches.iter().take(NAMED).map(|candidate| format!("\"#{}\" (line {})", candidate.anchor, candidate.line));
     let mut text = named.collect::<Vec<_>>().join(" or ");
     if matches.len() > NAMED {
         let _ = write!(text, ", another anchor, or a path such as \"Parent{PATH_SEPARATOR}{}\"", matches[0].text);

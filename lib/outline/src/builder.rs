@@ -110,7 +110,8 @@ fn source_of(lines: &[&str], kind: &NodeHeading) -> String {
 fn nest(headings: &mut [Heading], document_end: usize) {
     let mut open: Vec<usize> = Vec::new();
     for index in 0..headings.len() {
-        let (level, start) = (headings[index].level, headings[index].lines.start);
+        let level = headings[index].level;
+        let start = headings[index].lines.start;
         while let Some(closed) = open.pop_if(|outer| headings[*outer].level >= level) {
             headings[closed].end = start;
         }

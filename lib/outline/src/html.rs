@@ -40,7 +40,8 @@ pub(crate) fn ids(html: &str) -> impl Iterator<Item = (usize, &str)> {
 /// Each URL that an attribute holds, after the attribute's offset.
 pub(crate) fn urls(html: &str) -> impl Iterator<Item = (usize, &str)> {
     URL.captures_iter(html).filter_map(|found| found.get(1).zip(found.get(2))).flat_map(|(name, value)| {
-        let (is_list, value) = (name.as_str().eq_ignore_ascii_case("srcset"), value.as_str().trim_matches(['"', '\'']));
+        let is_list = name.as_str().eq_ignore_ascii_case("srcset");
+        let value = value.as_str().trim_matches(['"', '\'']);
         let urls = value.split(move |c| is_list && c == ',').map(str::trim);
         urls.filter_map(move |url| Some((name.start(), url.split(|c| is_list && c == ' ').next()?)))
     })

@@ -83,13 +83,15 @@ pub struct Reference {
 impl Links {
     /// Reads a text's links, and gives the outline that the same syntax tree holds.
     pub fn parse(text: &str) -> (Self, Outline) {
-        let (arena, front_matter) = (Arena::new(), FrontMatter::find(text));
+        let arena = Arena::new();
+        let front_matter = FrontMatter::find(text);
         let root = syntax::parse(&arena, text, front_matter.as_ref());
         let lines = syntax::split_lines(text);
         let mut names = Anchors::default();
         let outline = Outline::read(root, &lines, front_matter, &mut names);
 
-        let (mut links, mut top_level) = (Self::default(), outline.headings().iter());
+        let mut links = Self::default();
+        let mut top_level = outline.headings().iter();
         for node in root.descendants() {
             if let NodeValue::Heading(kind) = &node.data().value {
                 let is_top_level = node.parent().is_some_and(|parent| parent.same_node(root));
@@ -123,7 +125,8 @@ impl Links {
 
     /// The anchors that links can reach.
     pub fn anchors(&self) -> impl Iterator<Item = &Anchor> {
-        let reachable = self.anchors.iter().enumerate().filter(|(index, it)| self.by_name.get(&it.name) == Some(index));
+        let reachable =
+            self.anchors.iter().enumerate().filter(|(index, anchor)| self.by_name.get(&anchor.name) == Some(index));
         reachable.map(|(_, anchor)| anchor)
     }
 
@@ -149,8 +152,10 @@ impl Links {
     }
 
     fn collect(&mut self, node: Node<'_>) {
-        let (data, lines) = (node.data(), syntax::lines_of(node));
-        let (line, end) = (lines.start, (lines.end.saturating_sub(1), data.sourcepos.end.column));
+        let data = node.data();
+        let lines = syntax::lines_of(node);
+        let line = lines.start;
+        let end = (lines.end.saturating_sub(1), data.sourcepos.end.column);
         self.targets.extend(url_of(&data.value).map(|url| Target { url: url.to_owned(), line }));
         match &data.value {
             NodeValue::Link(link) | NodeValue::Image(link) => {
@@ -160,9 +165,14 @@ impl Links {
             NodeValue::FootnoteReference(note) => {
                 self.references.push(Reference { label: Label::new(&note.name, true), line, end });
             }
-            NodeValue::LinkReferenceDefinition(it) => {
-                let label = Label { name: it.normalized_label.clone(), is_footnote: false };
-                self.definitions.push(Definition { label, url: it.url.clone(), title: it.title.clone(), lines });
+            NodeValue::LinkReferenceDefinition(written) => {
+                let label = Label { name: written.normalized_label.clone(), is_footnote: false };
+                self.definitions.push(Definition {
+                    label,
+                    url: written.url.clone(),
+                    title: written.title.clone(),
+                    lines,
+                });
             }
             NodeValue::FootnoteDefinition(note) => {
                 let label = Label::new(&note.name, true);

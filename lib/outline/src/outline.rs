@@ -52,7 +52,9 @@ impl Outline {
 
     /// The headings directly below one.
     pub fn children<'a>(&'a self, heading: &'a Heading) -> impl Iterator<Item = &'a Heading> {
-        self.descendants(heading).iter().filter(|child| self.parent(child).is_some_and(|it| it.lines == heading.lines))
+        self.descendants(heading)
+            .iter()
+            .filter(|child| self.parent(child).is_some_and(|owner| owner.lines == heading.lines))
     }
 
     /// The heading whose section directly holds this one.
@@ -73,7 +75,9 @@ impl Outline {
 
     /// The heading that an HTML anchor on a line would name.
     pub fn heading_named_at(&self, line: usize) -> Option<&Heading> {
-        self.headings.get(self.headings.partition_point(|it| it.lines.end <= line)).filter(|it| it.top <= line)
+        self.headings
+            .get(self.headings.partition_point(|heading| heading.lines.end <= line))
+            .filter(|heading| heading.top <= line)
     }
 
     /// The list or table that holds a line.

@@ -33,9 +33,11 @@ pub enum Role {
 impl Outline {
     /// Like [`Outline::parse`], and hands `take` each passage in order.
     pub fn parse_passages(text: &str, mut take: impl FnMut(Passage<'_>)) -> Self {
-        let (arena, front_matter) = (Arena::new(), FrontMatter::find(text));
+        let arena = Arena::new();
+        let front_matter = FrontMatter::find(text);
         let root = syntax::parse(&arena, text, front_matter.as_ref());
-        let (mut section, mut buffer) = (0, String::new());
+        let mut section = 0;
+        let mut buffer = String::new();
         let mut pending: Vec<_> = root.reverse_children().map(|node| (node, true)).collect();
         while let Some((node, is_top_level)) = pending.pop() {
             let data = node.data();

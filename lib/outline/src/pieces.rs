@@ -22,14 +22,18 @@ impl Outline {
 }
 
 fn in_pieces(text: &str, piece_bytes: usize) -> Outline {
-    let (front_matter, lines) = (FrontMatter::find(text), syntax::split_lines(text));
+    let front_matter = FrontMatter::find(text);
+    let lines = syntax::split_lines(text);
     let has_definitions = memchr::memmem::find(text.as_bytes(), b"]:").is_some();
-    let (mut builder, mut anchors) = (Builder::new(&lines), Anchors::default());
-    let (mut start, mut first_line) = (0, 0);
+    let mut builder = Builder::new(&lines);
+    let mut anchors = Anchors::default();
+    let mut start = 0;
+    let mut first_line = 0;
     let mut size = piece_bytes.saturating_add(front_matter.as_ref().map_or(0, FrontMatter::end));
     loop {
         let rest = &text[start..];
-        let (piece, arena) = (through_next_hash_line(rest, size), Arena::new());
+        let piece = through_next_hash_line(rest, size);
+        let arena = Arena::new();
         let root = syntax::parse(&arena, piece, front_matter.as_ref().filter(|_| start == 0));
         if has_definitions && piece.len() < text.len() && root.children().any(may_cite_a_label) {
             return in_pieces(text, usize::MAX);

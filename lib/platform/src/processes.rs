@@ -11,7 +11,8 @@ pub fn descendant_groups(group: Pid) -> Vec<Pid> {
     if !is_linux() {
         return vec![group];
     }
-    let (mut children, mut pending) = (HashMap::<Pid, Vec<_>>::new(), Vec::new());
+    let mut children = HashMap::<Pid, Vec<_>>::new();
+    let mut pending = Vec::new();
     for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
         let Some(process) = entry.file_name().to_str().and_then(pid) else { continue };
         match parent_and_group(process) {

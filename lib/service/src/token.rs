@@ -94,7 +94,9 @@ mod tests {
     fn only_the_whole_token_is_admitted() {
         let token = Token::new("ab").unwrap();
         assert!(admits(&token, "bearer ab"));
-        assert!(!["Bearer a", "Bearer abc", "Bearer AB", "Digest ab", "ab", ""].iter().any(|it| admits(&token, it)));
+        assert!(
+            !["Bearer a", "Bearer abc", "Bearer AB", "Digest ab", "ab", ""].iter().any(|header| admits(&token, header))
+        );
         assert!(!token.admits(&HeaderMap::new()));
     }
 }

@@ -134,7 +134,8 @@ impl Group {
 
     /// Waits for the processes that the leader left, and discards what they print so that they do not block.
     async fn empties_before<T>(&mut self, limit: impl Future<Output = T>) -> bool {
-        let (ids, mut limit) = (self.ids.clone(), std::pin::pin!(limit));
+        let ids = self.ids.clone();
+        let mut limit = std::pin::pin!(limit);
         let mut emptied = std::pin::pin!(async move {
             while ids.iter().copied().any(has_members) {
                 sleep(POLL).await;

@@ -29,7 +29,7 @@ pub(super) fn page(
     offset: u64,
 ) -> (Vec<Entry>, Option<u64>) {
     let entries = paths.into_iter().map(|path| Entry { path: path.to_string(), kind: kind(path.kind()).into() });
-    budget.page(entries, offset, |it| it.path.len() + usize::from(it.kind() == pb::Kind::Directory))
+    budget.page(entries, offset, |entry| entry.path.len() + usize::from(entry.kind() == pb::Kind::Directory))
 }
 
 pub(super) fn kind(kind: Option<Kind>) -> pb::Kind {

@@ -22,8 +22,10 @@ const NO_FILE: &str = "/dev/null";
 
 pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse, Error> {
     let workspace = call.workspace;
-    let (old_path, new_path) = (workspace.resolve(&request.old_path)?, workspace.resolve(&request.new_path)?);
-    let ((_, old), (_, new)) = (workspace.read_text(&old_path)?, workspace.read_text(&new_path)?);
+    let old_path = workspace.resolve(&request.old_path)?;
+    let new_path = workspace.resolve(&request.new_path)?;
+    let (_, old) = workspace.read_text(&old_path)?;
+    let (_, new) = workspace.read_text(&new_path)?;
     let mut differ = Differ::new(call);
     differ.compare([&old_path.to_string(), &new_path.to_string()], [old.as_bytes(), new.as_bytes()])?;
     Ok(DiffResponse { diff: Some(differ.finish()) })
@@ -89,11 +91,12 @@ impl Differ {
     /// Adds what happens to one file. What only git's headers can say is said with those.
     pub(super) fn change(&mut self, old: Option<Version<'_>>, new: Option<Version<'_>>) -> Result<(), Error> {
         let (Some(from), Some(to)) = (old.or(new), new.or(old)) else { return Ok(()) };
-        let bytes = [old, new].map(|version| version.map_or(&b""[..], |it| it.bytes));
+        let bytes = [old, new].map(|version| version.map_or(&b""[..], |version| version.bytes));
         if old.is_some() && new.is_some() && (from.path, from.executable) == (to.path, to.executable) {
             return self.compare([from.path, to.path], bytes);
         }
-        let (a, b) = (format!("a/{}", from.path), format!("b/{}", to.path));
+        let a = format!("a/{}", from.path);
+        let b = format!("b/{}", to.path);
         self.line(&["diff --git ", &quote(&a), " ", &quote(&b)]);
         if old.is_none() || new.is_none() {
             self.line(&[if old.is_none() { "new" } else { "deleted" }, " file mode ", from.mode()]);

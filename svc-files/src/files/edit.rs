@@ -47,7 +47,8 @@ fn splice(path: &VisiblePath, text: &Text, request: &EditRequest) -> Result<Spli
         (None, Some(lines)) => Ok(text.replace_lines(lines, &content.split_terminator('\n').collect::<Vec<_>>())),
         (Some(""), _) => Err(Error::Argument("old_text is empty; to insert, give only a line_range such as 0:0")),
         (Some(old), lines) => {
-            let place = lines.as_ref().map_or(path.to_string(), |it| format!("{}:{} of {path}", it.start, it.end));
+            let place =
+                lines.as_ref().map_or(path.to_string(), |range| format!("{}:{} of {path}", range.start, range.end));
             let within = lines.map_or(0..text.as_str().len(), |lines| text.span_of(lines));
             Ok(Splice::new(only_occurrence(text, &Text::normalize(old), within, place)?, content))
         }
@@ -66,7 +67,8 @@ fn clamp(LineRange { start, end }: LineRange, path: &VisiblePath, count: usize) 
 }
 
 fn only_occurrence(text: &Text, old: &str, within: Range<usize>, place: String) -> Result<Range<usize>, Error> {
-    let (finder, bytes) = (Finder::new(old), &text.as_str().as_bytes()[..within.end]);
+    let finder = Finder::new(old);
+    let bytes = &text.as_str().as_bytes()[..within.end];
     let find = |from: usize| finder.find(&bytes[from..]).map(|at| from + at);
     // Occurrences that overlap are just as ambiguous.
     let starts: Vec<_> =
@@ -107,7 +109,10 @@ fn likeliest_start(text: &Text, wanted: &[&str]) -> Option<usize> {
     let line = lines().find(|(_, line)| line.contains(longest)).map(|(line, _)| line).or_else(|| {
         let scores =
             lines().take(COMPARED_LINES).map(|(at, line)| (strsim::sorensen_dice(clip(line), clip(longest)), at));
-        scores.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).filter(|(score, _)| *score > 0.0).map(|it| it.1)
+        scores
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
+            .filter(|(score, _)| *score > 0.0)
+            .map(|best| best.1)
     })?;
     Some(line.saturating_sub(position))
 }

@@ -44,14 +44,16 @@ pub(super) fn remove(
         }
         Ok(transaction.remove(&path, request.permanent)?)
     })?;
-    let (removed, spared) = (removal.removed.len() as u64, removal.spared as u64);
+    let removed = removal.removed.len() as u64;
+    let spared = removal.spared as u64;
     let preview = if request.dry_run { browse::page(budget, removal.removed, 0).0 } else { Vec::new() };
     Ok(RemoveResponse { change: devkit_workspace_service::change(change), preview, removed, spared })
 }
 
 pub(super) fn rename(Call { workspace, .. }: Call<'_>, request: MoveRequest) -> Result<MoveResponse, Error> {
     let ((), change) = workspace.transact("mv", Mode::Apply, |transaction| {
-        let (from, to) = (workspace.resolve_entry(&request.source)?, workspace.resolve_entry(&request.destination)?);
+        let from = workspace.resolve_entry(&request.source)?;
+        let to = workspace.resolve_entry(&request.destination)?;
         let is_folder_meant = request.destination.ends_with('/') && from.kind() == Some(Kind::File);
         if is_folder_meant || (from.kind().is_some() && to.kind() == Some(Kind::Directory)) {
             return Err(Error::Argument(

@@ -29,9 +29,10 @@ pub(super) fn grep(Call { workspace, budget, .. }: Call<'_>, request: GrepReques
         files_only: request.files_only,
     };
     let scope = workspace.pathspec(&request.pathspec)?;
-    let (has_start, is_named) = (scope.has_start(), scope.itself().is_some());
+    let has_start = scope.has_start();
+    let is_named = scope.itself().is_some();
     let mut walk = workspace.walk(scope, request.include_ignored);
-    let start = Cursor { skip: request.offset, budget: budget, taken: 0, is_full: false };
+    let start = Cursor { skip: request.offset, budget, taken: 0, is_full: false };
     let mut cursor = start;
     let mut files = Vec::new();
     let mut omissions = Omissions::default();
@@ -88,7 +89,9 @@ impl Search<'_> {
         if reader.whole().is_some_and(|text| !self.matcher.may_match(text)) {
             return self.matcher.check_guess(self.workspace, path, reader.charset()).map(|()| None);
         }
-        let (mut moved, mut name, mut lines) = (*cursor, None, Vec::new());
+        let mut moved = *cursor;
+        let mut name = None;
+        let mut lines = Vec::new();
         lines::search(self.workspace, path, &mut reader, &self.matcher, self.context, |line: Excerpt| {
             let name_len = name.get_or_insert_with(|| path.to_string()).len();
             moved.is_full |= lines.len() == max_lines;

@@ -137,7 +137,7 @@ impl Patcher<'_, '_> {
         let has_top = |path: &Path| {
             path.iter()
                 .next()
-                .is_some_and(|top| resolve(top.as_ref()).is_ok_and(|it| it.kind() == Some(Kind::Directory)))
+                .is_some_and(|top| resolve(top.as_ref()).is_ok_and(|found| found.kind() == Some(Kind::Directory)))
         };
         // `diff -N` gives a new file two names, and the old one counts if the tree that it is in exists.
         let is_in_old_tree = part.action == Action::Create && part.old != part.new && has_top(&part.old);

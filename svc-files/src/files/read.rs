@@ -19,8 +19,11 @@ pub(super) fn read(Call { workspace, budget, .. }: Call<'_>, request: ReadReques
     if start > 0 && lines.is_at_end()? {
         return Ok(ReadResponse { total_lines: Some(skipped), ..response });
     }
-    let (limit, end) = (budget.left(), end.unwrap_or(u64::MAX));
-    let (text, mut line, mut next) = (&mut response.text, Vec::new(), start);
+    let limit = budget.left();
+    let end = end.unwrap_or(u64::MAX);
+    let text = &mut response.text;
+    let mut line = Vec::new();
+    let mut next = start;
     while next < end && lines.next(&mut line, limit)? {
         let before = text.len();
         if request.numbered {
@@ -66,7 +69,8 @@ impl Lines<'_> {
 
     /// Passes over lines, and says how many of them there were.
     fn skip(&mut self, count: u64) -> Result<u64, Error> {
-        let (mut skipped, mut within_line) = (0, false);
+        let mut skipped = 0;
+        let mut within_line = false;
         while skipped < count {
             self.workspace.check_cancelled()?;
             let chunk = self.reader.fill_buf().map_err(|error| failure(self.path, error))?;

@@ -7,7 +7,8 @@ use crate::error::Error;
 
 pub(super) fn stat(Call { workspace, .. }: Call<'_>, request: StatRequest) -> Result<StatResponse, Error> {
     let path = workspace.resolve(&request.path)?;
-    let (metadata, access) = (workspace.metadata(&path)?, workspace.access(&path));
+    let metadata = workspace.metadata(&path)?;
+    let access = workspace.access(&path);
     let owner = User::from_uid(metadata.uid.into()).ok().flatten().map(|user| user.name);
     let group = Group::from_gid(metadata.gid.into()).ok().flatten().map(|group| group.name);
     Ok(StatResponse {

@@ -24,8 +24,9 @@ pub(super) fn list_changes(
         .skip_while(|entry| request.up_to.is_some_and(|last| entry.number > last))
         .take(LISTED_CHANGES)
         .map(|entry| describe(entry, Budget::plain(PATHS_BYTES)));
-    let len =
-        |change: &PastChange| change.changed.iter().flat_map(|it| &it.paths).map(|path| budget.entry_cost(path)).sum();
+    let len = |change: &PastChange| {
+        change.changed.iter().flat_map(|group| &group.paths).map(|path| budget.entry_cost(path)).sum()
+    };
     Ok(ListChangesResponse { changes: budget.page(changes, 0, len).0 })
 }
 

@@ -60,7 +60,8 @@ struct Output<'a> {
 
 impl Output<'_> {
     fn change(&mut self, hunk: &Placed<'_>) {
-        let (mut next, mut replaced) = (hunk.range.start, hunk.range.start..hunk.range.start);
+        let mut next = hunk.range.start;
+        let mut replaced = hunk.range.start..hunk.range.start;
         for line in hunk.lines {
             let has_spare_bom = self.moves_bom && self.owed.is_empty();
             let text = line.text.strip_prefix(BOM).filter(|_| has_spare_bom).unwrap_or(line.text);
@@ -85,7 +86,8 @@ impl Output<'_> {
     }
 
     fn keep(&mut self, index: usize) {
-        let (line, ending) = (self.lines[index], self.ending_of(index));
+        let line = self.lines[index];
+        let ending = self.ending_of(index);
         let line = line.strip_suffix(ending).unwrap_or(line);
         self.push(line.strip_prefix(BOM).filter(|_| index == 0 && self.moves_bom).unwrap_or(line), ending);
     }

@@ -32,7 +32,8 @@ impl<'a> Hunk<'a> {
     /// Reads the hunk with this `@@` line from the lines after that, and says how many of those it takes.
     pub(crate) fn parse(header: &str, rest: &[&'a str]) -> (Self, usize) {
         let mut ranges = header.split('@').find(|part| !part.is_empty()).unwrap_or_default().split_whitespace();
-        let (old, new) = (range(ranges.next(), '-'), range(ranges.next(), '+'));
+        let old = range(ranges.next(), '-');
+        let new = range(ranges.next(), '+');
         let counted = old.zip(new).and_then(|((_, old), (_, new))| counted_len(rest, old, new));
         let body = &rest[..counted.unwrap_or_else(|| apparent_len(rest))];
 
@@ -90,7 +91,8 @@ fn range(word: Option<&str>, sign: char) -> Option<(usize, usize)> {
 
 /// The length of the body, if the counts fit it and leave no hunk line over.
 fn counted_len(rest: &[&str], mut old: usize, mut new: usize) -> Option<usize> {
-    let (mut len, mut has_context) = (0, false);
+    let mut len = 0;
+    let mut has_context = false;
     while old > 0 || new > 0 || rest.get(len).is_some_and(|line| is_marker(line)) {
         let line = rest.get(len)?;
         // A true hunk can end in what looks like the next file's names, but only in a diff without context.
@@ -117,7 +119,8 @@ fn apparent_len(rest: &[&str]) -> usize {
 }
 
 fn starts_file(lines: &[&str]) -> bool {
-    starts_with_names(lines) && lines[2..].iter().find(|line| !is_empty(line)).is_some_and(|it| it.starts_with("@@"))
+    starts_with_names(lines)
+        && lines[2..].iter().find(|line| !is_empty(line)).is_some_and(|next| next.starts_with("@@"))
 }
 
 fn role(line: &str) -> Option<Role> {

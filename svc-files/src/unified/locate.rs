@@ -51,7 +51,8 @@ enum Cause {
 /// Places the hunks among a file's lines, which have their terminators. The result is in the file's order.
 pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Placed<'h>>, Misfit> {
     let file = File { lines, joined: OnceCell::new(), searched: Cell::new(0) };
-    let (mut placed, mut from) = (BTreeMap::<_, Placed<'_>>::new(), 0);
+    let mut placed = BTreeMap::<_, Placed<'_>>::new();
+    let mut from = 0;
     for (index, hunk) in hunks.iter().enumerate() {
         let misfit = |cause| Misfit { number: index + 1, cause };
         let unpadded = &hunk.lines[..hunk.lines.len() - hunk.padding];
@@ -61,8 +62,10 @@ pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Pl
         };
         let place = place.map_err(misfit)?;
         let key = (place.range.start, place.range.end, index);
-        let overlaps_earlier = placed.range(..key).next_back().is_some_and(|(_, it)| it.range.end > place.range.start);
-        if overlaps_earlier || placed.range(key..).next().is_some_and(|(_, it)| it.range.start < place.range.end) {
+        let overlaps_earlier =
+            placed.range(..key).next_back().is_some_and(|(_, earlier)| earlier.range.end > place.range.start);
+        if overlaps_earlier || placed.range(key..).next().is_some_and(|(_, later)| later.range.start < place.range.end)
+        {
             return Err(misfit(Cause::Overlap));
         }
         from = place.range.end;
@@ -101,12 +104,13 @@ impl File<'_> {
             line.strip_prefix(old.text) == Some(if old.is_marked { "" } else { "\n" })
         };
         // Lines that are only inserted show nothing of the file, unless by a CR of their own.
-        let is_telling = !old.is_empty() || self.lines.is_empty() || lines.iter().any(|it| it.text.ends_with('\r'));
+        let is_telling = !old.is_empty() || self.lines.is_empty() || lines.iter().any(|line| line.text.ends_with('\r'));
         Ok(Placed { is_exact: is_telling && self.lines[range.clone()].iter().zip(&old).all(is_same), range, lines })
     }
 
     fn search(&self, old: &[&Line<'_>], from: usize) -> Result<usize, Cause> {
-        let (text, needle) = (self.joined().as_bytes(), join(old.iter().map(|line| line.text)));
+        let text = self.joined().as_bytes();
+        let needle = join(old.iter().map(|line| line.text));
         let finder = Finder::new(&needle);
         self.searched.update(|bytes| bytes + text.len() as u64);
         if self.searched.get() > MAX_SEARCHED_BYTES {

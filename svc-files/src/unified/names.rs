@@ -32,7 +32,9 @@ fn epoch_distance(date: &str) -> Option<i32> {
     let [day, time, zone] = date.split_whitespace().collect::<Vec<_>>()[..] else { return None };
     let day = ["1969-12-31", "1970-01-01"].iter().position(|near| *near == day)? as i32 - 1;
     let mut parts = time.split([':', '.']).map(|part| part.parse::<u8>().ok().map(i32::from));
-    let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next()??);
+    let hour = parts.next()??;
+    let minute = parts.next()??;
+    let second = parts.next()??;
     let zone = i32::from(zone.replace(':', "").parse::<i16>().ok()?);
     Some(((day * 24 + hour - zone / 100) * 60 + minute - zone % 100) * 60 + second)
 }

@@ -114,7 +114,9 @@ struct Parser<'l, 'a> {
 
 impl<'a> Parser<'_, 'a> {
     fn step(&mut self) -> Result<(), SyntaxError> {
-        let (start, rest, line) = (self.at, &self.lines[self.at..], self.line());
+        let start = self.at;
+        let rest = &self.lines[self.at..];
+        let line = self.line();
         if line.starts_with("diff --git ") || starts_with_names(rest) {
             let file = self.file()?;
             let is_idle = file.action == Action::Modify && file.executable.is_none() && file.hunks.is_empty();
@@ -122,13 +124,14 @@ impl<'a> Parser<'_, 'a> {
             return if is_idle { Err(error(start, Problem::NoChange)) } else { Ok(()) };
         }
         if line.starts_with("@@") {
-            let (is_named, hunk) = (!self.has_prose, self.hunk()?);
+            let is_named = !self.has_prose;
+            let hunk = self.hunk()?;
             self.files.last_mut().filter(|_| is_named).ok_or(error(start, Problem::Unnamed))?.hunks.push(hunk);
             return Ok(());
         }
         check_supported(line).map_err(|problem| error(start, problem))?;
         let starts_commit = ["From ", "commit "].iter().filter_map(|word| line.strip_prefix(word)).any(|rest| {
-            rest.split(' ').next().is_some_and(|id| id.len() >= 7 && id.bytes().all(|it| it.is_ascii_hexdigit()))
+            rest.split(' ').next().is_some_and(|id| id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
         });
         self.commit += usize::from(starts_commit);
         let is_fence = self.pass_fence();
@@ -137,7 +140,7 @@ impl<'a> Parser<'_, 'a> {
         }
         self.has_prose |= !is_fence && !matches!(line.trim(), "" | "...");
         let last_hunk = self.files.last().and_then(|file| file.hunks.last());
-        let is_boundary = line.is_empty() || BOUNDARIES.iter().any(|it| line.starts_with(it));
+        let is_boundary = line.is_empty() || BOUNDARIES.iter().any(|boundary| line.starts_with(boundary));
         if self.hunk_end == Some(start) && last_hunk.is_some_and(|hunk| !hunk.is_counted) && !is_boundary {
             return Err(error(start, Problem::Unsigned));
         }
@@ -199,7 +202,7 @@ impl<'a> Parser<'_, 'a> {
             (file.old, file.new, file.may_have_prefixes) = (old, new, false);
         } else if has_prefixes {
             let strip = |path: &Path| {
-                [old_prefix, new_prefix].iter().find_map(|it| Some(path.strip_prefix((*it)?).ok()?.into()))
+                [old_prefix, new_prefix].iter().find_map(|prefix| Some(path.strip_prefix((*prefix)?).ok()?.into()))
             };
             (file.old, file.new) = (strip(&file.old).unwrap_or(file.old), strip(&file.new).unwrap_or(file.new));
             file.may_have_prefixes = false;

@@ -6,7 +6,8 @@ use crate::fixture::{Fixture, assert_says, ok};
 fn pages_of_a_listing_and_of_a_search_add_up_to_the_whole() {
     let names: Vec<_> = (0..300).map(|number| format!("d/{number:03}.txt")).collect();
     let root = Fixture::terse(&names.iter().map(|name| (&**name, "")).collect::<Vec<_>>());
-    let (mut found, mut next) = (Vec::new(), Some(0));
+    let mut found = Vec::new();
+    let mut next = Some(0);
     while let Some(offset) = next {
         let listed = ok(root.files().list(ListRequest { path: "d".into(), offset }));
         let page = ok(root.files().find(FindRequest { pattern: "**/*.txt".into(), offset, ..Default::default() }));

@@ -152,7 +152,8 @@ fn shutdown_stops_a_running_command_and_what_an_earlier_one_left() {
 
     let mut response = None;
     RUNTIME.block_on(root.lifecycle.drain(async { response = Some(call.await.unwrap().unwrap().into_inner()) }));
-    let (end, interruption) = (Some(End::ExitStatus(3)), Interruption::Shutdown.into());
+    let end = Some(End::ExitStatus(3));
+    let interruption = Interruption::Shutdown.into();
     assert_eq!(response, Some(ExecCommandResponse { output: "bye\n".into(), end, interruption, ..Default::default() }));
     eventually(|| is_gone(left).then_some(()));
 }

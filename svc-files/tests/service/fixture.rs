@@ -39,8 +39,9 @@ impl Fixture {
     }
 
     pub(crate) fn with(files: &[(&str, &str)], adjust: impl FnOnce(&mut Settings)) -> Self {
-        let (folder, lifecycle, mut settings) =
-            (tempfile::tempdir().unwrap(), Lifecycle::default(), Settings::default());
+        let folder = tempfile::tempdir().unwrap();
+        let lifecycle = Lifecycle::default();
+        let mut settings = Settings::default();
         adjust(&mut settings);
         let grpc = devkit_files::service(&Root::open(Some(folder.path()), &settings).unwrap(), &lifecycle).embed();
         let fixture = Self { folder, grpc, lifecycle };
@@ -89,10 +90,12 @@ impl Fixture {
 
     /// Everything but Devkit's folder and git's.
     pub(crate) fn tree(&self) -> Tree {
-        let (mut tree, mut folders) = (Tree::new(), vec![PathBuf::new()]);
+        let mut tree = Tree::new();
+        let mut folders = vec![PathBuf::new()];
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(self.path(&folder)).unwrap().map(Result::unwrap) {
-                let (path, metadata) = (folder.join(entry.file_name()), entry.metadata().unwrap());
+                let path = folder.join(entry.file_name());
+                let metadata = entry.metadata().unwrap();
                 let mode = metadata.permissions().mode() & 0o777;
                 let node = if path == Path::new(".git") || path == Path::new(".nixdevkit") {
                     continue;

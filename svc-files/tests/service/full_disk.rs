@@ -21,7 +21,8 @@ fn run_on_small_disk() {
         command.env("TMPDIR", disk.path()).env(INNER, "1");
         command
     };
-    let (program, test) = (std::env::current_exe().unwrap(), std::thread::current());
+    let program = std::env::current_exe().unwrap();
+    let test = std::thread::current();
     if !private().arg("true").output().is_ok_and(|output| output.status.success()) {
         let cause = "this user may not mount with unshare";
         assert!(std::env::var_os("DEVKIT_TEST_NO_SKIP").is_none(), "{cause}");
@@ -36,11 +37,15 @@ fn a_sed_that_fills_the_disk_halfway_changes_no_file() {
     if std::env::var_os(INNER).is_none() {
         return run_on_small_disk();
     }
-    let (paths, old) = (["a", "d/b", "d/c", "e"], "old\n".repeat(2000));
+    let paths = ["a", "d/b", "d/c", "e"];
+    let old = "old\n".repeat(2000);
     let root = Fixture::new(&paths.map(|path| (path, &*old)));
-    let (pattern, replacement, pathspec) = ("old".into(), "newer".into(), "**".into());
+    let pattern = "old".into();
+    let replacement = "newer".into();
+    let pathspec = "**".into();
     let request = SubstituteRequest { pattern, replacement, pathspec, ..Default::default() };
-    let (before, filler) = (root.tree(), tempfile::tempfile().unwrap());
+    let before = root.tree();
+    let filler = tempfile::tempfile().unwrap();
     std::io::copy(&mut std::io::repeat(1), &mut &filler).unwrap_err();
 
     // Each attempt has a page more, so the disk runs out within every file in turn.

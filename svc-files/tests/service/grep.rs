@@ -10,7 +10,9 @@ fn request(pattern: &str) -> GrepRequest {
 fn printed(response: &GrepResponse) -> Vec<String> {
     let lines = response.files.iter().flat_map(|file| file.lines.iter().map(move |line| (&file.path, line)));
     lines
-        .map(|(path, it)| format!("{path}{0}{1}{0}{2}", if it.is_context { '-' } else { ':' }, it.number, it.text))
+        .map(|(path, line)| {
+            format!("{path}{0}{1}{0}{2}", if line.is_context { '-' } else { ':' }, line.number, line.text)
+        })
         .collect()
 }
 
@@ -26,7 +28,8 @@ fn anchors_match_at_each_line_however_the_file_was_saved() {
 #[test]
 fn pages_add_up_to_the_whole_across_small_and_large_files() {
     for max_output_kb in [1, 16] {
-        let (root, mut expected) = (Fixture::with(&[], |it| it.max_output_kb = max_output_kb), Vec::new());
+        let root = Fixture::with(&[], |settings| settings.max_output_kb = max_output_kb);
+        let mut expected = Vec::new();
         for (file, hits) in [3, 700, 0, 1, 300, 2].into_iter().enumerate() {
             root.write(file.to_string(), "hit\nnear\nfar\nnear\n".repeat(hits));
             for line in (0..hits * 4).filter(|line| line % 4 != 2 && line + 1 < hits * 4) {
@@ -38,7 +41,8 @@ fn pages_add_up_to_the_whole_across_small_and_large_files() {
                 });
             }
         }
-        let (mut lines, mut next) = (Vec::new(), Some(0));
+        let mut lines = Vec::new();
+        let mut next = Some(0);
         while let Some(offset) = next {
             let mut call = tonic::Request::new(GrepRequest { context: 1, offset, ..request("hit") });
             // Two separators and a line end.
@@ -109,7 +113,8 @@ fn a_pattern_that_cannot_work_is_explained() {
 
 #[test]
 fn a_deeply_nested_pattern_is_refused_for_its_depth() {
-    let (root, pattern) = (Fixture::new(&[]), "(".repeat(5000) + &")".repeat(5000));
+    let root = Fixture::new(&[]);
+    let pattern = "(".repeat(5000) + &")".repeat(5000);
     assert_says(&root.refusal(root.files().grep(request(&pattern))), "nested parentheses");
     let sed = SubstituteRequest { pattern, pathspec: "**".into(), ..Default::default() };
     assert_says(&root.refusal(root.files().substitute(sed)), "nested parentheses");

@@ -13,7 +13,8 @@ fn rename(from: &str, to: &str) -> String {
 /// Also checks that the preview is a patch with the same effect, and that undo takes it back.
 #[track_caller]
 fn check(before: &[(&str, &str)], patch: &str, after: &[(&str, &str)]) {
-    let (root, expected) = (Fixture::new(before), Fixture::new(after).tree());
+    let root = Fixture::new(before);
+    let expected = Fixture::new(after).tree();
     let start = root.tree();
     let preview =
         ok(root.files().patch(PatchRequest { patch: patch.into(), dry_run: true, force: false })).preview.unwrap().text;
@@ -27,7 +28,8 @@ fn check(before: &[(&str, &str)], patch: &str, after: &[(&str, &str)]) {
 
 #[test]
 fn prefixes_are_dropped_after_git_and_otherwise_only_if_need_be() {
-    let (both, hunk) = ([("a/x", "1\n"), ("x", "1\n")], "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-1\n+2\n");
+    let both = [("a/x", "1\n"), ("x", "1\n")];
+    let hunk = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-1\n+2\n";
     check(&both, hunk, &[("a/x", "2\n"), ("x", "1\n")]);
     check(&both, &format!("diff --git a/x b/x\n{hunk}"), &[("a/x", "1\n"), ("x", "2\n")]);
     check(&both[1..], hunk, &[("x", "2\n")]);

@@ -31,7 +31,8 @@ fn a_start_past_the_end_gives_the_number_of_lines() {
 #[test]
 fn numbered_pages_add_up_to_the_file() {
     let root = Fixture::terse(&[("f", &"é\n".repeat(1000))]);
-    let (mut lines, mut next) = (Vec::new(), Some(0));
+    let mut lines = Vec::new();
+    let mut next = Some(0);
     while let Some(start) = next {
         let page = ok(root.files().read(ReadRequest { numbered: true, ..request(start, Some(1000)) }));
         assert!(page.text.len() <= 1024);

@@ -3,7 +3,8 @@ use devkit_proto::files::v1::SubstituteRequest;
 use crate::fixture::{Fixture, SAVERS, assert_says, ok};
 
 fn request(pattern: &str, replacement: &str) -> SubstituteRequest {
-    let (pattern, replacement) = (pattern.into(), replacement.into());
+    let pattern = pattern.into();
+    let replacement = replacement.into();
     SubstituteRequest { pattern, replacement, pathspec: "**".into(), ..Default::default() }
 }
 

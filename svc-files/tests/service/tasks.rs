@@ -71,7 +71,8 @@ fn a_new_task_goes_in_order_and_takes_no_orphans() {
 fn a_long_list_comes_in_pages() {
     let whole: String = (1..200).map(|id| format!("{id}. [ ] task\n")).collect();
     let root = Fixture::terse(&[(TASKS, &whole)]);
-    let (mut content, mut next) = (String::new(), Some(0));
+    let mut content = String::new();
+    let mut next = Some(0);
     while let Some(offset) = next {
         let page = ok(root.tasks().list_tasks(ListTasksRequest { offset }));
         assert!(page.content.len() <= 1024);

@@ -25,7 +25,8 @@ fn varied_root() -> Fixture {
 
 /// Tries a write, and says whether it made a change.
 async fn write(root: &Fixture, tool: u8, path: String, other: String) -> Result<bool, tonic::Status> {
-    let (mut files, content) = (root.files(), "x\n".to_owned());
+    let mut files = root.files();
+    let content = "x\n".to_owned();
     let change = match tool {
         0 => files.create(CreateRequest { path, content, force: false }).await?.into_inner().change,
         1 => {
@@ -57,7 +58,8 @@ proptest! {
 
     #[test]
     fn each_undo_restores_the_tree_from_before_its_write(writes in vec((0..TOOLS, select(PATHS), select(PATHS)), 1..20)) {
-        let (root, mut earlier) = (varied_root(), Vec::new());
+        let root = varied_root();
+        let mut earlier = Vec::new();
         for (tool, path, other) in writes {
             let before = root.tree();
             if RUNTIME.block_on(write(&root, tool, path.into(), other.into())).unwrap_or(false) {
@@ -81,8 +83,10 @@ fn the_history_lists_changes_and_previews_their_reversal() {
         assert!(RUNTIME.block_on(write(&root, tool, path.into(), other.into())).unwrap());
     }
     let changes = ok(root.files().list_changes(ListChangesRequest::default())).changes;
-    let summary: Vec<_> =
-        changes.iter().map(|it| (it.number, &*it.tool, it.changed.clone().unwrap().paths.len())).collect();
+    let summary: Vec<_> = changes
+        .iter()
+        .map(|change| (change.number, &*change.tool, change.changed.clone().unwrap().paths.len()))
+        .collect();
     assert_eq!(summary, [(3, "rm", 1), (2, "mv", 2), (1, "create", 1)]);
 
     let before = root.tree();

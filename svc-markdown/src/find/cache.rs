@@ -57,7 +57,8 @@ impl IndexCache {
         let scope = call.scope(if directory.is_empty() { "/" } else { directory })?;
         self.round += 1;
         let used = AtomicUsize::new(self.entries.values().map(Entry::bytes).sum());
-        let (mut renewed, is_full) = (Vec::new(), AtomicBool::new(false));
+        let mut renewed = Vec::new();
+        let is_full = AtomicBool::new(false);
         // An index without room is dropped where it was made, or a whole batch of them would wait for `take`.
         let look_up = |path: &VisiblePath| {
             let (index, new) = self.current(call, path)?;
@@ -74,11 +75,13 @@ impl IndexCache {
             ControlFlow::Continue(())
         });
         self.entries.extend(renewed);
-        let (visit, is_full) = (visit?, is_full.into_inner());
+        let visit = visit?;
+        let is_full = is_full.into_inner();
 
         // What this search should have met and did not is gone. Other directories give way only when room is short.
         let folder = call.workspace.resolve(directory).ok();
-        let is_expendable = |name: &Path| is_full || folder.as_ref().is_some_and(|it| name.starts_with(it.as_path()));
+        let is_expendable =
+            |name: &Path| is_full || folder.as_ref().is_some_and(|searched| name.starts_with(searched.as_path()));
         self.entries.retain(|name, entry| *entry.last_round.get_mut() == self.round || !is_expendable(name.as_ref()));
         Ok(visit)
     }
@@ -111,7 +114,8 @@ impl IndexCache {
             Some(entry) => Arc::clone(&entry.index),
             None => Arc::new(Index::new(path, origin.stamp(), &origin.decode(bytes)?)),
         };
-        let (metadata, last_round) = (*origin.metadata(), self.round.into());
+        let metadata = *origin.metadata();
+        let last_round = self.round.into();
         let is_settled = is_settled(metadata.changed, now);
         Ok((Arc::clone(&index), Some(Entry { index, metadata, is_settled, last_round })))
     }
@@ -150,7 +154,8 @@ mod tests {
             std::fs::write(folder.path().join(name), "# Word\n").unwrap();
         }
         let root = Root::open(Some(folder.path()), &Settings::default()).unwrap();
-        let (workspace, library) = (root.enter().unwrap(), Library::new(root.markdown_settings()).unwrap());
+        let workspace = root.enter().unwrap();
+        let library = Library::new(root.markdown_settings()).unwrap();
         let mut cache = IndexCache { capacity: 3 * ENTRY_BYTES, ..IndexCache::default() };
         let mut each_index = || {
             let mut seen = Vec::new();
@@ -166,7 +171,7 @@ mod tests {
             seen
         };
         let seen = each_index();
-        assert_eq!((seen.len(), seen.iter().filter(|it| it.ends_with("true")).count()), (3, 2));
+        assert_eq!((seen.len(), seen.iter().filter(|line| line.ends_with("true")).count()), (3, 2));
         std::fs::remove_file(folder.path().join("a.md")).unwrap();
         each_index();
         assert_eq!(each_index(), ["b.md true", "c.md true"]);

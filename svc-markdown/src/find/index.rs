@@ -75,7 +75,8 @@ impl Index {
             })
         });
 
-        let (preface, headings) = (Preface::of(text.as_str()), outline.headings());
+        let preface = Preface::of(text.as_str());
+        let headings = outline.headings();
         let has_preamble = builder.lengths.first().is_some_and(|length| length.body > 0);
         let first = usize::from(!has_preamble && !headings.is_empty());
         let name = path.as_path().file_stem().unwrap_or_default().to_string_lossy();
@@ -117,17 +118,20 @@ impl Index {
     /// A term's postings, in section order.
     pub(super) fn postings(&self, term: Term) -> impl Iterator<Item = Posting> {
         // Hashes are spread evenly, so a search that widens from the likely place touches less memory than bisection.
-        let (all, wanted) = (&self.postings, Posting(term));
-        let (guess, mut reach) = ((((term >> 32) * all.len() as u64) >> 32) as usize, 8);
+        let all = &self.postings;
+        let wanted = Posting(term);
+        let guess = (((term >> 32) * all.len() as u64) >> 32) as usize;
+        let mut reach = 8;
         let (low, high) = loop {
-            let (low, high) = (guess.saturating_sub(reach), (guess + reach).min(all.len()));
-            if (low == 0 || all[low] < wanted) && all.get(high).is_none_or(|it| *it >= wanted) {
+            let low = guess.saturating_sub(reach);
+            let high = (guess + reach).min(all.len());
+            if (low == 0 || all[low] < wanted) && all.get(high).is_none_or(|posting| *posting >= wanted) {
                 break (low, high);
             }
             reach *= 4;
         };
-        let start = low + all[low..high].partition_point(|it| *it < wanted);
-        all[start..].iter().copied().take_while(move |it| it.0 & TERM_MASK == term)
+        let start = low + all[low..high].partition_point(|posting| *posting < wanted);
+        all[start..].iter().copied().take_while(move |posting| posting.0 & TERM_MASK == term)
     }
 }
 
@@ -188,10 +192,12 @@ struct Builder {
 
 impl Builder {
     fn add(&mut self, section: usize, text: &str, weight: u64) {
-        let (section, before) = (section.min(LAST_SECTION), self.postings.len());
+        let section = section.min(LAST_SECTION);
+        let before = self.postings.len();
         terms::each(text, |term, _| self.postings.push(Posting::new(term, section, weight)));
         self.lengths.resize(self.lengths.len().max(section + 1), Length::default());
-        let (length, count) = (&mut self.lengths[section], number(self.postings.len() - before));
+        let length = &mut self.lengths[section];
+        let count = number(self.postings.len() - before);
         match weight {
             HEADING => length.heading += count,
             _ => length.body += count * weight as u32,

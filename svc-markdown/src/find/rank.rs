@@ -32,7 +32,7 @@ impl Counts {
     }
 
     pub(super) fn of(index: &Index, terms: &[Term]) -> Self {
-        let sections = terms.iter().map(|&term| index.postings(term).filter(|it| it.is_own()).count() as u64);
+        let sections = terms.iter().map(|&term| index.postings(term).filter(|posting| posting.is_own()).count() as u64);
         Self { total: index.total(), sections: sections.collect() }
     }
 
@@ -57,7 +57,7 @@ impl<'a> Ranker<'a> {
 
     /// A term's place in the query and how much it says, if it is in the query.
     pub(super) fn rarity(&self, term: Term) -> Option<(usize, f32)> {
-        self.terms.iter().position(|&it| it == term).map(|place| (place, self.rarities[place]))
+        self.terms.iter().position(|&wanted| wanted == term).map(|place| (place, self.rarities[place]))
     }
 
     /// A document's best sections that score above `floor`. A section must hold a term itself, not only inherit it.

@@ -21,10 +21,13 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Quotes the passage that has most of the query. Of equals it takes the first sentence of prose.
 pub(super) fn choose(section: &str, ranker: &Ranker<'_>) -> String {
-    let (mut best, mut snippet) = ((-1.0, false), String::new());
+    let mut best = (-1.0, false);
+    let mut snippet = String::new();
     let consider = |Passage { role, text, .. }: Passage<'_>| {
         // A query has at most as many terms as this has bits.
-        let (mut seen, mut score, mut rarest) = (0_u64, 0.0, (0.0, 0));
+        let mut seen = 0_u64;
+        let mut score = 0.0;
+        let mut rarest = (0.0, 0);
         terms::each(text, |term, offset| {
             if let Some((place, rarity)) = ranker.rarity(term).filter(|(place, _)| seen & 1 << place == 0) {
                 seen |= 1 << place;

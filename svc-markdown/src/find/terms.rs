@@ -27,7 +27,8 @@ const JOINER: u8 = 4;
 const WIDE: u8 = 8;
 /// What each byte is within a word, or 0 if it ends one.
 static CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([WIDE; 256], 0);
+    let mut classes = [WIDE; 256];
+    let mut byte = 0;
     while byte < 128_u8 {
         classes[byte as usize] = match byte {
             b'a'..=b'z' | b'0'..=b'9' => PLAIN,
@@ -52,7 +53,9 @@ pub(super) fn each(text: &str, take: impl FnMut(Term, usize)) {
 
 /// The distinct terms of a query.
 pub(super) fn of_query(query: &str) -> Vec<Term> {
-    let (mut stop, mut stopped, mut terms) = (Vec::new(), Vec::new(), Vec::new());
+    let mut stop = Vec::new();
+    let mut stopped = Vec::new();
+    let mut terms = Vec::new();
     each(STOP_WORDS, |term, _| stop.push(term));
     let take = |term, _| {
         let list = if stop.contains(&term) { &mut stopped } else { &mut terms };
@@ -72,9 +75,11 @@ struct Splitter<'a, F> {
 
 impl<F: FnMut(Term, usize)> Splitter<'_, F> {
     fn text(&mut self, text: &str) {
-        let (bytes, mut end) = (text.as_bytes(), 0);
+        let bytes = text.as_bytes();
+        let mut end = 0;
         while let Some(&first) = bytes.get(end) {
-            let (start, first) = (end, CLASSES[usize::from(first)]);
+            let start = end;
+            let first = CLASSES[usize::from(first)];
             end += 1;
             if first == 0 {
                 continue;
@@ -108,7 +113,8 @@ impl<F: FnMut(Term, usize)> Splitter<'_, F> {
             return;
         }
         self.word(name, offset);
-        let (mut start, mut previous) = (0, '_');
+        let mut start = 0;
+        let mut previous = '_';
         for (at, c) in name.char_indices().take_while(|_| name.len() <= MAX_WORD_BYTES) {
             let rest = &name[at + c.len_utf8()..];
             let ends_acronym = || rest.starts_with(char::is_lowercase) && rest != "s";

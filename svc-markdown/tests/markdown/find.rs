@@ -20,7 +20,7 @@ fn find(library: &Library, query: &str, directory: &str) -> pb::FindResponse {
 
 fn places(library: &Library, query: &str) -> Vec<String> {
     let results = find(library, query, "").results.into_iter();
-    results.map(|it| format!("{}#{}", it.file, it.heading.unwrap().anchor)).collect()
+    results.map(|result| format!("{}#{}", result.file, result.heading.unwrap().anchor)).collect()
 }
 
 #[test]
@@ -106,6 +106,6 @@ fn a_snippet_shows_the_match_without_markup() {
 fn a_search_keeps_to_its_directory_and_names_what_it_skips() {
     let library = library(&[("a.md", "# Fig\n"), ("d/b.md", "# Fig\n"), ("d/c.md", "# Fig\0"), ("d/e.txt", "fig")]);
     let found = find(&library, "fig", "d");
-    assert_eq!(found.results.iter().map(|it| &it.file).collect::<Vec<_>>(), ["d/b.md"]);
+    assert_eq!(found.results.iter().map(|result| &result.file).collect::<Vec<_>>(), ["d/b.md"]);
     assert_eq!(found.coverage.unwrap().skipped, ["d/c.md"]);
 }

@@ -40,7 +40,7 @@ fn list(library: &Library, request: pb::ListLinksRequest) -> Vec<String> {
 }
 
 fn places(links: Vec<pb::Link>) -> Vec<String> {
-    links.into_iter().map(|it| format!("{}:{} {}", it.file, it.line, it.target)).collect()
+    links.into_iter().map(|link| format!("{}:{} {}", link.file, link.line, link.target)).collect()
 }
 
 fn broken(library: &Library) -> Vec<String> {
@@ -48,7 +48,8 @@ fn broken(library: &Library) -> Vec<String> {
 }
 
 fn inbound(library: &Library, file: &str, heading: Option<&str>) -> Vec<String> {
-    let (mode, heading) = (pb::LinkMode::Inbound.into(), heading.map(str::to_owned));
+    let mode = pb::LinkMode::Inbound.into();
+    let heading = heading.map(str::to_owned);
     list(library, pb::ListLinksRequest { file: file.into(), mode, heading, offset: 0 })
 }
 

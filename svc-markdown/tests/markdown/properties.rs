@@ -118,7 +118,10 @@ proptest! {
     fn a_write_changes_no_byte_outside_its_target(saved in documents(), choice: Index, tool in 0..7) {
         let (library, section, heading) = open(&saved, choice);
         let forced = Some(pb::Target { file: "f.md".into(), force: true, ..Default::default() });
-        let (target, content, (line, end)) = (forced, "new\n\ntext".to_owned(), (section.line, section.end_line));
+        let target = forced;
+        let content = "new\n\ntext".to_owned();
+        let line = section.line;
+        let end = section.end_line;
         let (edit, first, last) = library.rpc(async |client| Ok(tonic::Response::new(match tool {
             0 => {
                 let request = pb::UpsertSectionRequest { target, heading, content, ..Default::default() };

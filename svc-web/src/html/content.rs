@@ -126,7 +126,8 @@ fn around_code(survey: &Survey, document: &Document) -> Option<NodeId> {
     }
     // With no heading to show where the text starts, only what is beside it in the body is left out.
     let inner = document.tree.get_unchecked(&up_to_last_code(survey.code_blocks.first()?, survey, document)?);
-    let wrappers = inner.ancestors_it(None).take_while(|it| !it.has_name("body") && !it.has_name("html"));
+    let wrappers =
+        inner.ancestors_it(None).take_while(|ancestor| !ancestor.has_name("body") && !ancestor.has_name("html"));
     Some(wrappers.last().unwrap_or(inner).id)
 }
 
@@ -139,7 +140,7 @@ fn up_to_last_code(first: &NodeId, survey: &Survey, document: &Document) -> Opti
 fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Option<NodeId> {
     protect_headings(survey, &reader.doc, title);
     let own_heading = landmark(survey).and_then(|(id, _)| {
-        let heading = reader.doc.tree.get_unchecked(&id).descendants_it().find(|it| it.has_name("h1"))?;
+        let heading = reader.doc.tree.get_unchecked(&id).descendants_it().find(|child| child.has_name("h1"))?;
         Some(one_line(&code::text(&heading), MAX_TITLE_BYTES))
     });
     let article =
@@ -147,7 +148,7 @@ fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Optio
     let Some(article) = article else { return Some(reader.doc.body().unwrap_or_else(|| reader.doc.root()).id) };
     // Readability may pick the text below the content's own heading, which the title need not repeat.
     if let Some(text) = own_heading
-        && !article.descendants_it().any(|it| it.attr(TRUE_TAG).as_deref() == Some("h1"))
+        && !article.descendants_it().any(|child| child.attr(TRUE_TAG).as_deref() == Some("h1"))
     {
         let heading = article.tree.new_element("h1");
         heading.set_text(text);
@@ -188,10 +189,12 @@ fn protect_headings(survey: &Survey, document: &Document, title: &str) {
 fn remove_furniture(survey: &Survey, document: &Document) {
     // A manual has sections on pagination, sharing or comments, and names them so.
     let is_manual = landmark(survey).is_some_and(|(_, measures)| is_documentation(&measures));
-    for (id, measures) in survey.furniture.iter().filter(|(_, it)| !(is_manual && it.is_substantial())) {
+    for (id, measures) in survey.furniture.iter().filter(|(_, measured)| !(is_manual && measured.is_substantial())) {
         let node = document.tree.get_unchecked(id);
         if measures.text_bytes * 2 < survey.page.text_bytes && !is_within_sentence(&node) {
-            if let Some(before) = node.prev_sibling().filter(|it| it.is_text() && it.text().trim() == "·") {
+            if let Some(before) =
+                node.prev_sibling().filter(|sibling| sibling.is_text() && sibling.text().trim() == "·")
+            {
                 before.remove_from_parent();
             }
             node.remove_from_parent();
@@ -200,7 +203,8 @@ fn remove_furniture(survey: &Survey, document: &Document) {
     // A badge that floats beside a heading comes first in the source, where it would end the previous section.
     for (id, _) in &survey.headings {
         let heading = document.tree.get_unchecked(id);
-        if let Some(badge) = heading.prev_sibling().filter(|it| it.has_name("span") && it.prev_sibling().is_none())
+        if let Some(badge) =
+            heading.prev_sibling().filter(|sibling| sibling.has_name("span") && sibling.prev_sibling().is_none())
             && badge.text().len() <= MAX_BADGE_BYTES
         {
             heading.insert_after(&badge);
@@ -210,6 +214,7 @@ fn remove_furniture(survey: &Survey, document: &Document) {
 
 fn is_within_sentence(node: &NodeRef<'_>) -> bool {
     let is_words = |it: NodeRef<'_>| it.is_text() && it.text().contains(char::is_alphabetic);
-    let is_in_prose = node.parent().is_some_and(|parent| ["p", "li", "td", "dd"].iter().any(|it| parent.has_name(it)));
+    let is_in_prose =
+        node.parent().is_some_and(|parent| ["p", "li", "td", "dd"].iter().any(|name| parent.has_name(name)));
     is_in_prose && (node.prev_sibling().is_some_and(is_words) || node.next_sibling().is_some_and(is_words))
 }

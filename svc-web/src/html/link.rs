@@ -33,7 +33,7 @@ impl Links {
         }
         let url = self.absolute(href)?;
         let is_within_page =
-            url.fragment().is_some_and(|it| !it.is_empty()) && url[..Position::AfterQuery] == self.page[..];
+            url.fragment().is_some_and(|fragment| !fragment.is_empty()) && url[..Position::AfterQuery] == self.page[..];
         Some(if is_within_page { url[Position::AfterQuery..].to_owned() } else { url.into() })
     }
 

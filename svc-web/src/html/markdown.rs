@@ -53,7 +53,8 @@ pub(super) fn push_word(html: &mut String, word: &str) {
         return html.push_str(word);
     }
     for (at, character) in word.char_indices() {
-        let (before, after) = (&word[..at], &word[at + character.len_utf8()..]);
+        let before = &word[..at];
+        let after = &word[at + character.len_utf8()..];
         match character {
             '_' if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) => {
                 html.push(stand_in(character));

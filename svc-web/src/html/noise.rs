@@ -101,14 +101,16 @@ pub(super) fn holds_posts(node: &NodeRef<'_>) -> bool {
             || matches!(&*element.name.local, "li" | "div") && has_class_among(element, &["comment"])
     };
     let mut opening = std::iter::once(*node).chain(node.descendants_it().take(FIRST_NODES));
-    opening.any(|it| it.element_ref().is_some_and(|element| is_sign(&element)))
+    opening.any(|sibling| sibling.element_ref().is_some_and(|element| is_sign(&element)))
 }
 
 /// Whether the element is the "edit" link that a wiki puts in or beside each heading, with its brackets.
 pub(super) fn is_edit_link(node: &NodeRef<'_>) -> bool {
     let is_bracketed_link = || {
         let text = node.text();
-        text.trim_start().starts_with('[') && is_source_link(&text) && node.descendants_it().any(|it| it.has_name("a"))
+        text.trim_start().starts_with('[')
+            && is_source_link(&text)
+            && node.descendants_it().any(|child| child.has_name("a"))
     };
     let ends_heading = node.prev_sibling().is_some()
         && node.parent().is_some_and(|parent| HEADINGS.iter().any(|name| parent.has_name(name)));
@@ -118,8 +120,9 @@ pub(super) fn is_edit_link(node: &NodeRef<'_>) -> bool {
 
 /// Whether a link with this short text only offers its own address, as the ¶ beside a heading does.
 pub(super) fn is_permalink(link: &NodeRef<'_>, text: &str) -> bool {
-    let is_sign =
-        |it: char| it.is_whitespace() || PERMALINK_SIGNS.contains(it) || ('\u{e000}'..='\u{f8ff}').contains(&it);
+    let is_sign = |sign: char| {
+        sign.is_whitespace() || PERMALINK_SIGNS.contains(sign) || ('\u{e000}'..='\u{f8ff}').contains(&sign)
+    };
     link.attr("href").is_some_and(|href| href.contains('#'))
         && (text.chars().all(is_sign)
             || text.starts_with('↩')

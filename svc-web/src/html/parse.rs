@@ -38,7 +38,8 @@ pub(crate) fn parse(html: &str, deadline: &Deadline) -> Result<Parsed, Error> {
     let tokenizer = Tokenizer::new(bounded, TokenizerOpts { discard_bom: false, ..TokenizerOpts::default() });
     let input = BufferQueue::default();
     let is_full = || tokenizer.sink.state.borrow().is_full();
-    let (mut rest, start) = (html, Instant::now());
+    let mut rest = html;
+    let start = Instant::now();
     while !rest.is_empty() && !is_full() && start.elapsed() < MAX_TIME {
         deadline.check()?;
         let (piece, after) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
@@ -147,7 +148,8 @@ impl Bounded {
 
     fn break_paragraph(&self, state: &mut State) {
         state.owes_break = false;
-        let (kind, name) = (TagKind::StartTag, local_name!("br"));
+        let kind = TagKind::StartTag;
+        let name = local_name!("br");
         let tag = Tag { kind, name, self_closing: false, attrs: Vec::new(), had_duplicate_attributes: false };
         for tag in [tag.clone(), tag] {
             let _ = self.build(Token::TagToken(tag), state);

@@ -28,7 +28,8 @@ pub(super) struct Simple {
 }
 
 pub(super) fn simplify(content: &Content, links: &Links) -> Simple {
-    let (kind, title) = (content.kind, &content.title);
+    let kind = content.kind;
+    let title = &content.title;
     let mut walk =
         Walk { out: Writer::new(), links, kind, title, heading: None, awaits_h1: true, ids: Extents::default() };
     walk.out.begin_block("h1", None);
@@ -85,8 +86,8 @@ impl Walk<'_> {
             Kind::Article => noise::is_for_screen_readers(element),
             Kind::Documentation => {
                 // Hidden code is the sample for another language or platform.
-                let holds_code = || node.has_name("pre") || node.descendants_it().any(|it| it.has_name("pre"));
-                let holds_math = || node.first_element_child().is_some_and(|it| it.has_name("math"));
+                let holds_code = || node.has_name("pre") || node.descendants_it().any(|child| child.has_name("pre"));
+                let holds_math = || node.first_element_child().is_some_and(|child| child.has_name("math"));
                 noise::is_navigation(element) || noise::is_hidden(element) && !holds_code() && !holds_math()
             }
         }

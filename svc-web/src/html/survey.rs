@@ -137,7 +137,9 @@ impl Survey {
             measures.link_bytes = measures.text_bytes;
         }
         match &*name {
-            _ if is_line_number && node.text().chars().all(|it| it.is_ascii_digit() || it.is_whitespace()) => {
+            _ if is_line_number
+                && node.text().chars().all(|character| character.is_ascii_digit() || character.is_whitespace()) =>
+            {
                 self.code_blocks.truncate(self.code_blocks.len() - measures.code_blocks);
                 node.remove_from_parent();
                 return Measures { nodes: measures.nodes, ..Measures::default() };
@@ -217,7 +219,8 @@ impl Survey {
 
 /// Leaves a `<pre>` with its text and language only. Readability would drop its comments for their class names.
 fn code_block(pre: &NodeRef<'_>) -> Measures {
-    let (text, language) = (code::text(pre), code::language(pre));
+    let text = code::text(pre);
+    let language = code::language(pre);
     pre.remove_children();
     pre.retain_attrs(&["hidden", "id", "style"]);
     if let Some(language) = language {

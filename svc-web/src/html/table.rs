@@ -16,7 +16,9 @@ pub(super) struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// Gives nothing for a table that only arranges the page, or whose cells hold what a Markdown cell cannot.
     pub(super) fn of(table: &NodeRef<'a>) -> Option<Self> {
-        if table.attr("role").as_deref() == Some("presentation") || table.descendants_it().any(|it| needs_lines(&it)) {
+        if table.attr("role").as_deref() == Some("presentation")
+            || table.descendants_it().any(|child| needs_lines(&child))
+        {
             return None;
         }
         let source: Vec<Vec<_>> = rows(table).map(cells).filter(|cells| !cells.is_empty()).collect();
@@ -44,7 +46,8 @@ fn place<'a>(source: &[Vec<NodeRef<'a>>]) -> Option<Vec<Vec<Option<NodeRef<'a>>>
     let mut free_from: Vec<usize> = Vec::new();
     let mut rows = Vec::with_capacity(source.len());
     for (index, cells) in source.iter().enumerate() {
-        let (mut row, mut column) = (Vec::with_capacity(cells.len()), 0);
+        let mut row = Vec::with_capacity(cells.len());
+        let mut column = 0;
         for cell in cells {
             while free_from.get(column).is_some_and(|&free| free > index) {
                 column += 1;
@@ -72,7 +75,7 @@ fn cells(row: NodeRef<'_>) -> Vec<NodeRef<'_>> {
 }
 
 fn is_blank(cell: &NodeRef<'_>) -> bool {
-    !cell.descendants_it().any(|it| it.has_name("img") || it.is_text() && !it.text().trim().is_empty())
+    !cell.descendants_it().any(|child| child.has_name("img") || child.is_text() && !child.text().trim().is_empty())
 }
 
 fn is_hidden(row: &NodeRef<'_>) -> bool {

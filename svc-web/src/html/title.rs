@@ -25,8 +25,10 @@ pub(super) fn says_the_same(title: &str, heading: &str) -> bool {
     fn words(text: &str) -> Vec<&str> {
         text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
     }
-    let (title, heading) = (title.to_lowercase(), heading.to_lowercase());
-    let (known, own) = (words(&title), words(&heading));
+    let title = title.to_lowercase();
+    let heading = heading.to_lowercase();
+    let known = words(&title);
+    let own = words(&heading);
     // Some scripts put no spaces between words.
     let shared = own.iter().filter(|word| known.contains(word) || !word.is_ascii() && title.contains(**word));
     shared.count() * 2 >= own.len()

@@ -103,7 +103,8 @@ pub(super) fn explain(error: reqwest::Error, host: &str) -> Error {
     if let Some(own) = causes(&error).find_map(|cause| cause.downcast_ref::<Error>()) {
         return own.clone();
     }
-    let (host, cause) = (host.to_owned(), root_cause(&error));
+    let host = host.to_owned();
+    let cause = root_cause(&error);
     if error.is_connect() && error.is_timeout() {
         Error::ConnectTimeout(host)
     } else if cause.contains("certificate") {

@@ -84,7 +84,8 @@ impl Fetcher {
 
     /// The first answer that is no redirect, and whether one came before it.
     async fn follow(&self, request: &Request<'_>) -> Result<(Response, bool), Error> {
-        let (mut url, mut form) = (request.url.clone(), request.form);
+        let mut url = request.url.clone();
+        let mut form = request.form;
         for redirects in 0..=MAX_REDIRECTS {
             let client = self.clients.admit(&url, request.configured && url.origin() == request.url.origin()).await?;
             let builder = match form {

@@ -131,7 +131,8 @@ mod tests {
 
     #[tokio::test]
     async fn only_a_name_that_is_known_not_to_exist_is_left_to_the_proxy() {
-        let (allowed, name) = (Allowed::default(), "docs.example");
+        let allowed = Allowed::default();
+        let name = "docs.example";
         let fails = |text| std::future::ready(Err(io::Error::other(format!("failed to lookup address: {text}"))));
         let unjudged = Err(Error::Unjudged(name.to_owned()));
         assert_eq!(allowed.judge(name, fails("Name or service not known")).await, Ok(()));

@@ -48,7 +48,8 @@ async fn a_page_that_scripts_would_fill_says_so() {
 async fn a_leading_heading_that_the_title_does_not_repeat_goes_below_it() {
     let prose = prose();
     let page = |heading, body: &str| format!("<title>Acme Docs</title><main><h1>{heading}</h1>{body}</main>");
-    let (code, article) = ("<pre>a</pre>", format!("<div><div class=content><p>{prose}<p>{prose}</div></div>"));
+    let code = "<pre>a</pre>";
+    let article = format!("<div><div class=content><p>{prose}<p>{prose}</div></div>");
     assert_eq!(
         convert([&page("Rate limits", code), &page("Rate limits", &article), &page("The docs", code)]).await,
         [

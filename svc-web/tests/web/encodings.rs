@@ -61,7 +61,8 @@ async fn a_body_of_no_declared_type_is_judged_by_its_start() {
 
 #[tokio::test]
 async fn four_compressions_are_decoded_and_another_is_named() {
-    let (web, text) = (Web::start().await, &b"high water"[..]);
+    let web = Web::start().await;
+    let text = &b"high water"[..];
     for (coding, body) in [
         ("gzip", bytes(GzipEncoder::new(text)).await),
         ("deflate", bytes(ZlibEncoder::new(text)).await),
@@ -83,8 +84,10 @@ async fn four_compressions_are_decoded_and_another_is_named() {
 
 #[tokio::test]
 async fn the_bom_wins_over_the_header_and_that_over_meta() {
-    let (web, expected) = (Web::start().await, ("潮の満ち引き".to_owned(), None, vec![]));
-    let (legacy, wrong) = (SHIFT_JIS.encode(&expected.0).0, b"<meta charset=koi8-r>");
+    let web = Web::start().await;
+    let expected = ("潮の満ち引き".to_owned(), None, vec![]);
+    let legacy = SHIFT_JIS.encode(&expected.0).0;
+    let wrong = b"<meta charset=koi8-r>";
     let utf_16: Vec<_> = "\u{feff}潮の満ち引き".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let http_equiv = b"<!-- <meta charset=gbk> --><META http-equiv=Content-Type content='text/html; charset=sjis'>";
     for (content_type, parts) in [
@@ -114,7 +117,8 @@ async fn a_wrong_charset_is_reported() {
 
 #[tokio::test]
 async fn compressed_text_is_never_shortened_in_silence() {
-    let (web, text) = (Web::start().await, RUSSIAN.as_bytes());
+    let web = Web::start().await;
+    let text = RUSSIAN.as_bytes();
     let site = |coding, body: &[u8]| Site::of(Reply::new(200, &[&format!("Content-Encoding: {coding}")], body));
     let gzip = bytes(GzipEncoder::new(text)).await;
     let zlib = bytes(ZlibEncoder::new(text)).await;

@@ -11,7 +11,8 @@ async fn a_request_names_the_program_and_leaves_out_the_fragment() {
     Web::start().await.read(&site.url("/a b?c=d#e")).await;
     Web::with(&[LOOPBACK, ("DEVKIT_USER_AGENT", "reader/2")]).await.read(&site.url("/")).await;
     assert_eq!(site.lines(), ["GET /a%20b?c=d", "GET /"]);
-    let agents: Vec<_> = site.received().iter().map(|it| it.header("user-agent").unwrap().to_owned()).collect();
+    let agents: Vec<_> =
+        site.received().iter().map(|request| request.header("user-agent").unwrap().to_owned()).collect();
     assert_eq!(agents, [concat!("devkit/", env!("CARGO_PKG_VERSION")), "reader/2"]);
 }
 
@@ -38,7 +39,8 @@ async fn credentials_reach_their_own_server_only_and_no_link() {
     let away = other.url("/");
     let site =
         Site::routed(move |path| if path == "/away" { Reply::redirect(&away) } else { Reply::html("<a href=b>b</a>") });
-    let (site, web) = (site.await, Web::start().await);
+    let site = site.await;
+    let web = Web::start().await;
     let page = web.read(&site.url_at("me:secret@127.0.0.1", "/a")).await;
     assert_eq!(page.content, format!("# 127.0.0.1:{}/a\n\n[b]({})", site.port, site.url("/b")));
     web.read(&site.url_at("me:secret@127.0.0.1", "/away")).await;
@@ -48,7 +50,8 @@ async fn credentials_reach_their_own_server_only_and_no_link() {
 
 #[tokio::test]
 async fn only_http_urls_are_taken_from_callers_and_servers() {
-    let (site, web) = (Site::of(Reply::redirect("file:///page.html")).await, Web::start().await);
+    let site = Site::of(Reply::redirect("file:///page.html")).await;
+    let web = Web::start().await;
     assert_eq!(web.refuses("file:///page.html").await, invalid("only http and https URLs are fetched, not file:"));
     let expected =
         "the URL is not valid (relative URL without a base); give a whole one, such as https://example.org/page";
@@ -96,8 +99,10 @@ async fn a_port_on_which_nothing_listens_is_named_as_the_cause() {
 
 #[tokio::test]
 async fn servers_that_stall_run_out_of_time_and_hold_up_nobody() {
-    let (silent, dripping) = (Site::of(Reply::Silence).await, Site::of(Reply::Drip).await);
-    let (mute, sound) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Site::of(Reply::text("ok")).await);
+    let silent = Site::of(Reply::Silence).await;
+    let dripping = Site::of(Reply::Drip).await;
+    let mute = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let sound = Site::of(Reply::text("ok")).await;
     let authority = crate::tls::Authority::new();
     let web = Web::with(&[LOOPBACK, authority.variable()]).await;
 

@@ -9,7 +9,8 @@ pub(crate) fn not_public(host: &str) -> Refusal {
 
 #[tokio::test]
 async fn loopback_is_refused_however_it_is_spelt() {
-    let (site, web) = (Site::of(Reply::text("private")).await, Web::with(&[]).await);
+    let site = Site::of(Reply::text("private")).await;
+    let web = Web::with(&[]).await;
     for (spelling, host) in [
         ("127.0.0.1", "127.0.0.1"),
         ("127.1", "127.0.0.1"),

@@ -14,7 +14,8 @@ const MAX_BODY_BYTES: usize = 5 << 20;
 async fn a_body_that_expands_a_thousandfold_stops_at_the_limit() {
     let body = bytes(ZstdEncoder::new(BufReader::new(tokio::io::repeat(b'a').take(400 << 20)))).await;
     assert!(body.len() < 400 << 10);
-    let (site, web) = (Site::of(Reply::new(200, &["Content-Encoding: zstd"], body)).await, Web::start().await);
+    let site = Site::of(Reply::new(200, &["Content-Encoding: zstd"], body)).await;
+    let web = Web::start().await;
     let page = web.read(&site.url("/")).await;
     assert_eq!((page.total_bytes as usize, page.losses().collect()), (MAX_BODY_BYTES, vec![Loss::BodyCut]));
     assert!(web.peak_bytes().is_none_or(|peak| peak < 300_000_000));
@@ -49,7 +50,8 @@ async fn no_kind_of_nesting_overflows_the_stack() {
 
 #[tokio::test]
 async fn one_wide_cell_does_not_pad_the_others() {
-    let (wide, rows) = ("w".repeat(40_000), "<tr><td>x".repeat(500));
+    let wide = "w".repeat(40_000);
+    let rows = "<tr><td>x".repeat(500);
     let [markdown] = convert([&format!("<title>T</title><table><tr><th>k<tr><td>{wide}{rows}</table>")]).await;
     assert_eq!(markdown, format!("# T\n\n| k |\n| --- |\n| {wide} |{}", "\n| x |".repeat(500)));
 }
@@ -59,7 +61,8 @@ async fn markup_that_multiplies_is_cut_within_the_memory_limit() {
     let formatting: String = (0..150).map(|id| format!("<b id={id}>")).collect();
     let long_base = format!("<base href=/{}/>", "b".repeat(4000));
     let lists = "<ul><li>".repeat(90) + "<pre>";
-    let (web, sound) = (Web::start().await, Site::of(Reply::text("ok")).await);
+    let web = Web::start().await;
+    let sound = Site::of(Reply::text("ok")).await;
     for (start, unit) in [(format!("<p>{formatting}"), "<p>x"), (long_base, "<a href=x>a</a> "), (lists, "\n.")] {
         let site = Site::of(Reply::html(start + &unit.repeat(1_000_000 / unit.len()))).await;
         // Which bound is met first depends on the machine.
@@ -79,7 +82,8 @@ async fn markup_that_multiplies_is_cut_within_the_memory_limit() {
 
 #[tokio::test]
 async fn markdown_too_dense_to_outline_can_still_be_read() {
-    let (site, web) = (Site::of(Reply::typed("text/markdown", "*a* ".repeat(200_000))).await, Web::start().await);
+    let site = Site::of(Reply::typed("text/markdown", "*a* ".repeat(200_000))).await;
+    let web = Web::start().await;
     let refusal = web.ask(ReadPageRequest { outline: true, ..page(&site.url("/")) }).await.unwrap_err();
     assert_eq!(refusal, invalid("the page has too much markup to be outlined; read it in parts with offset"));
     assert_eq!(web.read(&site.url("/")).await.total_bytes, 800_000);

@@ -7,8 +7,10 @@ use crate::tls::Authority;
 
 #[tokio::test]
 async fn a_request_goes_to_the_proxy_which_need_not_be_public() {
-    let (proxy, site) = (Site::of(Reply::text("relayed")).await, Site::of(Reply::text("direct")).await);
-    let (address, url) = (proxy.url_at("me:secret@127.0.0.1", ""), site.url_at("localhost", "/page"));
+    let proxy = Site::of(Reply::text("relayed")).await;
+    let site = Site::of(Reply::text("direct")).await;
+    let address = proxy.url_at("me:secret@127.0.0.1", "");
+    let url = site.url_at("localhost", "/page");
     let web = Web::with(&[("DEVKIT_ALLOW_NET", "localhost"), ("http_proxy", &address)]).await;
     assert_eq!(web.read(&url).await.content, "relayed");
     assert_eq!(proxy.lines(), [format!("GET {url}")]);
@@ -37,8 +39,10 @@ async fn a_host_is_judged_before_the_proxy_hears_of_it() {
 
 #[tokio::test]
 async fn no_proxy_bypasses_the_proxy_but_not_the_guard() {
-    let (proxy, site) = (Site::of(Reply::text("relayed")).await, Site::of(Reply::text("direct")).await);
-    let (address, url) = (proxy.url(""), site.url_at("localhost", "/"));
+    let proxy = Site::of(Reply::text("relayed")).await;
+    let site = Site::of(Reply::text("direct")).await;
+    let address = proxy.url("");
+    let url = site.url_at("localhost", "/");
     let variables = [LOOPBACK, ("HTTP_PROXY", &*address), ("NO_PROXY", "localhost")];
     assert_eq!(Web::with(&variables).await.read(&url).await.content, "direct");
     assert_eq!(Web::with(&variables[1..]).await.refuses(&url).await, not_public("localhost"));
@@ -46,7 +50,8 @@ async fn no_proxy_bypasses_the_proxy_but_not_the_guard() {
 
 #[tokio::test]
 async fn a_proxy_that_fails_is_named_as_the_cause() {
-    let (authority, proxy) = (Authority::new(), Site::of(Reply::new(407, &[], "")).await);
+    let authority = Authority::new();
+    let proxy = Site::of(Reply::new(407, &[], "")).await;
     let site = authority.site("127.0.0.1", 4000).await;
     for address in [proxy.url(""), proxy.url("").replace("http:", "socks5:")] {
         let web = Web::with(&[LOOPBACK, authority.variable(), ("ALL_PROXY", &address)]).await;

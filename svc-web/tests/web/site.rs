@@ -20,7 +20,8 @@ pub(crate) enum Reply {
 
 impl Reply {
     pub(crate) fn new(status: u16, headers: &[&str], body: impl AsRef<[u8]>) -> Self {
-        let (headers, body) = (headers.iter().flat_map(|header| [header, "\r\n"]).collect::<String>(), body.as_ref());
+        let headers = headers.iter().flat_map(|header| [header, "\r\n"]).collect::<String>();
+        let body = body.as_ref();
         let head =
             format!("HTTP/1.1 {status} -\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len());
         Self::Bytes([head.as_bytes(), body].concat())
@@ -84,12 +85,14 @@ impl Site {
         answer: impl Fn(&str) -> Reply + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, scheme) = (listener.local_addr().unwrap().port(), if tls.is_some() { "https" } else { "http" });
+        let port = listener.local_addr().unwrap().port();
+        let scheme = if tls.is_some() { "https" } else { "http" };
         let state = Arc::new(State { answer: Box::new(answer), received: Mutex::default() });
         let site = Self { port, scheme, state: Arc::clone(&state) };
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                let (state, tls) = (Arc::clone(&state), tls.clone());
+                let state = Arc::clone(&state);
+                let tls = tls.clone();
                 tokio::spawn(async move {
                     match tls {
                         Some(tls) => state.serve(tls.accept(stream).await?).await,
@@ -121,7 +124,8 @@ impl Site {
 impl State {
     async fn serve(&self, stream: impl AsyncRead + AsyncWrite + Unpin) -> std::io::Result<()> {
         let mut stream = BufReader::new(stream);
-        let (mut lines, mut headers) = ((&mut stream).lines(), Vec::new());
+        let mut lines = (&mut stream).lines();
+        let mut headers = Vec::new();
         let Some(line) = lines.next_line().await? else { return Ok(()) };
         while let Some(header) = lines.next_line().await?.filter(|header| !header.is_empty()) {
             headers.push(header);

@@ -17,7 +17,8 @@ pub(crate) struct Authority {
 
 impl Authority {
     pub(crate) fn new() -> Self {
-        let (file, mut params) = (NamedTempFile::new().unwrap(), CertificateParams::default());
+        let file = NamedTempFile::new().unwrap();
+        let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, file.path().to_str().unwrap());
         let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
@@ -32,7 +33,8 @@ impl Authority {
 
     /// A site that says "secure", with a certificate for `name` that ends in that year.
     pub(crate) async fn site(&self, name: &str, last_year: i32) -> Site {
-        let (key, mut params) = (KeyPair::generate().unwrap(), CertificateParams::new([name.to_owned()]).unwrap());
+        let key = KeyPair::generate().unwrap();
+        let mut params = CertificateParams::new([name.to_owned()]).unwrap();
         params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
         let chain = vec![params.signed_by(&key, &self.issuer).unwrap().der().clone()];
         let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
@@ -70,7 +72,8 @@ async fn a_bad_certificate_is_refused_with_its_fault_before_anything_is_sent() {
 #[tokio::test]
 #[cfg(target_os = "linux")]
 async fn without_any_certificates_plain_http_still_works() {
-    let (empty, site) = (NamedTempFile::new().unwrap(), Site::of(Reply::text("plain")).await);
+    let empty = NamedTempFile::new().unwrap();
+    let site = Site::of(Reply::text("plain")).await;
     let web = Web::with(&[LOOPBACK, ("SSL_CERT_FILE", empty.path().to_str().unwrap())]).await;
     let (_, message) = web.refuses(&site.url("/").replace("http:", "https:")).await;
     assert!(message.contains("install the system's certificates"), "{message}");

@@ -15,7 +15,8 @@ fn section(url: &str, address: &str) -> ReadPageRequest {
 
 #[tokio::test]
 async fn an_outline_and_its_sections_cost_one_request() {
-    let (site, web) = (Site::of(Reply::html(GUIDE)).await, Web::start().await);
+    let site = Site::of(Reply::html(GUIDE)).await;
+    let web = Web::start().await;
     let url = site.url("/");
     let outline = web.ask(ReadPageRequest { outline: true, ..page(&url) }).await.unwrap();
     let expected = "1-17 # Tides\n3-12 ## Spring\n9-12 ### Range #range\n13-17 ## Neap\n15-17 ### Range #range-1";
@@ -33,7 +34,8 @@ async fn an_outline_and_its_sections_cost_one_request() {
 
 #[tokio::test]
 async fn a_plain_call_always_fetches_and_raw_has_its_own_copy() {
-    let (site, web) = (Site::of(Reply::html(GUIDE)).await, Web::start().await);
+    let site = Site::of(Reply::html(GUIDE)).await;
+    let web = Web::start().await;
     let url = site.url("/");
     assert_eq!(web.read(&url).await, web.read(&url).await);
     let raw = web.ask(ReadPageRequest { raw: true, ..section(&url, "Tides") }).await.unwrap();
@@ -43,7 +45,8 @@ async fn a_plain_call_always_fetches_and_raw_has_its_own_copy() {
 
 #[tokio::test]
 async fn an_address_that_fits_no_heading_or_several_is_refused() {
-    let (site, web) = (Site::of(Reply::html(GUIDE)).await, Web::start().await);
+    let site = Site::of(Reply::html(GUIDE)).await;
+    let web = Web::start().await;
     for (address, reason, hint) in
         [("Nep", Reason::SectionNotFound, "neap"), ("Range", Reason::AmbiguousHeading, "#range-1")]
     {
@@ -58,7 +61,8 @@ async fn the_parts_of_a_long_page_add_up_to_it() {
     let lines: String = (0..40_000).map(|number| format!("línea {number}\n")).collect();
     for (text, cut_at) in [(lines, "\n"), ("潮".repeat(170_000), "")] {
         let site = Site::of(Reply::text(&text)).await;
-        let (mut parts, mut next) = (Vec::new(), Some(0));
+        let mut parts = Vec::new();
+        let mut next = Some(0);
         while let Some(offset) = next {
             let part = web.ask(ReadPageRequest { offset, ..page(&site.url("/")) }).await.unwrap();
             assert!(part.content.len() <= 200 << 10);
@@ -72,7 +76,8 @@ async fn the_parts_of_a_long_page_add_up_to_it() {
 
 #[tokio::test]
 async fn an_offset_without_a_copy_fetches_again_and_must_be_within_the_page() {
-    let (site, web) = (Site::of(Reply::text("high water")).await, Web::start().await);
+    let site = Site::of(Reply::text("high water")).await;
+    let web = Web::start().await;
     let at = |offset| web.ask(ReadPageRequest { offset, ..page(&site.url("/")) });
     let part = at(5).await.unwrap();
     assert_eq!((&*part.content, part.from_cache), ("water", false));
@@ -85,7 +90,8 @@ async fn an_id_of_the_page_addresses_the_section_that_holds_it() {
     let html = "<title>T</title><main><pre># a</pre><blockquote><h2>Quoted</h2></blockquote><h2></h2>
         <h2 id=größe>Functions</h2><dl><dt id=re.sub>sub</dl><a name=old></a><h2>Types</h2>
         <section id=method.insert><p>New<h2>Insert</h2></section><p>Adds.</main>";
-    let (site, web) = (Site::of(Reply::html(html)).await, Web::start().await);
+    let site = Site::of(Reply::html(html)).await;
+    let web = Web::start().await;
     for (address, expected) in [
         ("#re.sub", "## Functions\n\nsub"),
         ("#gr%C3%B6%C3%9Fe", "## Functions\n\nsub"),
@@ -103,7 +109,8 @@ async fn an_id_of_the_page_addresses_the_section_that_holds_it() {
 async fn the_ids_of_a_replaced_heading_and_of_a_permalink_still_lead_somewhere() {
     let html =
         "<title>T</title><main><section id=all><h1 id=top>T</h1><h2>Use<a id=how href=#how>¶</a></h2><pre>a</pre>";
-    let (site, web) = (Site::of(Reply::html(html)).await, Web::start().await);
+    let site = Site::of(Reply::html(html)).await;
+    let web = Web::start().await;
     let part = "## Use\n\n```\na\n```";
     let whole = format!("# T\n\n{part}");
     for (address, expected) in [("#all", &*whole), ("#top", &whole), ("#how", part)] {

@@ -21,8 +21,11 @@ impl Given {
         let subcommand =
             matches.subcommand().and_then(|(name, matches)| Some((command.find_subcommand(name)?, matches)));
         let (command, matches) = subcommand.unwrap_or((command, matches));
-        let is_in =
-            |group: &str, id| command.get_groups().any(|it| it.get_id() == group && it.get_args().any(|arg| arg == id));
+        let is_in = |group: &str, id| {
+            command
+                .get_groups()
+                .any(|candidate| candidate.get_id() == group && candidate.get_args().any(|arg| arg == id))
+        };
         let flags = command.get_arguments().filter_map(|arg| {
             let governs: &[Backend] = match arg.get_id() {
                 id if is_in("workspace", id) && id != "read_only" => &[Backend::Markdown, Backend::Files],
@@ -51,7 +54,7 @@ impl Given {
 
     pub(super) fn check_enforced(&self, is_separate: impl Fn(Backend) -> bool) -> anyhow::Result<()> {
         for Setting { name, governs } in &self.0 {
-            if let Some(service) = governs.iter().find(|&&backend| is_separate(backend)).map(|it| it.name()) {
+            if let Some(service) = governs.iter().find(|&&backend| is_separate(backend)).map(|service| service.name()) {
                 bail!(
                     "{name} would not be enforced, since the {service} service is separate; give it to devkit-{service}"
                 );

@@ -97,7 +97,8 @@ fn account(account: Option<pb::Account>, kind: &str) -> String {
 }
 
 fn readable_size(bytes: u64) -> String {
-    let (mut size, mut unit) = (bytes as f64, None);
+    let mut size = bytes as f64;
+    let mut unit = None;
     for larger in ["KB", "MB", "GB", "TB", "PB"] {
         // What would be rounded up to 1024.0 takes the next unit too.
         if size >= 1023.95 {

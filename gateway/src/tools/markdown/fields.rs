@@ -75,7 +75,7 @@ impl Envelope {
     pub(super) fn edit(mut self, edit: Option<pb::Edit>) -> Self {
         let edit = edit.unwrap_or_default();
         let mut diffs = edit.diffs.into_iter().map(
-            |it| json!({"start_line": it.start_line, "end_line": it.end_line, "before": it.before, "after": it.after}),
+            |diff| json!({"start_line": diff.start_line, "end_line": diff.end_line, "before": diff.before, "after": diff.after}),
         );
         self.diff = diffs.next();
         let more: Vec<Value> = diffs.collect();

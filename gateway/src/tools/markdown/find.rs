@@ -38,7 +38,8 @@ impl Tool for Find {
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
         let Self { query, directory, max_results } = self;
         let found = call.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
-        let has_preamble = found.results.iter().any(|it| it.heading.as_ref().is_some_and(|it| it.level == 0));
+        let has_preamble =
+            found.results.iter().any(|result| result.heading.as_ref().is_some_and(|heading| heading.level == 0));
         let results: Vec<_> = found.results.into_iter().map(render).collect();
         Ok(Envelope::default()
             .with("results", &results)

@@ -31,7 +31,8 @@ impl Tool for FileInfo {
         let found = call.markdown().get_file_info(pb::GetFileInfoRequest { file: self.file }).await?.into_inner();
         let info = found.info.unwrap_or_default();
         let way_on = info.truncated.then(|| "the lists are shortened; use md_get_outline".to_owned());
-        let envelope = fields(info).into_iter().fold(Envelope::default(), |it, (name, value)| it.with(name, value));
+        let envelope =
+            fields(info).into_iter().fold(Envelope::default(), |envelope, (name, value)| envelope.with(name, value));
         Ok(envelope.revision(found.revision).cut(way_on))
     }
 }

@@ -53,7 +53,8 @@ impl Tool for Links {
         };
         let request = pb::ListLinksRequest { file, mode: mode.into(), heading, offset };
         let found = call.markdown().list_links(request).await?.into_inner();
-        let (ambiguous, is_inbound) = (found.ambiguous, mode == pb::LinkMode::Inbound);
+        let ambiguous = found.ambiguous;
+        let is_inbound = mode == pb::LinkMode::Inbound;
         Ok(Envelope::default()
             .with("results", render(found.links))
             .with("total", found.next_offset.map(|_| found.total))
@@ -161,5 +162,5 @@ fn unchecked(coverage: Option<&pb::Coverage>) -> Option<String> {
 }
 
 fn render(links: Vec<pb::Link>) -> Vec<Value> {
-    links.into_iter().map(|it| json!({"file": it.file, "line": it.line, "target": it.target})).collect()
+    links.into_iter().map(|link| json!({"file": link.file, "line": link.line, "target": link.target})).collect()
 }

@@ -130,7 +130,7 @@ impl Tool for GetLines {
         let lines = call.markdown().get_lines(request).await?.into_inner();
         Ok(Envelope::default()
             .with("total_lines", lines.total_lines)
-            .with("lines_returned", lines.excerpt.as_ref().map(|it| it.end_line + 1 - it.start_line))
+            .with("lines_returned", lines.excerpt.as_ref().map(|excerpt| excerpt.end_line + 1 - excerpt.start_line))
             .revision(lines.revision)
             .excerpt(lines.excerpt))
     }

@@ -38,7 +38,8 @@ impl Client {
 
     pub(crate) fn uninitialized(command: &mut Command) -> Self {
         let mut program = Program::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
-        let (stdout, (sender, incoming)) = (BufReader::new(program.child.stdout.take().unwrap()), channel());
+        let stdout = BufReader::new(program.child.stdout.take().unwrap());
+        let (sender, incoming) = channel();
         std::thread::spawn(move || {
             stdout.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.ok()?).unwrap()).ok())
         });

@@ -33,7 +33,8 @@ struct Inbox(Arc<Mutex<Received>>);
 
 impl Collector {
     pub(crate) fn start() -> Self {
-        let (runtime, inbox) = (tokio::runtime::Runtime::new().unwrap(), Inbox::default());
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let inbox = Inbox::default();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let server = Server::builder().add_service(TraceServiceServer::new(inbox.clone()));
@@ -49,7 +50,8 @@ impl Collector {
 
 /// A string attribute, or nothing.
 pub(crate) fn attribute(attributes: &[KeyValue], key: &str) -> String {
-    match attributes.iter().find(|it| it.key == key).and_then(|it| it.value.clone()?.value) {
+    match attributes.iter().find(|attribute| attribute.key == key).and_then(|attribute| attribute.value.clone()?.value)
+    {
         Some(Value::StringValue(text)) => text,
         _ => String::new(),
     }
@@ -66,7 +68,8 @@ impl TraceService for Inbox {
         request: Request<ExportTraceServiceRequest>,
     ) -> Result<Response<ExportTraceServiceResponse>, Status> {
         for batch in request.into_inner().resource_spans {
-            let (sender, spans) = (sender(batch.resource), batch.scope_spans.into_iter().flat_map(|it| it.spans));
+            let sender = sender(batch.resource);
+            let spans = batch.scope_spans.into_iter().flat_map(|scope| scope.spans);
             self.0.lock().unwrap().spans.extend(spans.map(|span| (sender.clone(), span)));
         }
         Ok(Response::new(Default::default()))
@@ -80,7 +83,8 @@ impl MetricsService for Inbox {
         request: Request<ExportMetricsServiceRequest>,
     ) -> Result<Response<ExportMetricsServiceResponse>, Status> {
         for batch in request.into_inner().resource_metrics {
-            let (sender, metrics) = (sender(batch.resource), batch.scope_metrics.into_iter().flat_map(|it| it.metrics));
+            let sender = sender(batch.resource);
+            let metrics = batch.scope_metrics.into_iter().flat_map(|scope| scope.metrics);
             self.0.lock().unwrap().metrics.extend(metrics.map(|metric| (sender.clone(), metric)));
         }
         Ok(Response::new(Default::default()))

@@ -19,8 +19,9 @@ impl Program {
     pub(crate) fn open(&self, request: &str, headers: &[&str], body: &str) -> TcpStream {
         let usual =
             ["Host: localhost", "Content-Type: application/json", "Accept: application/json, text/event-stream"];
-        let is_given = |usual: &&str| headers.iter().any(|it| it.split(':').next() == usual.split(':').next());
-        let headers = usual.iter().filter(|it| !is_given(it)).chain(headers).map(|it| format!("{it}\r\n"));
+        let is_given = |usual: &&str| headers.iter().any(|given| given.split(':').next() == usual.split(':').next());
+        let headers =
+            usual.iter().filter(|header| !is_given(header)).chain(headers).map(|header| format!("{header}\r\n"));
         let head =
             format!("{request} HTTP/1.0\r\nContent-Length: {}\r\n{}\r\n", body.len(), headers.collect::<String>());
         let mut stream = TcpStream::connect(self.address()).unwrap();

@@ -49,7 +49,8 @@ fn following_the_notes_gives_the_whole() {
         let mut text = String::new();
         loop {
             text += &format!("{}\n", reply["content"].as_str().unwrap());
-            let Some((_, note)) = reply["metadata"]["note"].as_str().and_then(|it| it.split_once("start_line=")) else {
+            let Some((_, note)) = reply["metadata"]["note"].as_str().and_then(|text| text.split_once("start_line="))
+            else {
                 break;
             };
             let (start, end) = note.split(';').next().unwrap().split_once(" end_line=").unwrap();
@@ -57,7 +58,8 @@ fn following_the_notes_gives_the_whole() {
         }
         assert_eq!(text, devkit.root.read("f.md").rsplit_once("---\n").unwrap().1);
 
-        let (mut offset, mut paths) = (Some("0".to_owned()), Vec::new());
+        let mut offset = Some("0".to_owned());
+        let mut paths = Vec::new();
         while let Some(next) = offset {
             let metadata = devkit.call("md_list_files", json!({"directory": "many", "offset": next})).metadata();
             assert_eq!(metadata["total_files"], 40);

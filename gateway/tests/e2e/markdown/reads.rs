@@ -53,7 +53,8 @@ fn a_search_counts_every_line_and_names_the_sections() {
 
 #[test]
 fn front_matter_is_read_whole_or_by_key() {
-    let (yaml, toml) = ("---\nd: 2024-01-02\nt: [a]\n...\n", "+++\nn = 1\n+++\n");
+    let yaml = "---\nd: 2024-01-02\nt: [a]\n...\n";
+    let toml = "+++\nn = 1\n+++\n";
     documents().file("y.md", yaml).file("t.md", toml).each(|devkit| {
         let reply = devkit.call("md_get_frontmatter", json!({"file": "y.md"}));
         assert_eq!(reply.json()["content"], "d: 2024-01-02\nt: [a]");

@@ -32,7 +32,8 @@ fn a_write_changes_only_its_target_or_is_refused() {
     // Each line is the sample, perhaps cut within a character, and perhaps with a stray byte after it.
     let lines = vec((any::<Index>(), 0..8_u8, 0x80..=0xFF_u8), 1..12);
     let inputs = (select(&SAMPLES[..]), lines, any::<Index>(), select(&["NEW", "", "né", "表"][..]));
-    let (made, refused) = (Cell::new(0), Cell::new(0));
+    let made = Cell::new(0);
+    let refused = Cell::new(0);
     let outcome = TestRunner::new(config).run(&inputs, |((encoding, sample), lines, place, new)| {
         let whole = encoding.encode(sample).0;
         let mut pieces: Vec<_> = lines

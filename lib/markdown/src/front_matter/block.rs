@@ -89,7 +89,8 @@ impl Changes {
 
     /// Also gives the values that are to result.
     fn against(&self, old: &Values) -> (Effective<'_>, Values) {
-        let (mut effective, mut wanted) = (Effective::default(), old.clone());
+        let mut effective = Effective::default();
+        let mut wanted = old.clone();
         for (key, value) in &self.updates {
             match wanted.insert(key.clone(), value.clone()) {
                 None => effective.added.push((key, value)),
@@ -106,18 +107,22 @@ impl Changes {
 
 /// Whether a document with no front matter opens with a fence and a key all the same. A new block would hide that one.
 pub fn is_misplaced(document: &str) -> bool {
-    let mut lines = document.lines().map(|line| line.trim_start_matches('\u{feff}').trim()).filter(|it| !it.is_empty());
+    let mut lines =
+        document.lines().map(|line| line.trim_start_matches('\u{feff}').trim()).filter(|line| !line.is_empty());
     let separator = match lines.next() {
         Some("---") => ':',
         Some("+++") => '=',
         _ => return false,
     };
     let key = lines.next().and_then(|line| line.split_once(separator)).map(|(key, _)| key.trim_end());
-    key.is_some_and(|key| !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-.".contains(it)))
+    key.is_some_and(|key| {
+        !key.is_empty() && key.chars().all(|character| character.is_alphanumeric() || "_-.".contains(character))
+    })
 }
 
 fn edit(text: &Text, place: &FrontMatter, old: &Values, changes: &Effective<'_>) -> Result<Vec<Splice>, Error> {
-    let (source, base) = (&text.as_str()[place.content()], place.content().start);
+    let source = &text.as_str()[place.content()];
+    let base = place.content().start;
     let mut splices = match place.format() {
         Format::Yaml => yaml::edit(source, old, changes)?,
         Format::Toml => toml::edit(source, changes)?,
@@ -130,5 +135,8 @@ fn edit(text: &Text, place: &FrontMatter, old: &Values, changes: &Effective<'_>)
     if Splice::apply(source, &splices).trim().is_empty() && FrontMatter::find(&text.as_str()[place.end()..]).is_none() {
         return Ok(vec![text.replace_lines(place.lines(), &[])]);
     }
-    Ok(splices.into_iter().map(|it| Splice::new(base + it.range.start..base + it.range.end, it.text)).collect())
+    Ok(splices
+        .into_iter()
+        .map(|splice| Splice::new(base + splice.range.start..base + splice.range.end, splice.text))
+        .collect())
 }

@@ -41,7 +41,8 @@ fn value(item: ::toml::Value, depth: usize) -> Option<Value> {
 pub(super) fn edit(source: &str, changes: &Effective<'_>) -> Result<Vec<Splice>, Error> {
     let document = Document::parse(source).map_err(|_| Error::EntangledFrontMatter)?;
     let find = |key: &str| document.get_key_value(key).ok_or(Error::EntangledFrontMatter);
-    let (mut splices, mut added) = (Vec::new(), String::new());
+    let mut splices = Vec::new();
+    let mut added = String::new();
     for &key in &changes.removed {
         splices.extend(lines_of(source, find(key)?).into_iter().map(|lines| Splice::new(lines, "")));
     }
@@ -53,7 +54,7 @@ pub(super) fn edit(source: &str, changes: &Effective<'_>) -> Result<Vec<Splice>,
         }
         // A table with a header stays one, in the same place. Anything else becomes a plain key.
         let mut section = match new.as_object().filter(|_| has_header(old.1)) {
-            Some(entries) => format!("[{}]\n{}", name(key), lines(entries.iter().map(|(key, it)| (&**key, it)))?),
+            Some(entries) => format!("[{}]\n{}", name(key), lines(entries.iter().map(|(key, value)| (&**key, value)))?),
             None => lines([(key, new)]).map(|line| added.push_str(&line)).map(|()| String::new())?,
         };
         splices.extend(lines_of(source, old).into_iter().map(|lines| Splice::new(lines, std::mem::take(&mut section))));
@@ -82,7 +83,7 @@ fn lines_of(source: &str, (key, item): (&Key, &Item)) -> Vec<Range<usize>> {
         header
             .map(|span| whole(span.start..span.start))
             .into_iter()
-            .chain(entries.flat_map(|it| lines_of(source, it)))
+            .chain(entries.flat_map(|entry| lines_of(source, entry)))
             .collect()
     };
     let mut found = match item {
@@ -113,7 +114,7 @@ fn render(value: &Value, old: &str) -> Result<String, Error> {
         Value::Array(items) => {
             format!(
                 "[{}]",
-                join(items.iter().map(|it| render(it, old.trim_start_matches(['[', ' ', '\n']))).collect())?
+                join(items.iter().map(|value| render(value, old.trim_start_matches(['[', ' ', '\n']))).collect())?
             )
         }
         Value::Object(entries) if !entries.is_empty() => {

@@ -47,7 +47,8 @@ pub(super) fn edit(source: &str, old: &Values, changes: &Effective<'_>) -> Resul
 
 /// The lines that follow an entry stay, but must not become text of a block scalar that comes before it.
 fn remove(source: &str, entry: &Entry) -> Splice {
-    let (before, filler) = (&source[entry.previous..entry.lines.start], &source[entry.filler.clone()]);
+    let before = &source[entry.previous..entry.lines.start];
+    let filler = &source[entry.filler.clone()];
     if filler.is_empty() || read::value(before).ok() == read::value(&format!("{before}{filler}")).ok() {
         return Splice::new(entry.lines.clone(), "");
     }
@@ -58,7 +59,8 @@ fn remove(source: &str, entry: &Entry) -> Splice {
 
 /// Keeps the key, the comment on its line, and the value's style as far as the new value allows.
 fn update(source: &str, entry: &Entry, old: &Value, new: &Value) -> [Splice; 2] {
-    let (inline, below) = (&source[entry.inline.clone()], &source[entry.below.clone()]);
+    let inline = &source[entry.inline.clone()];
+    let below = &source[entry.below.clone()];
     if render::is_block(new) && !inline.starts_with(['[', '{']) {
         let first = below.lines().find(|line| !entry::is_filler(line));
         let is_flow = first.is_some_and(|line| line.trim_ascii_start().starts_with(['[', '{']));

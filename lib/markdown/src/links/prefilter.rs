@@ -20,7 +20,8 @@ impl Prefilter {
     pub(super) fn new<'a>(site: &'a Site<'_>, files: impl IntoIterator<Item = &'a str>) -> Self {
         let paths: Vec<_> = files.into_iter().chain(site.symlinks().iter().map(String::as_str)).collect();
         // A link reaches a front page without its name.
-        let words: Option<Vec<_>> = paths.iter().map(|it| (!is_front_page(it)).then(|| longest_word(it))).collect();
+        let words: Option<Vec<_>> =
+            paths.iter().map(|path| (!is_front_page(path)).then(|| longest_word(path))).collect();
         let names = words.and_then(|words| Regex::new(&format!("(?i){}|{ESCAPED_LETTER}", words.join("|"))).ok());
         Self { names, anchors: None }
     }

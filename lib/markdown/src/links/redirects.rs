@@ -26,16 +26,17 @@ struct Changes {
 impl Redirects {
     /// Follows the anchors of a document, given the document and the line that each of its lines has become.
     pub(crate) fn trace<'a>(&mut self, old: &Page, place_of: impl Fn(usize) -> (&'a Page, usize)) {
-        let (mut changed, mut kept) = (HashMap::new(), HashSet::new());
+        let mut changed = HashMap::new();
+        let mut kept = HashSet::new();
         for anchor in old.links().anchors().filter(|anchor| !anchor.name.is_empty()) {
             let (new, line) = place_of(anchor.line);
-            let itself = new.links().anchor(&anchor.name).filter(|it| !anchor.is_heading && it.line == line);
+            let itself = new.links().anchor(&anchor.name).filter(|same| !anchor.is_heading && same.line == line);
             let heading_line = new.outline().heading_named_at(line).map_or(line, |heading| heading.lines().start);
-            let now = itself.or_else(|| new.links().heading_anchor(heading_line)).filter(|it| !it.name.is_empty());
-            if new.path == old.path && now.is_some_and(|it| it.name == anchor.name) {
+            let now = itself.or_else(|| new.links().heading_anchor(heading_line)).filter(|now| !now.name.is_empty());
+            if new.path == old.path && now.is_some_and(|now| now.name == anchor.name) {
                 kept.insert(anchor.name.clone());
             } else {
-                changed.insert(anchor.name.clone(), now.map(|it| (new.path.clone(), it.name.clone())));
+                changed.insert(anchor.name.clone(), now.map(|now| (new.path.clone(), now.name.clone())));
             }
         }
         if !changed.is_empty() {
@@ -55,23 +56,24 @@ impl Redirects {
 
     /// Whether a URL would concern some file, wherever it leads.
     pub(super) fn name(&self, url: &Url<'_>) -> bool {
-        self.0.iter().any(|it| self.concern(&it.file, url))
+        self.0.iter().any(|changes| self.concern(&changes.file, url))
     }
 
     /// Whether a URL names a changed anchor of a file, if perhaps in another letter case.
     pub(super) fn concern(&self, file: &str, url: &Url<'_>) -> bool {
-        let is_changed =
-            |(it, name): (&Changes, &str)| it.in_lower_case.contains(&name.to_lowercase()) && !it.kept.contains(name);
+        let is_changed = |(changes, name): (&Changes, &str)| {
+            changes.in_lower_case.contains(&name.to_lowercase()) && !changes.kept.contains(name)
+        };
         self.of(file).zip(url.anchor().as_deref()).is_some_and(is_changed)
     }
 
     /// Passes every other document that may link to a changed anchor.
     pub fn prefilter(&self, site: &Site<'_>) -> Prefilter {
-        let names = self.0.iter().flat_map(|it| it.changed.keys().map(String::as_str));
+        let names = self.0.iter().flat_map(|changes| changes.changed.keys().map(String::as_str));
         Prefilter::new(site, self.0.iter().map(|changes| &*changes.file)).with_anchors(names)
     }
 
     fn of(&self, file: &str) -> Option<&Changes> {
-        self.0.iter().find(|it| *it.file == *file)
+        self.0.iter().find(|changes| *changes.file == *file)
     }
 }

@@ -66,8 +66,9 @@ pub fn repair(site: &Site<'_>, redirects: &Redirects, edited: Edited, source: &s
         line: target.line + 1,
         target: shortened(&target.url),
     };
-    let from = |target: &Target| if arrived.iter().any(|it| it.contains(&target.line)) { source } else { here };
-    let (mut changes, mut unresolved) = (Vec::new(), Vec::new());
+    let from = |target: &Target| if arrived.iter().any(|range| range.contains(&target.line)) { source } else { here };
+    let mut changes = Vec::new();
+    let mut unresolved = Vec::new();
     for (index, target) in targets.iter().enumerate() {
         match judge(site, redirects, target, from(target), here) {
             Verdict::Sound => {}
@@ -81,7 +82,8 @@ pub fn repair(site: &Site<'_>, redirects: &Redirects, edited: Edited, source: &s
     unresolved.sort_by_key(|found| found.line);
     let Some(&(first, _)) = changes.first() else { return Ok(Repaired { page, links_updated: 0, unresolved }) };
 
-    let (text, spans) = (page.text.as_str(), page.locate_links());
+    let text = page.text.as_str();
+    let spans = page.locate_links();
     let mut wanted: Vec<&str> = targets.iter().map(|target| &*target.url).collect();
     let mut splices = Vec::new();
     for (index, url) in &changes {
@@ -106,7 +108,7 @@ fn judge(site: &Site<'_>, redirects: &Redirects, target: &Target, from: &str, he
         return Verdict::Sound;
     }
     let is_suspect =
-        || redirects.name(&url) && site.guess(from, &url).iter().any(|it| redirects.concern(&it.path, &url));
+        || redirects.name(&url) && site.guess(from, &url).iter().any(|entry| redirects.concern(&entry.path, &url));
     let Resolution::Found(file, style) = site.follow(from, &url) else {
         return if is_displaced || is_suspect() { Verdict::Uncertain } else { Verdict::Sound };
     };

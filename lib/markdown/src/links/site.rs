@@ -54,7 +54,8 @@ impl<'a> Site<'a> {
     pub fn new(files: impl Files + 'a, documents: Vec<String>, symlinks: Vec<String>) -> Self {
         let mut routes: HashMap<_, Vec<_>> = HashMap::new();
         for (index, path) in documents.iter().enumerate() {
-            let (long, short) = (without_extension(path), route_of(path));
+            let long = without_extension(path);
+            let short = route_of(path);
             for route in std::iter::once(long).chain((short != long).then_some(short)) {
                 routes.entry(last_name(route).to_lowercase()).or_default().push((route.to_owned(), index));
             }
@@ -88,7 +89,7 @@ impl<'a> Site<'a> {
         let written = url.decoded_path();
         let path = written.strip_prefix("@site").filter(|rest| rest.starts_with('/')).unwrap_or(&written);
         let has_page_extension =
-            |bare: &&str| PAGE_EXTENSIONS.iter().any(|it| path[bare.len()..].eq_ignore_ascii_case(it));
+            |bare: &&str| PAGE_EXTENSIONS.iter().any(|extension| path[bare.len()..].eq_ignore_ascii_case(extension));
         let bare = Some(without_extension(path)).filter(has_page_extension).unwrap_or(path);
         let folder = if last_name(bare) == "index" { &bare[..bare.len() - "index".len()] } else { bare };
         let readme = [folder, if folder.is_empty() { "" } else { "/" }, "README"].concat();
@@ -98,7 +99,8 @@ impl<'a> Site<'a> {
             Resolution::Ambiguous(files) => Some(files),
             _ => None,
         };
-        let loosely = |path: &str| Some(without_dots(path)).filter(|it| !it.is_empty()).and_then(|it| documents(&it));
+        let loosely =
+            |path: &str| Some(without_dots(path)).filter(|plain| !plain.is_empty()).and_then(|plain| documents(&plain));
         let found = [&*written, bare, &readme].into_iter().find_map(documents);
         found.or_else(|| [bare, &readme].into_iter().find_map(loosely)).unwrap_or_default()
     }
@@ -110,7 +112,8 @@ impl<'a> Site<'a> {
         let relative = |base: &str| if path.starts_with('/') { None } else { join(base, path) };
         let rooted = if path.split('/').next().is_some_and(is_dots) { None } else { join("", path) };
 
-        let (mut folder, nearby) = (None, relative(folder_of(from)));
+        let mut folder = None;
+        let nearby = relative(folder_of(from));
         for (place, style) in [(&nearby, Style::Relative), (&rooted, Style::Root)] {
             let Some(place) = place else { continue };
             match self.files.look_up(place) {
@@ -176,11 +179,14 @@ impl<'a> Site<'a> {
 
     fn exactly(&self, route: &str, ignores_case: bool, style: Style) -> Option<Resolution> {
         let is_same = |it: &str| if ignores_case { it.to_lowercase() == route.to_lowercase() } else { it == route };
-        self.resolution(self.named_like(route).filter(|(it, _)| is_same(it)).map(|&(_, index)| (index, style.clone())))
+        self.resolution(
+            self.named_like(route).filter(|(known, _)| is_same(known)).map(|&(_, index)| (index, style.clone())),
+        )
     }
 
     fn ending_in(&self, end: &str, ignores_case: bool) -> Option<Resolution> {
-        let (depth, lower) = (end.split('/').count(), end.to_lowercase());
+        let depth = end.split('/').count();
+        let lower = end.to_lowercase();
         self.resolution(self.named_like(end).filter(|_| !end.is_empty()).filter_map(|(route, index)| {
             let (base, rest) = route.split_at(route.rmatch_indices('/').nth(depth - 1).map_or(0, |(at, _)| at + 1));
             let matches = if ignores_case { rest.to_lowercase() == lower } else { rest == end };

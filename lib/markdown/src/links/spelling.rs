@@ -40,8 +40,9 @@ impl Site<'_> {
             }
         };
         let is_lower = ignores_case && old.decoded_path().to_lowercase() == old.decoded_path();
-        let spellings =
-            spellings.into_iter().flat_map(|it| is_lower.then(|| it.to_lowercase()).into_iter().chain([it]));
+        let spellings = spellings
+            .into_iter()
+            .flat_map(|spelling| is_lower.then(|| spelling.to_lowercase()).into_iter().chain([spelling]));
         let spellings = spellings.chain([format!("/{to}")]).map(|path| old.encode_like(&path));
         spellings.into_iter().find(|path| !path.is_empty() && follow(path).is(to))
     }

@@ -51,7 +51,9 @@ impl<'a> Url<'a> {
     }
 
     pub(super) fn anchor(&self) -> Option<Cow<'a, str>> {
-        self.fragment.filter(|it| !it.is_empty()).map(|it| percent_decode_str(it).decode_utf8_lossy())
+        self.fragment
+            .filter(|fragment| !fragment.is_empty())
+            .map(|fragment| percent_decode_str(fragment).decode_utf8_lossy())
     }
 
     /// Encodes a new path or anchor so that it is safe anywhere in Markdown. Spaces and letters beyond ASCII are

@@ -84,7 +84,7 @@ fn check_moved(document: &Document, revised: &Document, changed: Range<usize>, g
     for heading in old.headings().iter().filter(|heading| !changed.contains(&heading.lines().start)) {
         let line = moved(heading.lines().start);
         let found = new.headings_in(line..line + 1).first();
-        if found.is_none_or(|it| (it.level(), it.source()) != (heading.level(), heading.source())) {
+        if found.is_none_or(|kept| (kept.level(), kept.source()) != (heading.level(), heading.source())) {
             let what = format!("the heading {:?}", heading.text());
             return Err(Error::Collateral { what, line: heading.lines().start + 1 });
         }

@@ -14,13 +14,18 @@ use crate::error::Error;
 /// document uses, or one that an earlier definition would override.
 pub(super) fn check(document: &Document, replaced: Range<usize>, content: &[&str]) -> Result<(), Error> {
     let Some((given, _)) = parse(content) else { return Ok(()) };
-    let (links, lines) = (document.links(), document.text.as_str().split('\n').collect::<Vec<_>>());
-    let (old, new) = (by_label(links.definitions().iter()), by_label(given.definitions().iter()));
+    let links = document.links();
+    let lines = document.text.as_str().split('\n').collect::<Vec<_>>();
+    let old = by_label(links.definitions().iter());
+    let new = by_label(given.definitions().iter());
     // What a redefined footnote cited goes with it.
     let redefined = new.keys().filter_map(|label| old.get(label));
-    let going: HashSet<_> = redefined.flat_map(|it| it.lines.clone()).collect();
-    let staying = links.references().iter().filter(|it| !replaced.contains(&it.line) && !going.contains(&it.line));
-    let used: HashSet<_> = staying.map(|it| &it.label).collect();
+    let going: HashSet<_> = redefined.flat_map(|definition| definition.lines.clone()).collect();
+    let staying = links
+        .references()
+        .iter()
+        .filter(|reference| !replaced.contains(&reference.line) && !going.contains(&reference.line));
+    let used: HashSet<_> = staying.map(|reference| &reference.label).collect();
     let clashes = new.iter().filter_map(|(label, new)| {
         let old = old.get(label).filter(|old| !replaced.contains(&old.lines.start))?;
         let matters = used.contains(label) || old.lines.start < replaced.start;
@@ -37,9 +42,12 @@ pub(super) fn check(document: &Document, replaced: Range<usize>, content: &[&str
 /// splices that update them where they are.
 pub(super) fn in_place<'a>(document: &Document, content: &[&'a str]) -> (Vec<&'a str>, Vec<Splice>) {
     let Some((given, own)) = parse(content) else { return (content.to_vec(), Vec::new()) };
-    let (text, closing) = (&document.text, document.outline().closing_definitions());
+    let text = &document.text;
+    let closing = document.outline().closing_definitions();
     let mut known = by_label(outermost(document.links(), closing));
-    let (mut kept, mut done, mut splices) = (Vec::new(), 0, Vec::new());
+    let mut kept = Vec::new();
+    let mut done = 0;
+    let mut splices = Vec::new();
     for new in outermost(&given, own) {
         let Some(old) = known.remove(&new.label) else { continue };
         let old = old.lines.start..end_of_text(text, old.lines.clone());
@@ -72,10 +80,10 @@ fn by_label<'a>(definitions: impl Iterator<Item = &'a Definition>) -> HashMap<&'
 
 /// The definitions within some lines, apart from those inside a footnote.
 fn outermost(links: &Links, mut lines: Range<usize>) -> impl Iterator<Item = &Definition> {
-    links.definitions().iter().filter(move |it| {
-        let is_next = lines.contains(&it.lines.start);
+    links.definitions().iter().filter(move |definition| {
+        let is_next = lines.contains(&definition.lines.start);
         if is_next {
-            lines.start = it.lines.end;
+            lines.start = definition.lines.end;
         }
         is_next
     })

@@ -63,7 +63,7 @@ pub fn relocate(
         false => it.level(),
     };
     let mut redirects = Redirects::default();
-    revision::check(source, source, place_of, level_of, |it| carried.clash_of(it, &section))?;
+    revision::check(source, source, place_of, level_of, |reference| carried.clash_of(reference, &section))?;
     redirects.trace(source, place_of);
     if let Some(other) = other {
         let place_there = |line| revisions[last].place_of(line);
@@ -71,7 +71,9 @@ pub fn relocate(
         redirects.trace(other, place_there);
 
         let arrived = |line: usize| landed.contains(&line) || copies.contains(&line);
-        let (new, ours, theirs) = (revisions[last].document(), carried.labels(), labels_of(other));
+        let new = revisions[last].document();
+        let ours = carried.labels();
+        let theirs = labels_of(other);
         revision::check_plain(new, arrived, &ours, (source, place_of))?;
         revision::check_plain(new, |line| !arrived(line), &theirs, (other, place_there))?;
     }

@@ -41,10 +41,10 @@ fn retitle(old: &Page, heading: &Heading, source: &str) -> Result<Page, Error> {
         let lines: Vec<_> = form.iter().map(String::as_str).collect();
         let new = old.edit(vec![old.text.replace_lines(heading.lines(), &lines)])?.revised;
         let wanted = old.outline().headings().iter();
-        let wanted = wanted.map(|it| (it.level(), if it == heading { source } else { it.source() }));
+        let wanted = wanted.map(|other| (other.level(), if other == heading { source } else { other.source() }));
         let outline = new.outline_with_links();
-        if outline.headings().iter().map(|it| (it.level(), it.source())).eq(wanted)
-            && outline.section_at(heading.lines().start).is_some_and(|it| it.line() == heading.line())
+        if outline.headings().iter().map(|other| (other.level(), other.source())).eq(wanted)
+            && outline.section_at(heading.lines().start).is_some_and(|found| found.line() == heading.line())
         {
             return Ok(new);
         }
@@ -64,7 +64,7 @@ fn new_source(heading: &Heading, given: &str) -> Result<String, Error> {
     if has_marks && marks != usize::from(heading.level()) {
         return Err(Error::Argument("a rename keeps the level; leave out the #s, or change it with md_move_section"));
     }
-    let has_id = Outline::parse(&format!("# {title}")).headings().iter().any(|it| !it.id_suffix().is_empty());
+    let has_id = Outline::parse(&format!("# {title}")).headings().iter().any(|parsed| !parsed.id_suffix().is_empty());
     let (rest, id) = heading.source().split_at(heading.source().len() - heading.id_suffix().len());
     let kept = HTML_ANCHORS.captures(rest).filter(|_| !title.contains("<a "));
     let [before, after] = kept.map_or(["", ""], |found| found.extract().1);
@@ -73,7 +73,8 @@ fn new_source(heading: &Heading, given: &str) -> Result<String, Error> {
 
 /// A heading's lines with another source, and with its indent, closing `#`s or underline as they are.
 fn in_place(text: &Text, heading: &Heading, source: &str) -> Vec<String> {
-    let (lines, first) = (heading.lines(), text.line(heading.lines().start));
+    let lines = heading.lines();
+    let first = text.line(heading.lines().start);
     if lines.len() > 1 {
         let indent = &first[..first.len() - first.trim_start().len()];
         return vec![[indent, source].concat(), text.line(lines.end - 1).to_owned()];

@@ -86,7 +86,8 @@ fn insert(page: &Page, upsert: Upsert<'_>, content: &[&str]) -> Result<(Upserted
 
 /// Drops a heading at the start of some content if it repeats the section's `title`, unless it `is_meant`.
 fn without_heading<'a>(content: &'a [&'a str], title: &str, is_meant: impl Fn(&Heading) -> bool) -> &'a [&'a str] {
-    let [start, own] = [content[..content.len().min(2)].join("\n"), format!("# {title}")].map(|it| Outline::parse(&it));
+    let [start, own] =
+        [content[..content.len().min(2)].join("\n"), format!("# {title}")].map(|source| Outline::parse(&source));
     let is_repeat = |first: &Heading| {
         let mut names = [title].into_iter().chain(own.headings().iter().map(Heading::text));
         names.any(|name| start.resolve(name).is_ok_and(|found| found == first)) && !is_meant(first)

@@ -20,7 +20,8 @@ impl Links {
     pub fn locate(&self, text: &str) -> Vec<Option<Range<usize>>> {
         let front_matter = FrontMatter::find(text);
         let body = front_matter.as_ref().map_or(0, FrontMatter::end);
-        let (mut marked, mut copied) = (String::with_capacity(text.len()), 0);
+        let mut marked = String::with_capacity(text.len());
+        let mut copied = 0;
         for start in memchr::memchr_iter(b']', text.as_bytes()).filter_map(|bracket| target_after(text, bracket)) {
             if start > copied.max(body) {
                 let _ = write!(marked, "{}{MARK}{start}{MARK}", &text[copied..start]);
@@ -72,7 +73,8 @@ impl Definition {
 
 /// Where a target would start, if this bracket closed a link's text or a definition's label.
 fn target_after(text: &str, bracket: usize) -> Option<usize> {
-    let (before, after) = (&text[..bracket], text[bracket + 1..].strip_prefix(['(', ':'])?);
+    let before = &text[..bracket];
+    let after = text[bracket + 1..].strip_prefix(['(', ':'])?;
     let is_escaped = before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
     let label = before.rfind(['[', ']', '\n']).map_or("", |start| &before[start..]);
     if is_escaped || label.starts_with("[^") && text[bracket..].starts_with("]:") {
@@ -92,8 +94,10 @@ fn target_after(text: &str, bracket: usize) -> Option<usize> {
 }
 
 fn target_at(text: &str, start: usize) -> Option<Range<usize>> {
-    let (is_bracketed, rest) = (text.get(..start)?.ends_with('<'), &text.as_bytes()[start..]);
-    let (mut length, mut depth) = (0, 0_u32);
+    let is_bracketed = text.get(..start)?.ends_with('<');
+    let rest = &text.as_bytes()[start..];
+    let mut length = 0;
+    let mut depth = 0_u32;
     while let Some(&byte) = rest.get(length) {
         match byte {
             b'\\' if rest.get(length + 1).is_some_and(u8::is_ascii_punctuation) => length += 1,

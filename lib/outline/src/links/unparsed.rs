@@ -44,7 +44,8 @@ fn within(source: &str, (offset, depth): (usize, usize), found: &mut Vec<Target>
     if depth == MAX_DEPTH {
         return;
     }
-    let (arena, lines) = (Arena::new(), source.lines().map(str::trim_start).collect::<Vec<_>>());
+    let arena = Arena::new();
+    let lines = source.lines().map(str::trim_start).collect::<Vec<_>>();
     for node in syntax::parse(&arena, &lines.join("\n"), None).descendants() {
         let line = offset + syntax::lines_of(node).start;
         found.extend(url_of(&node.data().value).map(|url| Target { url: url.to_owned(), line }));
@@ -63,5 +64,7 @@ fn is_in_container(node: Node<'_>, lines: &[&str]) -> bool {
         ["!!!", "???", "=== ", ":", "{{"].iter().any(|mark| line.starts_with(mark))
             || line.strip_prefix('<').is_some_and(|tag| !tag.starts_with('!'))
     };
-    node.previous_sibling().and_then(|above| lines.get(syntax::lines_of(above))).is_some_and(|it| it.iter().any(opens))
+    node.previous_sibling()
+        .and_then(|above| lines.get(syntax::lines_of(above)))
+        .is_some_and(|above| above.iter().any(opens))
 }

@@ -42,7 +42,8 @@ fn resource(name: &'static str) -> Resource {
         KeyValue::new("service.version", env!("CARGO_PKG_VERSION")),
         KeyValue::new("service.instance.id", uuid::Uuid::new_v4().to_string()),
     ];
-    let builder = Resource::builder().with_attributes(defaults.into_iter().filter(|it| given.get(&it.key).is_none()));
+    let builder = Resource::builder()
+        .with_attributes(defaults.into_iter().filter(|attribute| given.get(&attribute.key).is_none()));
     (if named { builder } else { builder.with_service_name(name) }).build()
 }
 

@@ -13,7 +13,9 @@ pub(super) fn layer(format: LogFormat) -> anyhow::Result<impl Layer<Registry>> {
     let wanted = EnvFilter::try_new(directives.as_deref().unwrap_or(DEFAULT_FILTER)).context("RUST_LOG")?;
     // Below warnings, libraries log whole requests and URLs, so RUST_LOG cannot turn those on.
     // rmcp's warnings and errors are all the client's doing, such as a disconnect, and quote what it sent.
-    let harmless = filter_fn(|it| is_own(it) || (*it.level() <= Level::WARN && !it.target().starts_with("rmcp")));
+    let harmless = filter_fn(|metadata| {
+        is_own(metadata) || (*metadata.level() <= Level::WARN && !metadata.target().starts_with("rmcp"))
+    });
     // A span with a trace ID is kept at any level, so that each line logged within it shows the ID.
     let traced = filter_fn(|metadata| is_own_span(metadata) && metadata.fields().field("trace_id").is_some());
 

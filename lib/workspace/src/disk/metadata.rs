@@ -99,7 +99,8 @@ impl From<Stat> for Metadata {
 }
 
 fn time(seconds: i64, nanoseconds: u64) -> SystemTime {
-    let (epoch, distance) = (SystemTime::UNIX_EPOCH, Duration::from_secs(seconds.unsigned_abs()));
+    let epoch = SystemTime::UNIX_EPOCH;
+    let distance = Duration::from_secs(seconds.unsigned_abs());
     let whole = if seconds < 0 { epoch.checked_sub(distance) } else { epoch.checked_add(distance) };
     whole.and_then(|whole| whole.checked_add(Duration::from_nanos(nanoseconds))).unwrap_or(epoch)
 }

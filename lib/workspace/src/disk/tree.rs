@@ -39,7 +39,8 @@ impl Disk {
                     folders.push((source, target, metadata));
                 }
                 Kind::File => {
-                    let (mut original, mut copy) = (self.open(&source)?.0, self.create(&target, 0o600)?);
+                    let mut original = self.open(&source)?.0;
+                    let mut copy = self.create(&target, 0o600)?;
                     io::copy(&mut original, &mut copy)?;
                     // Not every user may give a file away, and not every file system has ACLs.
                     let _ = copy_attributes((&original, &metadata), (&copy, &Metadata::of(&copy)?));
@@ -86,7 +87,7 @@ impl Disk {
                 let host = self.host.join(top.as_path());
                 std::fs::remove_dir_all(&host).or_else(|_| {
                     // A read-only folder cannot be emptied.
-                    for folder in self.walk_dir(top).into_iter().flatten().filter(|it| it.file_type().is_dir()) {
+                    for folder in self.walk_dir(top).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
                         let _ = std::fs::set_permissions(folder.path(), Permissions::from_mode(0o700));
                     }
                     unless(&[io::ErrorKind::NotFound], std::fs::remove_dir_all(&host))

@@ -48,7 +48,8 @@ impl<'a> Journal<'a> {
         let entries = if self.check_format()? { self.disk.list(&state("")).unwrap_or_default() } else { Vec::new() };
         let has = |wanted| entries.iter().any(|(name, _)| name == wanted);
         // A full disk can have left the ledger empty.
-        let has_ledger = || self.disk.stat(&state(LEDGER)).is_ok_and(|it| it.is_some_and(|ledger| ledger.len > 0));
+        let has_ledger =
+            || self.disk.stat(&state(LEDGER)).is_ok_and(|found| found.is_some_and(|ledger| ledger.len > 0));
         if [".gitignore", PENDING, HISTORY, TRASH].into_iter().all(has) && has_ledger() {
             return Ok(());
         }
@@ -105,7 +106,11 @@ impl<'a> Journal<'a> {
     pub(crate) fn is_changing(self, paths: &[&RelPath]) -> bool {
         let read = |slot: &RelPath| self.disk.open(&slot.join("record")).and_then(|(file, _)| Record::read(file));
         self.folders_in(PENDING).iter().flat_map(read).any(|(record, _)| {
-            record.steps.iter().flat_map(Step::paths).any(|theirs| paths.iter().any(|it| it.below(theirs).is_some()))
+            record
+                .steps
+                .iter()
+                .flat_map(Step::paths)
+                .any(|theirs| paths.iter().any(|path| path.below(theirs).is_some()))
         })
     }
 

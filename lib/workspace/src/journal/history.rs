@@ -156,7 +156,8 @@ fn entry(number: u64) -> RelPath {
 fn load(file: &File) -> Option<Ledger> {
     let mut bytes = [0; LEDGER_BYTES];
     file.read_exact_at(&mut bytes, 0).ok()?;
-    unseal(&bytes).filter(|it: &Ledger| it.oldest.max(it.unkept) <= it.latest && it.latest < u32::MAX.into())
+    unseal(&bytes)
+        .filter(|ledger: &Ledger| ledger.oldest.max(ledger.unkept) <= ledger.latest && ledger.latest < u32::MAX.into())
 }
 
 fn store(file: &File, ledger: Ledger) -> io::Result<()> {

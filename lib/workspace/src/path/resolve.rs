@@ -84,7 +84,8 @@ impl Workspace {
                 return Ok(VisiblePath { protected: policy.protects(&path), has_secret_alias: false, path, kind });
             }
         }
-        let (mut path, mut kind) = (RelPath::root(), Some(Kind::Directory));
+        let mut path = RelPath::root();
+        let mut kind = Some(Kind::Directory);
         let mut protected = false;
         let mut aliases = Vec::new();
         while let Some(name) = pending.pop() {
@@ -115,7 +116,8 @@ impl Workspace {
 
             let target = self.disk.read_link(&path).reading(&path)?;
             (path, kind) = (if target.is_absolute() { RelPath::root() } else { folder }, Some(Kind::Directory));
-            let inside = if target.is_absolute() { self.split_host(&target).map(|it| it.1) } else { Some(&*target) };
+            let inside =
+                if target.is_absolute() { self.split_host(&target).map(|split| split.1) } else { Some(&*target) };
             pending.extend(names(inside.ok_or_else(|| Error::Outside(shown()))?));
         }
         let has_secret_alias = match kind {

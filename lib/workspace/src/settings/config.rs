@@ -105,7 +105,8 @@ mod tests {
     }
 
     fn set(before: &str, name: &str, value: &str) -> String {
-        let (text, (section, key)) = (Text::decode(before.into()).unwrap(), name.split_once('.').unwrap());
+        let text = Text::decode(before.into()).unwrap();
+        let (section, key) = name.split_once('.').unwrap();
         String::from_utf8(text.spliced(&[Ini::set(&text, section, key, value).unwrap()]).unwrap().into_bytes()).unwrap()
     }
 

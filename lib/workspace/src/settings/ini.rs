@@ -79,12 +79,15 @@ impl Ini {
         if value.contains(['\n', '\r']) {
             return Err(Error::Refused("a value must be one line".to_owned()));
         }
-        let (ini, value) = (Self::parse(text), value.trim());
+        let ini = Self::parse(text);
+        let value = value.trim();
         if let Some(Pair { index, value: old, .. }) = ini.find(section, key) {
             let end = text.offset_of(index) + text.line(index).trim_end().len();
             return Ok(Splice::new(end - old.len()..end, value));
         }
-        let (header, pair, end) = (format!("[{section}]"), format!("{key}={value}"), text.line_count());
+        let header = format!("[{section}]");
+        let pair = format!("{key}={value}");
+        let end = text.line_count();
         Ok(match ini.within(section).next_back() {
             Some(last) => text.replace_lines(last.index + 1..last.index + 1, &[&pair]),
             None if end == 0 || text.line(end - 1).trim().is_empty() => text.replace_lines(end..end, &[&header, &pair]),

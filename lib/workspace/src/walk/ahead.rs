@@ -29,11 +29,14 @@ impl Walk<'_> {
     pub(super) fn read_ahead(&mut self) {
         let is_due = |folder: &&mut Folder| folder.pending.last().is_some_and(Pending::needs_listing);
         let Some(folder) = self.open.last_mut().filter(is_due) else { return };
-        let (depth, mut pending, found) = (folder.depth + 1, std::mem::take(&mut folder.pending), AtomicUsize::new(0));
+        let depth = folder.depth + 1;
+        let mut pending = std::mem::take(&mut folder.pending);
+        let found = AtomicUsize::new(0);
         let next: Vec<_> = pending.iter_mut().rev().take(STARTS).filter(|entry| entry.needs_listing()).collect();
         if next.len() > 1 {
-            next.into_par_iter()
-                .for_each(|it| it.listing = Some(self.list_below(&it.path, depth..depth + LEVELS, &[], &found)));
+            next.into_par_iter().for_each(|child| {
+                child.listing = Some(self.list_below(&child.path, depth..depth + LEVELS, &[], &found))
+            });
         }
         if let Some(folder) = self.open.last_mut() {
             folder.pending = pending;

@@ -73,7 +73,8 @@ impl Scope {
             return Err(invalid(&"\"..\" cannot be matched; start from the folder that you mean"));
         }
         let mut builder = GlobBuilder::new(pattern);
-        let built = builder.literal_separator(true).empty_alternates(true).build().and_then(|it| GlobSet::new([it]));
+        let built =
+            builder.literal_separator(true).empty_alternates(true).build().and_then(|glob| GlobSet::new([glob]));
         Ok(Self(Shape::Below {
             folder,
             glob: Some(built.map_err(|error| invalid(error.kind()))?),

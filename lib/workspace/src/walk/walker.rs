@@ -58,8 +58,10 @@ impl Workspace {
     /// Walks a scope. `.git` and what a `.gitignore` names are skipped, unless `include_ignored` is set or the
     /// scope starts inside them. The walk ends early if the call is cancelled.
     pub fn walk(&self, scope: Scope, include_ignored: bool) -> Walk<'_> {
-        let (first, start) = (scope.itself(), scope.folder().map(|folder| folder.path.clone()));
-        let (open, unreadable) = (Vec::new(), Skipped::default());
+        let first = scope.itself();
+        let start = scope.folder().map(|folder| folder.path.clone());
+        let open = Vec::new();
+        let unreadable = Skipped::default();
         let mut walk =
             Walk { workspace: self, scope, include_ignored, first, open, skipped_ignored: false, unreadable };
         if let Some(start) = start {
@@ -129,7 +131,8 @@ impl Walk<'_> {
             .chain(inner.iter().copied())
             .rev()
             .filter_map(|(folder, rules)| Some(rules.matched(path.after(folder)?, kind == Kind::Directory)));
-        !self.include_ignored && verdicts.into_iter().find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+        !self.include_ignored
+            && verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     }
 
     pub(super) fn rules_in(&self, folder: &RelPath) -> Option<Gitignore> {
@@ -164,7 +167,8 @@ impl Iterator for Walk<'_> {
         loop {
             self.read_ahead();
             let folder = self.open.last_mut()?;
-            let (depth, next) = (folder.depth, folder.pending.pop());
+            let depth = folder.depth;
+            let next = folder.pending.pop();
             let Some(Pending { path, kind, descend, listing }) = next else {
                 self.open.pop();
                 continue;

@@ -136,7 +136,8 @@ impl Run<'_> {
                 written.writing(path)?;
             }
         }
-        let (disk, mut synced) = (self.workspace.disk.batch(), HashSet::new());
+        let disk = self.workspace.disk.batch();
+        let mut synced = HashSet::new();
         for (index, step) in self.record.steps.iter().enumerate() {
             if self.in_place.binary_search(&index).is_ok() {
                 continue;

@@ -180,8 +180,10 @@ fn recovery_leaves_the_same_change_alone_if_somebody_else_made_it() {
 /// Has an editor save `a` at each point of a `call` in turn. Gives what the call said and what `a` then held.
 fn saves_during<T>(call: impl Fn(&Path) -> T) -> Vec<(T, String)> {
     let outcomes = (0..).map_while(|point| {
-        let (root, saved) = (prepared(Some("one")), Rc::new(Cell::new(false)));
-        let (file, flag) = (root.path().join("a"), Rc::clone(&saved));
+        let root = prepared(Some("one"));
+        let saved = Rc::new(Cell::new(false));
+        let file = root.path().join("a");
+        let flag = Rc::clone(&saved);
         enter(root.path());
         fault::arm(point, Fault::Interfere(Box::new(move || flag.set(fs::write(file, "typed").is_ok()))));
         let outcome = call(root.path());

@@ -8,7 +8,8 @@ impl Workspace {
     /// A path that a rollback would reach, though it is protected or the journal's own; or a hidden one that it
     /// would bring into view. Other hidden paths pass, since another program may hide less than this one.
     pub(super) fn forbidden_path(&self, slot: &Slot<'_>, record: &Record) -> Option<RelPath> {
-        let (policy, journal) = (&self.root.policy, RelPath::root().join(STATE));
+        let policy = &self.root.policy;
+        let journal = RelPath::root().join(STATE);
         let is_barred = |path: &RelPath| self.protects(path) || path.below(&journal).is_some();
         record.steps.iter().enumerate().find_map(|(index, step)| {
             step.paths().find(|path| is_barred(path)).cloned().or_else(|| match step {

@@ -80,8 +80,11 @@ impl<'a> Plan<'a> {
 
     /// Gives a file new bytes and, if `executable` is set, a new mode.
     pub(super) fn rewrite(&mut self, origin: &Origin, bytes: Bytes, executable: Option<bool>) -> Result<(), Error> {
-        let (path, old, new) = (&origin.path, origin.stamp, Stamp::of(&bytes));
-        let (old_mode, new_mode) = (origin.metadata.mode, with_executable(origin.metadata.mode, executable));
+        let path = &origin.path;
+        let old = origin.stamp;
+        let new = Stamp::of(&bytes);
+        let old_mode = origin.metadata.mode;
+        let new_mode = with_executable(origin.metadata.mode, executable);
         self.workspace.check_unprotected(path)?;
         if (new, new_mode) == (old, old_mode) {
             return Ok(());
@@ -135,7 +138,8 @@ impl<'a> Plan<'a> {
         if (path.kind.is_some() && !self.vacated.contains(&path.path)) || self.made.contains_key(&path.path) {
             return Err(Error::Exists(path.to_string()));
         }
-        let (mut existing, mut missing) = (RelPath::root(), Vec::new());
+        let mut existing = RelPath::root();
+        let mut missing = Vec::new();
         for folder in path.path.parent().lineage() {
             let on_disk = if self.vacated.contains(&folder) { None } else { self.workspace.kind_of(&folder)? };
             match (self.made.get(&folder).copied(), on_disk) {

@@ -28,7 +28,8 @@ impl Plan<'_> {
         let Some(entries) = self.survey(top, "removed")? else { return Ok(Removal::default()) };
         let policy = &self.workspace.root.policy;
         let mut removal = Removal::default();
-        let (mut staying, mut going) = (HashSet::new(), Vec::new());
+        let mut staying = HashSet::new();
+        let mut going = Vec::new();
         let mut spared: Option<&RelPath> = None;
         let mut first_secret = None;
         for (path, metadata) in &entries {
@@ -62,7 +63,8 @@ impl Plan<'_> {
 
         let limit = self.workspace.settings().history_bytes();
         if !permanent && limit > 0 && self.size > limit {
-            let (size, limit) = (self.size.div_ceil(1 << 20), limit >> 20);
+            let size = self.size.div_ceil(1 << 20);
+            let limit = limit >> 20;
             return Err(Error::Refused(format!(
                 "{top} takes {size} MiB, and undo holds {limit} (--undo-mb); set permanent to remove it for good"
             )));
@@ -158,7 +160,7 @@ impl Plan<'_> {
     /// A mount would move into the journal with the folder above it, and be emptied when that is.
     fn check_unmounted(&self, folder: &RelPath) -> Result<(), Error> {
         let disk = &self.workspace.disk;
-        if disk.open_folder(folder).and_then(|it| disk.is_mount_point(&it, &folder.parent())).reading(folder)? {
+        if disk.open_folder(folder).and_then(|opened| disk.is_mount_point(&opened, &folder.parent())).reading(folder)? {
             return Err(Error::Refused(format!("{folder} is a mount point; unmount it, or remove what is in it")));
         }
         Ok(())
@@ -178,7 +180,8 @@ impl Workspace {
     /// Stamps a tree by its names, its sizes and as much of its content as fits in memory. Times stay out, since
     /// they differ after an edit has been undone.
     pub(super) fn digest(&self, top: &RelPath) -> io::Result<Stamp> {
-        let (mut summary, mut budget) = (Vec::new(), MAX_FILE_BYTES);
+        let mut summary = Vec::new();
+        let mut budget = MAX_FILE_BYTES;
         for entry in self.disk.survey(top) {
             let (path, metadata) = entry?;
             summary.extend(path.as_bytes().get(top.as_bytes().len()..).unwrap_or_default());

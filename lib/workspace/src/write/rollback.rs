@@ -272,7 +272,8 @@ impl<'a> Rollback<'a> {
     }
 
     fn reverse(&mut self, index: usize, slot: &Slot<'_>, payload: &Payload, barrier: &mut Barrier) -> io::Result<()> {
-        let (workspace, disk) = (self.workspace, &self.workspace.disk);
+        let workspace = self.workspace;
+        let disk = &self.workspace.disk;
         match &self.record.steps[index] {
             Step::MakeFolder { path } => {
                 let harmless = [ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::DirectoryNotEmpty];
@@ -299,7 +300,8 @@ impl<'a> Rollback<'a> {
     }
 
     fn put_back(&mut self, index: usize, path: &'a RelPath, slot: &Slot<'_>, barrier: &mut Barrier) -> io::Result<()> {
-        let (disk, copy) = (&self.workspace.disk, self.record.partial_copy(index));
+        let disk = &self.workspace.disk;
+        let copy = self.record.partial_copy(index);
         for saved in [self.record.temporary(index), copy.clone(), slot.removed(index)] {
             if !disk.exists(&saved)? {
                 continue;

@@ -23,7 +23,9 @@ impl Disk {
         let (file, blank) = self.write_new(temporary, bytes, mode)?;
         if let Some(model) = &template.like {
             // Not every user may give a file away, and there is no old file here to write in place instead.
-            let _ = self.open(&model.path.path).and_then(|it| disk::copy_attributes((&it.0, &it.1), (&file, &blank)));
+            let _ = self
+                .open(&model.path.path)
+                .and_then(|opened| disk::copy_attributes((&opened.0, &opened.1), (&file, &blank)));
             disk::set_mode(&file, with_executable(model.metadata.mode, template.executable))?;
         }
         barrier.add_known(&file, blank.id)?;

@@ -58,13 +58,17 @@ impl Workspace {
     pub fn history(&self) -> Result<impl Iterator<Item = Entry>, Error> {
         let journal = Journal::new(&self.disk);
         journal.check_format()?;
-        Ok(journal.numbers().into_iter().filter_map(move |it| Some(self.describe(it, &journal.read_entry(it).ok()?))))
+        Ok(journal
+            .numbers()
+            .into_iter()
+            .filter_map(move |number| Some(self.describe(number, &journal.read_entry(number).ok()?))))
     }
 
     /// Reverts a change, or else the latest. An undo is not itself a change.
     pub fn undo(&self, number: Option<u64>) -> Result<Entry, Error> {
         self.check_writable()?;
-        let (journal, mut locks) = (Journal::new(&self.disk), Locks::default());
+        let journal = Journal::new(&self.disk);
+        let mut locks = Locks::default();
         locks.take_root(self)?;
         let (number, mut slot, record, _) = self.open_reversible(number)?;
         journal.prepare()?;
@@ -115,7 +119,8 @@ impl Workspace {
                 Step::Remove { .. } if self.is_secret(step.path()) => Reversal::Restore { path },
                 Step::Create { .. } => Reversal::Content { path, now: file_at(step.path())?, then: None },
                 Step::Replace { old, old_mode, new_mode, .. } => {
-                    let (now, bytes) = (file_at(step.path())?, payload.old_bytes(index, *old).reading(STATE)?);
+                    let now = file_at(step.path())?;
+                    let bytes = payload.old_bytes(index, *old).reading(STATE)?;
                     // A change that left the mode alone is undone without touching it.
                     let mode = now.as_ref().filter(|_| old_mode == new_mode).map_or(*old_mode, |now| now.mode);
                     Reversal::Content { path, now, then: Some(FileState { bytes, mode }) }
@@ -166,7 +171,7 @@ impl Workspace {
 
     fn check_unchanged(&self, number: u64, record: &Record) -> Result<(), Error> {
         let paths =
-            |wanted: fn(&Step) -> bool| record.steps.iter().filter(move |it| wanted(it)).map(Step::path).collect();
+            |wanted: fn(&Step) -> bool| record.steps.iter().filter(move |step| wanted(step)).map(Step::path).collect();
         let made: HashSet<_> = paths(|step| !matches!(step, Step::Remove { .. } | Step::Replace { .. }));
         let removed: HashSet<_> = paths(|step| matches!(step, Step::Remove { .. }));
         for step in &record.steps {
@@ -223,8 +228,8 @@ impl Workspace {
         // Whether a place will be free once the later steps are reversed.
         let will_be_free = |path: &RelPath| -> io::Result<bool> {
             let parent = path.parent();
-            let has_folder =
-                removed.contains(&parent) || self.disk.stat(&parent)?.is_some_and(|it| it.kind == Kind::Directory);
+            let has_folder = removed.contains(&parent)
+                || self.disk.stat(&parent)?.is_some_and(|found| found.kind == Kind::Directory);
             let is_ours = |entry: io::Result<(RelPath, _)>| entry.is_ok_and(|(path, _)| made.contains(&path));
             Ok(has_folder && (!self.disk.exists(path)? || self.disk.survey(path).all(is_ours)))
         };

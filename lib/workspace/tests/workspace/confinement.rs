@@ -9,7 +9,8 @@ use crate::sandbox::{Sandbox, Tools, assert_refused, stage_append};
 
 /// Tries a path with every call that takes one, and checks that nothing changes, inside the root or around it.
 fn each_call(sandbox: &Sandbox, path: &str) -> Vec<Result<(), Error>> {
-    let (workspace, before) = (sandbox.enter(), sandbox.tree_of(".."));
+    let workspace = sandbox.enter();
+    let before = sandbox.tree_of("..");
     let outcomes = [workspace.append(&[path], "x"), workspace.create(path, "x"), workspace.mv("a", path)];
     let outcomes = outcomes.into_iter().chain([workspace.mv(path, "moved"), workspace.rm(path)]);
     let outcomes = outcomes.map(|outcome| outcome.map(drop)).collect();
@@ -79,7 +80,8 @@ fn a_link_to_the_outside_can_be_removed_but_not_written_through() {
 fn a_link_swapped_in_after_resolving_leads_nowhere() {
     let sandbox = Sandbox::with(&["d/f", "../outside/f"]);
     let workspace = sandbox.enter();
-    let (path, mut swapped) = (workspace.resolve("d/f").unwrap(), false);
+    let path = workspace.resolve("d/f").unwrap();
+    let mut swapped = false;
     let outcome = workspace.change(|transaction| {
         stage_append(&workspace, transaction, "d/f", "x")?;
         if !std::mem::replace(&mut swapped, true) {
@@ -196,7 +198,8 @@ fn a_printed_path_resolves_again_whatever_its_bytes() {
     for name in [&b"caf\xE9"[..], b"two\nlines", br"back\x0Aslash", b" space "] {
         fs::write(sandbox.root.join(OsStr::from_bytes(name)), "x").unwrap();
     }
-    let (workspace, before) = (sandbox.enter(), sandbox.tree());
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
     for entry in workspace.list(&workspace.resolve("/").unwrap()).unwrap() {
         assert_eq!(workspace.resolve(entry.to_string()).unwrap(), entry);
         workspace.rm(&entry.to_string()).unwrap();

@@ -17,7 +17,7 @@ fn targets(writer: usize, round: usize) -> Vec<&'static str> {
 fn write(workspace: &Workspace, writer: usize, round: usize) {
     let targets = targets(writer, round);
     let targets: Vec<_> =
-        targets.into_iter().map(|it| if it == "linked" && writer < 4 { "twin" } else { it }).collect();
+        targets.into_iter().map(|target| if target == "linked" && writer < 4 { "twin" } else { target }).collect();
     workspace.append(&targets, &format!("{writer} {round}\n")).unwrap();
     // These take the whole root, and race to make one folder.
     if round.is_multiple_of(8) {
@@ -53,7 +53,7 @@ fn assert_nothing_lost(sandbox: &Sandbox) {
     while workspace.undo(None).is_ok() {}
     assert_eq!(
         (workspace.numbers(), FILES.map(|file| sandbox.text(file))),
-        (vec![], FILES.map(|it| format!("{it}\n")))
+        (vec![], FILES.map(|file| format!("{file}\n")))
     );
 }
 
@@ -83,7 +83,8 @@ fn eight_threads_lose_nothing_while_commands_start() {
     let sandbox = contested();
     let root = &sandbox.open().unwrap();
     std::thread::scope(|scope| {
-        let start = |writer| scope.spawn(move || (0..ROUNDS).for_each(|it| write(&root.enter().unwrap(), writer, it)));
+        let start =
+            |writer| scope.spawn(move || (0..ROUNDS).for_each(|round| write(&root.enter().unwrap(), writer, round)));
         let writers: Vec<_> = (0..WRITERS).map(start).collect();
         while !writers.iter().all(|writer| writer.is_finished()) {
             Command::new("true").status().unwrap();
@@ -97,7 +98,8 @@ fn no_reader_sees_a_file_half_written_in_place() {
     let sandbox = contested();
     let versions = [vec![b'x'; 1 << 20], vec![b'y'; 1 << 19]];
     sandbox.save("linked", &versions[1]);
-    let (root, done) = (sandbox.open().unwrap(), AtomicBool::new(false));
+    let root = sandbox.open().unwrap();
+    let done = AtomicBool::new(false);
     let read = |workspace: &Workspace, path| workspace.read(&workspace.resolve(path)?, u64::MAX);
     std::thread::scope(|scope| {
         scope.spawn(|| {

@@ -30,11 +30,13 @@ fn damaged(bytes: &[u8], way: usize) -> Option<Vec<u8>> {
 #[test]
 #[allow(clippy::print_stdout, reason = "shows how many cases there are")]
 fn damage_to_any_file_of_the_journal_never_reaches_the_tree() {
-    let (journal, mut cases) = (interrupted().tree_of(STATE), 0);
+    let journal = interrupted().tree_of(STATE);
+    let mut cases = 0;
     for (file, _) in journal.iter().filter(|(_, (_, bytes))| !bytes.is_empty()) {
         for way in 0.. {
             let sandbox = interrupted();
-            let (path, modes) = (sandbox.at(STATE).join(file), sandbox.tree().into_values().map(|(mode, _)| mode));
+            let path = sandbox.at(STATE).join(file);
+            let modes = sandbox.tree().into_values().map(|(mode, _)| mode);
             let Some(bytes) = damaged(&fs::read(&path).unwrap(), way) else { break };
             fs::write(&path, &bytes).unwrap();
             check_after_damage(&sandbox, file, bytes.is_empty());
@@ -58,7 +60,7 @@ fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
         assert_eq!(texts, ["a\n+", "b\n", "c\n"]);
     } else if file.starts_with("pending") {
         assert_eq!(texts, ["a\n", "b\n+", "c\n+"]);
-        assert!(is_emptied || sandbox.tree_of(".nixdevkit/state/kept").keys().any(|it| it.ends_with("record")));
+        assert!(is_emptied || sandbox.tree_of(".nixdevkit/state/kept").keys().any(|path| path.ends_with("record")));
     } else {
         assert_eq!(texts, ["a\n", "b\n", "c\n"], "{file:?}");
     }
@@ -72,7 +74,8 @@ fn a_journal_of_a_newer_format_is_refused_and_left_whole() {
     let sandbox = interrupted();
     sandbox.save(".nixdevkit/state/format", "2\n");
     sandbox.save(".nixdevkit/state/trash/meaning/unknown", "x");
-    let (before, workspace) = (sandbox.tree_of(""), sandbox.enter());
+    let before = sandbox.tree_of("");
+    let workspace = sandbox.enter();
     let errors = [
         workspace.append(&["a"], "+").unwrap_err(),
         workspace.create("new", "").unwrap_err(),

@@ -80,7 +80,8 @@ fn a_preview_shows_the_undo_and_does_none_of_it() {
     let workspace = sandbox.enter();
     workspace.append(&["a"], "+").unwrap();
     sandbox.chmod("a", 0o640);
-    let (before, mut shown) = (sandbox.tree_of(""), Vec::new());
+    let before = sandbox.tree_of("");
+    let mut shown = Vec::new();
     let show = |reversal| {
         shown.push(reversal);
         ControlFlow::Continue(())

@@ -68,7 +68,8 @@ fn a_call_that_runs_out_of_space_changes_nothing() {
     mount(&sandbox, &["-t", "tmpfs", "-o", "size=512k", "none"], "");
     ["a", "d/b", "linked"].into_iter().for_each(|path| sandbox.save(path, "old\n".repeat(2000)));
     fs::hard_link(sandbox.at("linked"), sandbox.at("twin")).unwrap();
-    let (workspace, more) = (sandbox.enter(), "new\n".repeat(3000));
+    let workspace = sandbox.enter();
+    let more = "new\n".repeat(3000);
     let calls: [&dyn Fn() -> Result<u64, Error>; 5] = [
         &|| workspace.append(&["a", "linked", "d/b"], &more),
         &|| workspace.undo(None).map(|entry| entry.number),
@@ -120,7 +121,8 @@ fn a_read_only_mount_inside_the_root_takes_the_whole_change_back() {
     }
     let sandbox = Sandbox::with(&["a", "frozen/b"]);
     mount(&sandbox, &["--bind", "-o", "ro", "frozen"], "frozen");
-    let (workspace, before) = (sandbox.enter(), sandbox.tree());
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
     let outcome = workspace.change(|transaction| {
         crate::sandbox::stage_append(&workspace, transaction, "a", "+")?;
         transaction.remove(&workspace.resolve("frozen/b")?, false).map(drop)
@@ -141,7 +143,8 @@ fn changes_on_other_mounts_are_made_and_undone() {
         ["top/far/b", "top/far/d/c"].into_iter().for_each(|path| sandbox.save(path, path));
         sandbox.link("top/far/d/link", "c");
         sandbox.chmod("top/far/d/c", 0o751);
-        let (workspace, before) = (sandbox.enter(), sandbox.tree());
+        let workspace = sandbox.enter();
+        let before = sandbox.tree();
 
         assert_refused!(workspace.rm("top"), Error::Refused(_), how);
         assert_refused!(workspace.mv("e", "top/far/e"), Error::Refused(_), how);
@@ -162,7 +165,9 @@ fn an_ordinary_user_meets_permissions() {
         return assert_passes(&mut as_nobody());
     }
     let sandbox = Sandbox::with(&["a", "unreadable", "fixed/b", "closed/c", "dropbox/d", "tree/fixed/e"]);
-    let (workspace, before, inode) = (sandbox.enter(), sandbox.tree(), sandbox.stat("fixed/b").ino());
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
+    let inode = sandbox.stat("fixed/b").ino();
     let modes = [("unreadable", 0o200), ("fixed", 0o555), ("closed", 0), ("dropbox", 0o300), ("tree/fixed", 0o555)];
     let original = modes.map(|(path, _)| (path, sandbox.stat(path).mode()));
     modes.into_iter().for_each(|(path, mode)| sandbox.chmod(path, mode));

@@ -15,7 +15,8 @@ fn fixture(format: &str) -> PathBuf {
 }
 
 fn copy(from: &Path, to: &Path, (old, new): (&str, &str)) {
-    for file in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
+    for file in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
+    {
         let target =
             to.join(format!("/{}", file.path().strip_prefix(from).unwrap().display()).replace(old, new).split_off(1));
         fs::create_dir_all(target.parent().unwrap()).unwrap();

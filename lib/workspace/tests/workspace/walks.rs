@@ -100,7 +100,7 @@ fn a_tree_that_is_wider_and_deeper_than_any_read_ahead_comes_whole_and_in_order(
     }
     (0..9000).for_each(|n| sandbox.save(&format!("1/e/{n}"), ""));
     let all = walkdir::WalkDir::new(&sandbox.root).min_depth(1).sort_by_file_name().into_iter();
-    let all = all.map(|it| it.unwrap().path().strip_prefix(&sandbox.root).unwrap().display().to_string());
+    let all = all.map(|entry| entry.unwrap().path().strip_prefix(&sandbox.root).unwrap().display().to_string());
     let expected: Vec<_> = all.filter(|path| !path.contains("/e/out")).collect();
     let workspace = sandbox.enter();
     assert!(walked(&workspace, workspace.glob("**"), false) == expected.join(" "));

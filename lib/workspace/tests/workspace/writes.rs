@@ -18,7 +18,9 @@ fn mode_owner_and_links_survive_a_write_and_its_undo() {
         let files = ["script", "shared", "twin", "target", "link"].map(|path| sandbox.stat(path));
         files.map(|file| (file.mode(), file.uid(), file.gid(), file.nlink()))
     };
-    let (before, tree, workspace) = (identity(), sandbox.tree(), sandbox.enter());
+    let before = identity();
+    let tree = sandbox.tree();
+    let workspace = sandbox.enter();
 
     workspace.append(&["script", "shared", "twin", "link"], "+").unwrap();
     assert_eq!(["script", "twin", "target"].map(|path| sandbox.text(path)), ["script\n+", "shared\n+", "target\n+"]);
@@ -56,7 +58,9 @@ fn extended_attributes_survive_and_none_is_inherited() {
 fn reads_dry_runs_refusals_and_writes_of_nothing_touch_nothing() {
     let sandbox = Sandbox::with(&["a", "b", "d/c", "frozen"]);
     sandbox.chmod("frozen", 0o444);
-    let (workspace, before, inode) = (sandbox.enter(), sandbox.tree_of(""), sandbox.stat("a").ino());
+    let workspace = sandbox.enter();
+    let before = sandbox.tree_of("");
+    let inode = sandbox.stat("a").ino();
     workspace.cat("a").unwrap();
     assert_eq!((workspace.append(&["a"], "").unwrap(), workspace.rm("missing").unwrap()), (0, 0));
     let dry_run = workspace.transact("test", Mode::DryRun, |transaction| {
@@ -80,7 +84,8 @@ fn a_change_to_many_files_in_many_folders_is_one_change() {
     let paths: Vec<_> = (0..300).map(|number| format!("d{}/f{number}", number % 30)).collect();
     let paths: Vec<_> = paths.iter().map(String::as_str).collect();
     let sandbox = Sandbox::with(&paths);
-    let (workspace, before) = (sandbox.enter(), sandbox.tree());
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
     let number = workspace.change(|transaction| {
         paths.iter().try_for_each(|path| {
             stage_append(&workspace, transaction, path, "+")?;
@@ -97,7 +102,8 @@ fn a_change_to_many_files_in_many_folders_is_one_change() {
 /// Appends to `d/a` and creates `d/new`, while something `happens` between the first plan and its writing.
 fn disturbed(happens: impl Fn(&Sandbox)) -> (Sandbox, Result<u64, Error>) {
     let sandbox = Sandbox::with(&["d/a", "e/"]);
-    let (workspace, mut happens) = (sandbox.enter(), Some(happens));
+    let workspace = sandbox.enter();
+    let mut happens = Some(happens);
     let outcome = workspace.change(|transaction| {
         stage_append(&workspace, transaction, "d/a", "+")?;
         transaction.create(&workspace.resolve("e/new")?, bytes("ours"))?;

@@ -16,8 +16,8 @@ pub(super) fn of(number: u64, line: &[u8], found: Option<Range<usize>>) -> Excer
 
 fn around(line: &[u8], found: Range<usize>) -> Range<usize> {
     let starts = |range: Range<usize>| range.filter(|at| line[*at] & 0xC0 != 0x80);
-    let lead = (MAX_CHARS - starts(found.clone()).take(MAX_CHARS).count()) / 2;
-    let start = starts(0..found.start).rev().take(lead).last().unwrap_or(found.start);
+    let chars_before = (MAX_CHARS - starts(found.clone()).take(MAX_CHARS).count()) / 2;
+    let start = starts(0..found.start).rev().take(chars_before).last().unwrap_or(found.start);
     let end = starts(start..line.len()).nth(MAX_CHARS).unwrap_or(line.len());
     starts(0..end).rev().take(MAX_CHARS).last().unwrap_or(start)..end
 }

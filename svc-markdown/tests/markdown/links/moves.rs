@@ -117,7 +117,8 @@ fn a_link_keeps_its_style() {
 
 #[test]
 fn stray_bytes_are_not_lost() {
-    let (library, bytes) = (site(&[]), ["# M\n\néé ".as_bytes(), b"\xFF\n\n# T\n"].concat());
+    let library = site(&[]);
+    let bytes = ["# M\n\néé ".as_bytes(), b"\xFF\n\n# T\n"].concat();
     library.write("f.md", &bytes);
     library.write("g.md", "");
     assert!(relocate(&library, "f.md", "M", None, "g.md").unwrap_err().contains("not UTF-8"));

@@ -23,8 +23,11 @@ type Section = (usize, usize, usize, bool, Vec<(Index, usize, usize)>, bool);
 
 fn write(sections: &[Section]) -> Library {
     let mut slugs: [comrak::Anchorizer; 3] = Default::default();
-    let anchors: Vec<_> = sections.iter().map(|it| slugs[it.0].anchorize(&TITLES[it.1].replace('`', ""))).collect();
-    let (mut bodies, mut definitions, mut labels) = (<[String; 3]>::default(), <[String; 3]>::default(), [0; 3]);
+    let anchors: Vec<_> =
+        sections.iter().map(|section| slugs[section.0].anchorize(&TITLES[section.1].replace('`', ""))).collect();
+    let mut bodies = <[String; 3]>::default();
+    let mut definitions = <[String; 3]>::default();
+    let mut labels = [0; 3];
     for (serial, &(file, title, level, is_underlined, ref links, has_anchor)) in sections.iter().enumerate() {
         if has_anchor {
             // Without a blank line it would be a part of an underlined heading.
@@ -35,7 +38,8 @@ fn write(sections: &[Section]) -> Library {
             _ => format!("{} {}\n\nS{serial}\n\n", "#".repeat(level), TITLES[title]),
         };
         for (number, (to, style, form)) in links.iter().enumerate() {
-            let (to, name) = (to.index(sections.len()), format!("L{serial}x{number}"));
+            let to = to.index(sections.len());
+            let name = format!("L{serial}x{number}");
             let path = match (style, sections[to].0) {
                 (0, other) if other == file => String::new(),
                 (0 | 1, other) => "../".repeat(FILES[file].matches('/').count()) + FILES[other],
@@ -45,7 +49,8 @@ fn write(sections: &[Section]) -> Library {
             // Every file counts its labels from 1, so that they clash in a move.
             labels[file] += 1;
             let anchor = if sections[to].5 && number != 1 { format!("k{to}") } else { anchors[to].clone() };
-            let (url, label) = (format!("{path}#{anchor}"), labels[file]);
+            let url = format!("{path}#{anchor}");
+            let label = labels[file];
             bodies[file] += &match form {
                 0 => format!("`[no]({url})` [{name}]({url} \"t\")\n\n"),
                 1 => format!("| a |\n|-|\n| \\| [{name}](<{url}>) |\n\n"),
@@ -79,7 +84,9 @@ fn look(library: &Library, [heading, link, html_anchor]: &[Regex; 3]) -> Seen {
     (options.extension.table, options.extension.footnotes) = (true, true);
     options.render.r#unsafe = true;
     let pages = FILES.map(|file| comrak::markdown_to_html(&library.read(file), &options));
-    let (mut sections, mut links, mut named) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    let mut sections = BTreeMap::new();
+    let mut links = BTreeMap::new();
+    let mut named = BTreeMap::new();
     for (file, page) in pages.iter().enumerate() {
         let mut slugs = comrak::Anchorizer::new();
         for (_, [title, serial]) in heading.captures_iter(page).map(|found| found.extract()) {
@@ -125,23 +132,25 @@ proptest! {
             r##"<a href="([^"#]*)#([^"]*)"[^>]*>(L\w+)"##,
             r#"<a id="(k\d+)"></a></p>\n<h\d>.*\n<p>(S\d+)"#,
         ];
-        let (library, patterns) = (write(&sections), patterns.map(|it| Regex::new(it).unwrap()));
+        let library = write(&sections);
+        let patterns = patterns.map(|source| Regex::new(source).unwrap());
         let mut seen = look(&library, &patterns);
-        assert_eq!(seen.links.values().flatten().count(), sections.iter().map(|it| it.4.len()).sum::<usize>());
+        assert_eq!(seen.links.values().flatten().count(), sections.iter().map(|section| section.4.len()).sum::<usize>());
         for (subject, action, object) in steps {
             let pick = |index: Index| {
                 let (file, anchor) = seen.sections.values().nth(index.index(sections.len())).unwrap();
                 (FILES[*file], format!("#{anchor}"))
             };
-            let ((file, heading), (to, target)) = (pick(subject), pick(object));
+            let (file, heading) = pick(subject);
+            let (to, target) = pick(object);
             let outcome = match action {
                 0 => rename(&library, file, &heading, object.get::<&str>(&TITLES)),
                 1 => relocate(&library, file, &heading, None, object.get::<&str>(&FILES)),
                 _ => relocate(&library, file, &heading, Some([Place::Before, Place::After, Place::Under][action - 2](target)), to),
             };
-            assert!(outcome.as_ref().err().is_none_or(|it| it.contains("itself") || it.contains("level 6")), "{outcome:?}");
+            assert!(outcome.as_ref().err().is_none_or(|message| message.contains("itself") || message.contains("level 6")), "{outcome:?}");
             let now = look(&library, &patterns);
-            assert_eq!((&now.links, now.sections.len()), (&seen.links, sections.len()), "{:#?}", FILES.map(|it| library.read(it)));
+            assert_eq!((&now.links, now.sections.len()), (&seen.links, sections.len()), "{:#?}", FILES.map(|file| library.read(file)));
             seen = now;
         }
     }

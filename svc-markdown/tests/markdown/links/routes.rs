@@ -49,7 +49,7 @@ fn a_relative_route_is_not_looked_for_elsewhere() {
     let links = "[a](./setup#old) [b](../setup/#old) [c](../../../setup#old) [d](/../setup/#old)";
     let library = site(&[("x/Setup.md", "# Old\n"), ("d/f.md", &format!("{links}\n[e](../x/setup/#old)\n"))]);
     let wanted =
-        ["./setup#old", "../setup/#old", "../../../setup#old", "/../setup/#old"].map(|it| format!("d/f.md:1 {it}"));
+        ["./setup#old", "../setup/#old", "../../../setup#old", "/../setup/#old"].map(|url| format!("d/f.md:1 {url}"));
     assert_eq!(broken(&library), wanted);
     assert_eq!(places(rename(&library, "x/Setup.md", "Old", "New").unwrap().unresolved), wanted[..3]);
     assert_eq!(library.read("d/f.md"), format!("{links}\n[e](../x/setup/#new)\n"));

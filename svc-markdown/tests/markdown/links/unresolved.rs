@@ -8,7 +8,7 @@ fn check_listed(text: &str, wanted: &[&str]) {
     let guide = "<a id=\"OLD\"></a>\n\n# Old\n";
     let library = site(&[("docs/guide.md", guide), ("docs/other/guide.md", guide), ("docs/f.md", text)]);
     let done = rename(&library, "docs/guide.md", "#old", "New").unwrap();
-    assert_eq!(places(done.unresolved), wanted.iter().map(|it| format!("docs/f.md:{it}")).collect::<Vec<_>>());
+    assert_eq!(places(done.unresolved), wanted.iter().map(|place| format!("docs/f.md:{place}")).collect::<Vec<_>>());
     assert_eq!(library.read("docs/f.md"), text);
 }
 

@@ -33,7 +33,9 @@ pub(super) fn block(value: &Value, indent: usize, old: &str) -> String {
         _ => format!("{:indent$}- {}\n", "", inline(item, "")),
     };
     match value {
-        Value::Array(items) => items.iter().map(|it| reuse([it.clone()].into()).unwrap_or_else(|| item(it))).collect(),
+        Value::Array(items) => {
+            items.iter().map(|value| reuse([value.clone()].into()).unwrap_or_else(|| item(value))).collect()
+        }
         Value::Object(entries) => {
             let lines = entries.iter().map(|(key, value)| {
                 reuse(Value::from_iter([(key, value.clone())])).unwrap_or_else(|| entry(key, value, indent))
@@ -54,7 +56,7 @@ fn flow(value: &Value, old: &str, is_nested: bool) -> String {
     match value {
         Value::String(text) => string(text, old, is_nested),
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(|it| flow(it, first_item, true)).collect::<Vec<_>>().join(", "))
+            format!("[{}]", items.iter().map(|value| flow(value, first_item, true)).collect::<Vec<_>>().join(", "))
         }
         Value::Object(entries) => {
             let entries =
@@ -99,7 +101,8 @@ fn is_date(text: &str) -> bool {
 /// The lines of each item of a block, with the comments above it, by the JSON of a block of that item alone.
 fn items_of(block: &str, indent: usize) -> HashMap<String, String> {
     let is_list = block.lines().find(|line| !is_filler(line)).is_some_and(|line| line.trim_start().starts_with('-'));
-    let (mut items, mut comments) = (Vec::<String>::new(), String::new());
+    let mut items = Vec::<String>::new();
+    let mut comments = String::new();
     for line in block.split_inclusive('\n') {
         comments.push_str(line);
         // A list may be indented no further than the key that it belongs to.

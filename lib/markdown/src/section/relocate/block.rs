@@ -20,7 +20,8 @@ impl<'a> Block<'a> {
     /// Takes the section's text from `lines`, which stand for all those of `source`.
     pub(super) fn new(source: &Page, top: &Heading, level: u8, lines: &'a [Cow<'_, str>]) -> Result<Self, Error> {
         let section = source.outline().portable_lines(top);
-        let (mut line, end) = (section.start, end_of_text(&source.text, section.clone()));
+        let mut line = section.start;
+        let end = end_of_text(&source.text, section.clone());
 
         let mut block = Self { lines: Vec::new(), start: line, offsets: Vec::new() };
         let mut headings = source.outline().headings_in(section).iter().peekable();

@@ -46,20 +46,22 @@ impl<'a> CarriedDefinitions<'a> {
             left_behind: needed(links, |line| !section.contains(&line)),
             ..Self::none(source)
         };
-        let inside = links.definitions().iter().filter(|it| section.contains(&it.lines.start));
+        let inside = links.definitions().iter().filter(|definition| section.contains(&definition.lines.start));
         let moving: Vec<_> = carried.copies.iter().copied().chain(inside).collect();
 
-        let (ours, theirs) = (by_label(links), by_label(to.links()));
+        let ours = by_label(links);
+        let theirs = by_label(to.links());
         for &definition in &moving {
             let Some(rival) = theirs.get(&definition.label) else { continue };
             let numbered = |n| Label { name: format!("{}-{n}", definition.label.name), ..definition.label.clone() };
-            let free = || (2_u32..).map(numbered).find(|it| !ours.contains_key(it) && !theirs.contains_key(it));
+            let free =
+                || (2_u32..).map(numbered).find(|label| !ours.contains_key(label) && !theirs.contains_key(label));
             let clash = carried.clashes.entry(&definition.label).or_insert(Clash::Shared);
             if !is_same(site, (source, definition), (to, rival)) {
                 *clash = free().map_or(Clash::Shared, Clash::Renamed);
             }
         }
-        carried.copies.retain(|it| !matches!(carried.clashes.get(&it.label), Some(Clash::Shared)));
+        carried.copies.retain(|copy| !matches!(carried.clashes.get(&copy.label), Some(Clash::Shared)));
         carried.relabel(&moving, section)?;
         Ok(carried)
     }
@@ -81,7 +83,7 @@ impl<'a> CarriedDefinitions<'a> {
     /// The labels that the moved text may use: those that the source defines, and their new names.
     pub(super) fn labels(&self) -> HashSet<&Label> {
         let renamed =
-            self.clashes.values().filter_map(|it| if let Clash::Renamed(new) = it { Some(new) } else { None });
+            self.clashes.values().filter_map(|clash| if let Clash::Renamed(new) = clash { Some(new) } else { None });
         labels_of(self.source).into_iter().chain(renamed).collect()
     }
 
@@ -96,18 +98,26 @@ impl<'a> CarriedDefinitions<'a> {
             _ => None,
         };
         let stuck = |label: &Label, line: usize| Error::LabelTaken { label: label.name.clone(), line: line + 1 };
-        let copied: HashSet<_> = self.copies.iter().flat_map(|it| it.lines.clone()).collect();
+        let copied: HashSet<_> = self.copies.iter().flat_map(|copy| copy.lines.clone()).collect();
 
         let mut edits = Vec::new();
-        for it in
-            self.source.links().references().iter().filter(|it| section.contains(&it.line) || copied.contains(&it.line))
+        for reference in self
+            .source
+            .links()
+            .references()
+            .iter()
+            .filter(|reference| section.contains(&reference.line) || copied.contains(&reference.line))
         {
-            let Some(name) = new_name(&it.label) else { continue };
-            edits.push(it.relabel(&lines, name).ok_or_else(|| stuck(&it.label, it.line))?);
+            let Some(name) = new_name(&reference.label) else { continue };
+            edits.push(reference.relabel(&lines, name).ok_or_else(|| stuck(&reference.label, reference.line))?);
         }
-        for it in moving {
-            let (Some(name), line) = (new_name(&it.label), it.lines.start) else { continue };
-            edits.push((line, it.label_in(lines[line]).ok_or_else(|| stuck(&it.label, line))?, name.to_owned()));
+        for definition in moving {
+            let (Some(name), line) = (new_name(&definition.label), definition.lines.start) else { continue };
+            edits.push((
+                line,
+                definition.label_in(lines[line]).ok_or_else(|| stuck(&definition.label, line))?,
+                name.to_owned(),
+            ));
         }
         edits.sort_by_key(|(line, columns, _)| (*line, columns.start));
         edits.dedup();
@@ -119,30 +129,33 @@ impl<'a> CarriedDefinitions<'a> {
 }
 
 pub(super) fn labels_of(document: &Page) -> HashSet<&Label> {
-    document.links().definitions().iter().map(|it| &it.label).collect()
+    document.links().definitions().iter().map(|definition| &definition.label).collect()
 }
 
 /// The definition that counts for each label.
 pub(super) fn by_label(links: &Links) -> HashMap<&Label, &Definition> {
-    links.definitions().iter().rev().map(|it| (&it.label, it)).collect()
+    links.definitions().iter().rev().map(|definition| (&definition.label, definition)).collect()
 }
 
 /// The definitions outside a part of a document that it uses, directly or through footnotes.
 fn needed(links: &Links, is_within: impl Fn(usize) -> bool) -> Vec<&Definition> {
-    let (mut unclaimed, mut needed) = (by_label(links), Vec::new());
-    let mut pending: Vec<_> = links.references().iter().filter(|it| is_within(it.line)).collect();
+    let mut unclaimed = by_label(links);
+    let mut needed = Vec::new();
+    let mut pending: Vec<_> = links.references().iter().filter(|reference| is_within(reference.line)).collect();
     while let Some(reference) = pending.pop() {
-        if let Some(definition) = unclaimed.remove(&reference.label).filter(|it| !is_within(it.lines.start)) {
+        if let Some(definition) =
+            unclaimed.remove(&reference.label).filter(|definition| !is_within(definition.lines.start))
+        {
             pending.extend(references_in(links, &definition.lines));
             needed.push(definition);
         }
     }
-    needed.sort_by_key(|it| (it.label.is_footnote, it.lines.start));
+    needed.sort_by_key(|definition| (definition.label.is_footnote, definition.lines.start));
     needed
 }
 
 fn references_in<'a>(links: &'a Links, lines: &Range<usize>) -> &'a [Reference] {
-    let before = |line: usize| links.references().partition_point(|it| it.line < line);
+    let before = |line: usize| links.references().partition_point(|reference| reference.line < line);
     links.references().get(before(lines.start)..before(lines.end)).unwrap_or_default()
 }
 
@@ -150,10 +163,10 @@ fn is_same(site: &Site<'_>, (a, first): (&Page, &Definition), (b, second): (&Pag
     if !first.label.is_footnote {
         return first.title == second.title && site.agree((&a.path, &first.url), (&b.path, &second.url));
     }
-    let mut targets = a.links().targets().iter().filter(|it| first.lines.contains(&it.line));
+    let mut targets = a.links().targets().iter().filter(|target| first.lines.contains(&target.line));
     a.text.lines(first.lines.clone()).trim() == b.text.lines(second.lines.clone()).trim()
         && references_in(a.links(), &first.lines).is_empty()
-        && targets.all(|it| site.agree((&a.path, &it.url), (&b.path, &it.url)))
+        && targets.all(|target| site.agree((&a.path, &target.url), (&b.path, &target.url)))
 }
 
 /// Definitions as top-level lines. A footnote is set off, or it would run on into the next.

@@ -98,10 +98,12 @@ pub(super) fn check<'a>(
 
     let mut found = HashMap::new();
     let inventory = |new: &'a Page| {
-        let (links, definitions) = (new.links(), by_label(new.links()));
-        let targets = links.targets().iter().map(|it| (it.line, None, Some(&*it.url)));
-        let references = links.references().iter().flat_map(|it| {
-            [None, definitions.get(&it.label).map(|it| &*it.url)].map(|url| (it.line, Some(it.label.clone()), url))
+        let links = new.links();
+        let definitions = by_label(new.links());
+        let targets = links.targets().iter().map(|target| (target.line, None, Some(&*target.url)));
+        let references = links.references().iter().flat_map(|reference| {
+            [None, definitions.get(&reference.label).map(|definition| &*definition.url)]
+                .map(|url| (reference.line, Some(reference.label.clone()), url))
         });
         targets
             .chain(references)
@@ -109,20 +111,22 @@ pub(super) fn check<'a>(
             .collect::<HashSet<_>>()
     };
     let definitions = by_label(old.links());
-    let targets = old.links().targets().iter().map(|it| (it.line, None, Some(it.url.clone())));
-    let references = old.links().references().iter().map(|it| {
-        let url = definitions.get(&it.label).map(|it| it.url.clone());
-        match clash_of(it) {
-            None => (it.line, Some(it.label.clone()), url),
-            Some(Clash::Renamed(label)) => (it.line, Some(label.clone()), url),
-            Some(Clash::Shared) => (it.line, Some(it.label.clone()), None),
+    let targets = old.links().targets().iter().map(|target| (target.line, None, Some(target.url.clone())));
+    let references = old.links().references().iter().map(|reference| {
+        let url = definitions.get(&reference.label).map(|definition| definition.url.clone());
+        match clash_of(reference) {
+            None => (reference.line, Some(reference.label.clone()), url),
+            Some(Clash::Renamed(label)) => (reference.line, Some(label.clone()), url),
+            Some(Clash::Shared) => (reference.line, Some(reference.label.clone()), None),
         }
     });
     for (old_line, label, url) in targets.chain(references) {
         let (new, line) = place_of(old_line);
         if !found.entry(&new.path).or_insert_with(|| inventory(new)).contains(&(line, label, url)) {
-            let mut used = old.links().references().iter().filter(|it| it.line == old_line);
-            let twice = used.find_map(|it| defined_twice(old, &it.label).or_else(|| defined_twice(source, &it.label)));
+            let mut used = old.links().references().iter().filter(|reference| reference.line == old_line);
+            let twice = used.find_map(|reference| {
+                defined_twice(old, &reference.label).or_else(|| defined_twice(source, &reference.label))
+            });
             return Err(twice.unwrap_or_else(|| broken("a link".to_owned(), old_line)));
         }
     }
@@ -138,8 +142,12 @@ pub(super) fn check_plain<'a>(
     (old, place_of): (&Page, impl Fn(usize) -> (&'a Page, usize)),
 ) -> Result<(), Error> {
     let mut references = new.links().references().iter();
-    let Some(captured) = references.find(|it| is_within(it.line) && !known.contains(&it.label)) else { return Ok(()) };
-    let is_origin = |&line: &usize| matches!(place_of(line), (it, at) if it.path == new.path && at == captured.line);
+    let Some(captured) = references.find(|reference| is_within(reference.line) && !known.contains(&reference.label))
+    else {
+        return Ok(());
+    };
+    let is_origin =
+        |&line: &usize| matches!(place_of(line), (page, at) if page.path == new.path && at == captured.line);
     let place = match (0..old.text.line_count()).find(is_origin) {
         Some(line) => format!("{}:{}", old.path, line + 1),
         None => format!("a footnote of {}", old.path),
@@ -148,9 +156,9 @@ pub(super) fn check_plain<'a>(
 }
 
 fn defined_twice(document: &Page, label: &Label) -> Option<Error> {
-    let mut definitions = document.links().definitions().iter().filter(|it| it.label == *label);
+    let mut definitions = document.links().definitions().iter().filter(|definition| definition.label == *label);
     let first = definitions.next()?;
-    let lines = [first, definitions.find(|it| it.url != first.url)?].map(|it| it.lines.start + 1);
+    let lines = [first, definitions.find(|other| other.url != first.url)?].map(|definition| definition.lines.start + 1);
     Some(Error::DefinedTwice { label: written(label), file: document.path.to_string(), lines })
 }
 

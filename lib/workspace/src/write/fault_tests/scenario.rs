@@ -94,7 +94,7 @@ pub(super) fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error
 
 /// Each scenario, and the undo of each: what to do first, and what to disturb.
 pub(super) fn cases() -> impl Iterator<Item = (Option<&'static str>, &'static str)> {
-    let undos = SCENARIOS.into_iter().filter(|it| *it != "rm permanent").map(|scenario| (Some(scenario), "undo"));
+    let undos = SCENARIOS.into_iter().filter(|name| *name != "rm permanent").map(|scenario| (Some(scenario), "undo"));
     let all = SCENARIOS.into_iter().map(|scenario| (None, scenario)).chain(undos);
     // Only a removal crosses from the tree to the journal.
     let removes = |scenario: &str| scenario.starts_with('r') && scenario != "rotate";
