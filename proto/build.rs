@@ -13,9 +13,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let descriptors = protox::compile(files_below(Path::new("devkit"))?, ["."])?;
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    fs::write(out.join("methods.rs"), format!("{:?}", methods(&descriptors)))?;
-    println!("cargo::rustc-env=PROTOS_HASH={:016x}", hash(descriptors.clone()));
-    tonic_prost_build::configure().build_transport(false).compile_fds(descriptors)?;
+    fs::write(
+        out.join("methods.rs"),
+        format!("{:?}", methods(&descriptors)),
+    )?;
+    println!(
+        "cargo::rustc-env=PROTOS_HASH={:016x}",
+        hash(descriptors.clone())
+    );
+    tonic_prost_build::configure()
+        .build_transport(false)
+        .compile_fds(descriptors)?;
     Ok(())
 }
 
@@ -33,7 +41,10 @@ fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
         let path = entry?.path();
         if path.is_dir() {
             files.extend(files_below(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "proto") {
+        } else if path
+            .extension()
+            .is_some_and(|extension| extension == "proto")
+        {
             files.push(path);
         }
     }
@@ -47,7 +58,10 @@ fn methods(descriptors: &FileDescriptorSet) -> Vec<(String, bool)> {
     for file in &descriptors.file {
         for service in &file.service {
             for method in &service.method {
-                let level = method.options.as_ref().map(|options| options.idempotency_level());
+                let level = method
+                    .options
+                    .as_ref()
+                    .map(|options| options.idempotency_level());
                 let name = format!("{}.{}/{}", file.package(), service.name(), method.name());
                 methods.push((name, level == Some(IdempotencyLevel::NoSideEffects)));
             }

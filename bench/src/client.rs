@@ -22,27 +22,46 @@ pub(crate) struct Reply {
 /// One of Devkit's programs, from the folder that this one is in.
 pub(crate) fn program(name: &str) -> anyhow::Result<Command> {
     let path = std::env::current_exe()?.with_file_name(name);
-    ensure!(path.exists(), "{} is missing; build the whole workspace in this profile", path.display());
+    ensure!(
+        path.exists(),
+        "{} is missing; build the whole workspace in this profile",
+        path.display()
+    );
     Ok(Command::new(path))
 }
 
 /// What to say of a peer that cannot be started.
 pub(crate) fn missing(program: impl std::fmt::Display) -> String {
-    format!("{program} must be on the PATH; bench/run installs the two MCP servers, but not ripgrep or sed")
+    format!(
+        "{program} must be on the PATH; bench/run installs the two MCP servers, but not ripgrep \
+         or sed"
+    )
 }
 
 /// The gateway on a root, with none of the user's settings.
 pub(crate) fn devkit(root: &Path) -> anyhow::Result<Command> {
     let mut command = program("devkit")?;
-    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).arg(root);
+    command
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .arg(root);
     Ok(command)
 }
 
 impl Reply {
     /// Reads the result of `tools/call`.
     pub(crate) fn of(result: &Value) -> Self {
-        let text = |index: usize| result["content"][index]["text"].as_str().unwrap_or_default().to_owned();
-        Self { text: text(0), note: text(1), failed: result["isError"] == true }
+        let text = |index: usize| {
+            result["content"][index]["text"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        Self {
+            text: text(0),
+            note: text(1),
+            failed: result["isError"] == true,
+        }
     }
 
     /// A Markdown tool's envelope.
@@ -54,13 +73,27 @@ impl Reply {
 impl Client {
     /// Returns once the server has answered `initialize`.
     pub(crate) fn start(command: &mut Command) -> anyhow::Result<Self> {
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
         let mut child = child.with_context(|| missing(command.get_program().display()))?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
-        let mut client = Self { child, input, output: BufReader::with_capacity(1 << 16, output) };
+        let (input, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .context("no pipes")?;
+        let mut client = Self {
+            child,
+            input,
+            output: BufReader::with_capacity(1 << 16, output),
+        };
         let info = json!({"name": "devkit-bench", "version": "1"});
-        client
-            .request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info}))?;
+        client.request(
+            "initialize",
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info}),
+        )?;
         client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
         Ok(client)
     }
@@ -73,7 +106,10 @@ impl Client {
     }
 
     pub(crate) fn attempt(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Reply> {
-        Ok(Reply::of(&self.request("tools/call", json!({"name": tool, "arguments": arguments}))?))
+        Ok(Reply::of(&self.request(
+            "tools/call",
+            json!({"name": tool, "arguments": arguments}),
+        )?))
     }
 
     pub(crate) fn process_id(&self) -> u32 {
@@ -87,7 +123,11 @@ impl Client {
             ensure!(self.output.read_line(&mut line)? > 0, "the server exited");
             let mut message: Value = serde_json::from_str(&line)?;
             if message["id"] == 1 {
-                ensure!(message["error"].is_null(), "{method} failed: {}", message["error"]);
+                ensure!(
+                    message["error"].is_null(),
+                    "{method} failed: {}",
+                    message["error"]
+                );
                 return Ok(message["result"].take());
             }
         }

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{TraceService, TraceServiceServer};
-use opentelemetry_proto::tonic::collector::trace::v1::{ExportTraceServiceRequest, ExportTraceServiceResponse};
+use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{
+    TraceService, TraceServiceServer,
+};
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status};
@@ -20,14 +24,24 @@ struct Counter(Arc<AtomicUsize>);
 
 impl Collector {
     pub(crate) fn start() -> anyhow::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
         let spans = Counter::default();
         let url = format!("http://{}", listener.local_addr()?);
         let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-        runtime
-            .spawn(Server::builder().add_service(TraceServiceServer::new(spans.clone())).serve_with_incoming(incoming));
-        Ok(Self { url, spans, _runtime: runtime })
+        runtime.spawn(
+            Server::builder()
+                .add_service(TraceServiceServer::new(spans.clone()))
+                .serve_with_incoming(incoming),
+        );
+        Ok(Self {
+            url,
+            spans,
+            _runtime: runtime,
+        })
     }
 
     pub(crate) fn spans(&self) -> usize {
@@ -41,8 +55,15 @@ impl TraceService for Counter {
         &self,
         request: Request<ExportTraceServiceRequest>,
     ) -> Result<Response<ExportTraceServiceResponse>, Status> {
-        let scopes = request.get_ref().resource_spans.iter().flat_map(|batch| &batch.scope_spans);
-        self.0.fetch_add(scopes.map(|scope| scope.spans.len()).sum(), Ordering::Relaxed);
+        let scopes = request
+            .get_ref()
+            .resource_spans
+            .iter()
+            .flat_map(|batch| &batch.scope_spans);
+        self.0.fetch_add(
+            scopes.map(|scope| scope.spans.len()).sum(),
+            Ordering::Relaxed,
+        );
         Ok(Response::new(ExportTraceServiceResponse::default()))
     }
 }

@@ -4,8 +4,10 @@ use std::path::Path;
 
 /// The words are drawn so that a few are common and most are rare, as in prose.
 const VOCABULARY: f64 = 20_000.0;
-const SYLLABLES: [&str; 16] =
-    ["ka", "lo", "mi", "ter", "ran", "su", "vel", "on", "pre", "dis", "ul", "con", "ing", "ste", "ba", "ex"];
+const SYLLABLES: [&str; 16] = [
+    "ka", "lo", "mi", "ter", "ran", "su", "vel", "on", "pre", "dis", "ul", "con", "ing", "ste",
+    "ba", "ex",
+];
 
 /// Makes text that is the same on every run.
 pub(crate) struct Writer(u64);
@@ -20,7 +22,11 @@ impl Writer {
         let mut text = format!("# {}\n", self.words(3));
         for section in 0.. {
             let end = (section + 1) * section_bytes;
-            text += &format!("\n{} {} {section}\n", if section % 8 == 0 { "##" } else { "###" }, self.words(2));
+            text += &format!(
+                "\n{} {} {section}\n",
+                if section % 8 == 0 { "##" } else { "###" },
+                self.words(2)
+            );
             while text.len() < end.min(bytes) {
                 text += &self.block();
             }
@@ -33,10 +39,14 @@ impl Writer {
 
     pub(crate) fn words(&mut self, count: usize) -> String {
         let word = |_| {
-            let rank = VOCABULARY.powf(self.next() as f64 / f64::from(u32::MAX)) as usize + SYLLABLES.len();
-            let digits =
-                std::iter::successors(Some(rank), |rest| Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0));
-            digits.map(|rest| SYLLABLES[rest % SYLLABLES.len()]).collect::<String>()
+            let rank = VOCABULARY.powf(self.next() as f64 / f64::from(u32::MAX)) as usize
+                + SYLLABLES.len();
+            let digits = std::iter::successors(Some(rank), |rest| {
+                Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0)
+            });
+            digits
+                .map(|rest| SYLLABLES[rest % SYLLABLES.len()])
+                .collect::<String>()
         };
         (0..count).map(word).collect::<Vec<_>>().join(" ")
     }
@@ -51,7 +61,10 @@ impl Writer {
     }
 
     fn next(&mut self) -> u32 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 32) as u32
     }
 }
@@ -65,25 +78,52 @@ pub(crate) fn library(root: &Path, count: usize, bytes: usize) -> anyhow::Result
     (0..count).map(write).collect()
 }
 
-/// Copies the first `count` files with an extension, in their folders, and gives their relative paths.
-pub(crate) fn copy(from: &Path, to: &Path, extension: &str, count: usize) -> anyhow::Result<Vec<String>> {
-    let entries = walkdir::WalkDir::new(from).sort_by_file_name().into_iter().flatten();
+/// Copies the first `count` files with an extension, in their folders, and gives their relative
+/// paths.
+pub(crate) fn copy(
+    from: &Path,
+    to: &Path,
+    extension: &str,
+    count: usize,
+) -> anyhow::Result<Vec<String>> {
+    let entries = walkdir::WalkDir::new(from)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let files = entries.filter(|entry| {
-        entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found == extension)
+        entry.file_type().is_file()
+            && entry
+                .path()
+                .extension()
+                .is_some_and(|found| found == extension)
     });
     let copy = |file: walkdir::DirEntry| {
         let path = file.path().strip_prefix(from)?;
         put(&to.join(path), std::fs::read(file.path())?).map(|()| path.display().to_string())
     };
-    let paths = files.take(count).map(copy).collect::<anyhow::Result<Vec<_>>>()?;
-    anyhow::ensure!(!paths.is_empty(), "{} has no .{extension} files", from.display());
+    let paths = files
+        .take(count)
+        .map(copy)
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    anyhow::ensure!(
+        !paths.is_empty(),
+        "{} has no .{extension} files",
+        from.display()
+    );
     Ok(paths)
 }
 
 /// Copies the `.gitignore` of each folder that a [`copy`] has made.
 pub(crate) fn copy_rules(from: &Path, to: &Path) -> anyhow::Result<()> {
-    for folder in walkdir::WalkDir::new(to).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
-        if let Ok(rules) = std::fs::read(from.join(folder.path().strip_prefix(to)?).join(".gitignore")) {
+    for folder in walkdir::WalkDir::new(to)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_dir())
+    {
+        if let Ok(rules) = std::fs::read(
+            from.join(folder.path().strip_prefix(to)?)
+                .join(".gitignore"),
+        ) {
             std::fs::write(folder.path().join(".gitignore"), rules)?;
         }
     }

@@ -27,15 +27,27 @@ type Kind = fn(usize, TempDir) -> anyhow::Result<Trial>;
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let kinds: [(&str, usize, Kind); 8] = [
-            ("First outline, by bytes", 400_000, |bytes, root| outline(Writer::new(0).document(bytes, 900), root)),
-            ("First outline, by headings", 10_000, |count, root| outline("## Same\n\ntext\n\n".repeat(count), root)),
+            ("First outline, by bytes", 400_000, |bytes, root| {
+                outline(Writer::new(0).document(bytes, 900), root)
+            }),
+            ("First outline, by headings", 10_000, |count, root| {
+                outline("## Same\n\ntext\n\n".repeat(count), root)
+            }),
             ("Upsert, by bytes", 400_000, upsert),
-            ("`grep`, by files", 1000, |count, root| search(count, "grep", json!({"pattern": "[A-Z]{6}"}), root)),
+            ("`grep`, by files", 1000, |count, root| {
+                search(count, "grep", json!({"pattern": "[A-Z]{6}"}), root)
+            }),
             ("`md_find`, by files", 1000, |count, root| {
                 search(count, "md_find", json!({"query": "kalo needle"}), root)
             }),
-            ("One write, by changes in the history", 500, |changes, root| write(changes, false, root)),
-            ("The same with a full history", 500, |changes, root| write(changes, true, root)),
+            (
+                "One write, by changes in the history",
+                500,
+                |changes, root| write(changes, false, root),
+            ),
+            ("The same with a full history", 500, |changes, root| {
+                write(changes, true, root)
+            }),
             ("100 reads from each client, by clients", 25, clients),
         ];
         measure::heading(&["Work", "From, to", "Time", "Ratio", "Peak memory", "Ratio"])?;
@@ -43,13 +55,27 @@ impl Args {
             let scale = self.size.pick(scale, 1);
             let mut small = kind(scale, tempfile::tempdir()?)?;
             let mut large = kind(10 * scale, tempfile::tempdir()?)?;
-            let times = self.size.alternate(15, [&mut *small.work, &mut *large.work])?.map(|samples| samples.median());
+            let times = self
+                .size
+                .alternate(15, [&mut *small.work, &mut *large.work])?
+                .map(|samples| samples.median());
             let verdict = |ratio: f64| if ratio > 10.0 { ", over 10" } else { "" };
             let show = |unit: fn(f64) -> String, [a, b]: [f64; 2]| {
-                format!("{}, {} | **{:.1}**{}", unit(a), unit(b), b / a, verdict(b / a))
+                format!(
+                    "{}, {} | **{:.1}**{}",
+                    unit(a),
+                    unit(b),
+                    b / a,
+                    verdict(b / a)
+                )
             };
             let memory = show(megabytes, [peak(small.process)?, peak(large.process)?]);
-            measure::row(&[&work, &format!("{scale}, {}", 10 * scale), &show(seconds, times), &memory])?;
+            measure::row(&[
+                &work,
+                &format!("{scale}, {}", 10 * scale),
+                &show(seconds, times),
+                &memory,
+            ])?;
         }
         Ok(())
     }
@@ -61,15 +87,25 @@ fn outline(mut text: String, root: TempDir) -> anyhow::Result<Trial> {
     let work = move || {
         text.push('\n');
         std::fs::write(root.path().join("a.md"), &text)?;
-        let (time, reply) = timed(|| devkit.call("md_get_outline", json!({"file": "a.md", "compact": true})))?;
-        ensure!(reply.json()?["metadata"]["total_lines"] == text.lines().count(), "the outline is of another text");
+        let (time, reply) =
+            timed(|| devkit.call("md_get_outline", json!({"file": "a.md", "compact": true})))?;
+        ensure!(
+            reply.json()?["metadata"]["total_lines"] == text.lines().count(),
+            "the outline is of another text"
+        );
         Ok(time)
     };
-    Ok(Trial { process, work: Box::new(work) })
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
 }
 
 fn upsert(bytes: usize, root: TempDir) -> anyhow::Result<Trial> {
-    std::fs::write(root.path().join("a.md"), Writer::new(0).document(bytes, 900) + "\n## Last\n")?;
+    std::fs::write(
+        root.path().join("a.md"),
+        Writer::new(0).document(bytes, 900) + "\n## Last\n",
+    )?;
     let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
     let process = devkit.process_id();
     let mut numbers = 0..;
@@ -77,14 +113,25 @@ fn upsert(bytes: usize, root: TempDir) -> anyhow::Result<Trial> {
         let content = format!("Body {}\n", numbers.next().unwrap_or(0));
         let arguments = json!({"file": "a.md", "heading": "Last", "content": content});
         let time = timed(|| devkit.call("md_upsert_section", arguments))?.0;
-        ensure!(std::fs::read_to_string(root.path().join("a.md"))?.ends_with(&content), "nothing was written");
+        ensure!(
+            std::fs::read_to_string(root.path().join("a.md"))?.ends_with(&content),
+            "nothing was written"
+        );
         Ok(time)
     };
-    Ok(Trial { process, work: Box::new(work) })
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
 }
 
 /// Only the last file has the `NEEDLE`.
-fn search(files: usize, tool: &'static str, arguments: Value, root: TempDir) -> anyhow::Result<Trial> {
+fn search(
+    files: usize,
+    tool: &'static str,
+    arguments: Value,
+    root: TempDir,
+) -> anyhow::Result<Trial> {
     corpus::library(root.path(), files, 5000)?;
     std::fs::write(root.path().join("z.md"), "# kalo NEEDLE\n")?;
     let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
@@ -95,25 +142,41 @@ fn search(files: usize, tool: &'static str, arguments: Value, root: TempDir) -> 
         ensure!(reply.text.contains("z.md"), "{tool} missed the needle");
         Ok(time)
     };
-    Ok(Trial { process, work: Box::new(work) })
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
 }
 
 fn write(changes: usize, is_full: bool, root: TempDir) -> anyhow::Result<Trial> {
     std::fs::write(root.path().join("a.md"), Writer::new(0).document(2000, 900))?;
-    let mut devkit =
-        Client::start(client::devkit(root.path())?.args(["--undo-mb", if is_full { "1" } else { "256" }]))?;
+    let mut devkit = Client::start(
+        client::devkit(root.path())?.args(["--undo-mb", if is_full { "1" } else { "256" }]),
+    )?;
     let process = devkit.process_id();
     let mut numbers = 0..;
     let first_change = root.path().join(".nixdevkit/state/history/1");
     let mut work = move || {
         let _kept = &root;
         let content = format!("# {}", numbers.next().unwrap_or(0));
-        Ok(timed(|| devkit.call("edit", json!({"path": "a.md", "line_range": "0:1", "content": content})))?.0)
+        Ok(timed(|| {
+            devkit.call(
+                "edit",
+                json!({"path": "a.md", "line_range": "0:1", "content": content}),
+            )
+        })?
+        .0)
     };
     (0..changes).try_for_each(|_| work().map(drop))?;
     // Tiny input fills nothing.
-    ensure!(changes < 500 || first_change.exists() != is_full, "the history is not as full as it should be");
-    Ok(Trial { process, work: Box::new(work) })
+    ensure!(
+        changes < 500 || first_change.exists() != is_full,
+        "the history is not as full as it should be"
+    );
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
 }
 
 fn clients(count: usize, root: TempDir) -> anyhow::Result<Trial> {
@@ -124,5 +187,8 @@ fn clients(count: usize, root: TempDir) -> anyhow::Result<Trial> {
         let _kept = &root;
         Ok(timed(|| gateway.load(count, ("read", &read), |made| made < 100))?.0)
     };
-    Ok(Trial { process, work: Box::new(work) })
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
 }

@@ -47,50 +47,97 @@ impl Args {
         for repository in &self.repositories {
             for change in changes(repository, self.commits)? {
                 replayed += 1;
-                if let Some(refusal) = replay(&mut devkit, root.path(), &change).context(change.path.clone())? {
+                if let Some(refusal) =
+                    replay(&mut devkit, root.path(), &change).context(change.path.clone())?
+                {
                     refused += 1;
-                    writeln!(out, "{}: {refusal}", repository.join(&change.path).display())?;
+                    writeln!(
+                        out,
+                        "{}: {refusal}",
+                        repository.join(&change.path).display()
+                    )?;
                 }
             }
         }
         ensure!(replayed > 0, "those commits modify no text file");
         let percent = 100.0 * f64::from(refused) / f64::from(replayed);
-        Ok(writeln!(out, "{refused} of {replayed} changes to a file met a guard: {percent:.2}%")?)
+        Ok(writeln!(
+            out,
+            "{refused} of {replayed} changes to a file met a guard: {percent:.2}%"
+        )?)
     }
 }
 
 /// The modifications of regular UTF-8 files with LF line ends.
 fn changes(repository: &Path, commits: usize) -> anyhow::Result<Vec<Change>> {
     let git = |arguments: &[&str]| {
-        let output = Command::new("git").arg("-C").arg(repository).args(arguments).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let output = Command::new("git")
+            .arg("-C")
+            .arg(repository)
+            .args(arguments)
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(String::from_utf8(output.stdout).ok())
     };
     let count = format!("--max-count={commits}");
-    let log = git(&["log", &count, "--raw", "--no-abbrev", "--no-renames", "--diff-filter=M", "--format="])?;
+    let log = git(&[
+        "log",
+        &count,
+        "--raw",
+        "--no-abbrev",
+        "--no-renames",
+        "--diff-filter=M",
+        "--format=",
+    ])?;
     let mut changes = Vec::new();
-    for (facts, path) in log.unwrap_or_default().lines().filter_map(|line| line.split_once('\t')) {
-        let [_, "100644" | "100755", old, new, _] = facts.split(' ').collect::<Vec<_>>()[..] else { continue };
+    for (facts, path) in log
+        .unwrap_or_default()
+        .lines()
+        .filter_map(|line| line.split_once('\t'))
+    {
+        let [_, "100644" | "100755", old, new, _] = facts.split(' ').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         let is_plain = |text: &String| !text.contains(['\0', '\r', '\u{feff}']);
-        let [old, new] =
-            [git(&["cat-file", "blob", old])?, git(&["cat-file", "blob", new])?].map(|text| text.filter(is_plain));
+        let [old, new] = [
+            git(&["cat-file", "blob", old])?,
+            git(&["cat-file", "blob", new])?,
+        ]
+        .map(|text| text.filter(is_plain));
         if let (Some(old), Some(new)) = (old, new) {
-            changes.extend((!old.is_empty() && old != new).then(|| Change { path: path.to_owned(), old, new }));
+            changes.extend((!old.is_empty() && old != new).then(|| Change {
+                path: path.to_owned(),
+                old,
+                new,
+            }));
         }
     }
     Ok(changes)
 }
 
-/// Makes a change with an `edit` for each hunk, and gives the first refusal. The last hunk goes first, so that the
-/// line numbers of the others hold.
+/// Makes a change with an `edit` for each hunk, and gives the first refusal. The last hunk goes
+/// first, so that the line numbers of the others hold.
 fn replay(devkit: &mut Client, root: &Path, change: &Change) -> anyhow::Result<Option<String>> {
-    let name = Path::new(&change.path).file_name().context("no name")?.to_string_lossy();
+    let name = Path::new(&change.path)
+        .file_name()
+        .context("no name")?
+        .to_string_lossy();
     let file = root.join(&*name);
     std::fs::write(&file, &change.old)?;
     let old: Vec<_> = change.old.split_inclusive('\n').collect();
     let new: Vec<_> = change.new.split_inclusive('\n').collect();
-    for hunk in TextDiff::from_slices(&old, &new).grouped_ops(CONTEXT_LINES).iter().rev() {
-        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+    for hunk in TextDiff::from_slices(&old, &new)
+        .grouped_ops(CONTEXT_LINES)
+        .iter()
+        .rev()
+    {
+        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else {
+            continue;
+        };
         let old_lines = first.old_range().start..last.old_range().end;
         let arguments = json!({
             "path": name,
@@ -104,6 +151,9 @@ fn replay(devkit: &mut Client, root: &Path, change: &Change) -> anyhow::Result<O
             return Ok(Some(reply.text));
         }
     }
-    ensure!(std::fs::read_to_string(&file)? == change.new, "the edits did not give the commit's text");
+    ensure!(
+        std::fs::read_to_string(&file)? == change.new,
+        "the edits did not give the commit's text"
+    );
     Ok(None)
 }

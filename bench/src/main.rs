@@ -20,7 +20,8 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Devkit's benchmarks. bench/run builds in release, installs the peers, and runs speed, growth and memory.
+/// Devkit's benchmarks. bench/run builds in release, installs the peers, and runs speed, growth and
+/// memory.
 #[derive(Parser)]
 #[command(name = "devkit-bench", version)]
 enum Command {
@@ -32,7 +33,8 @@ enum Command {
     Memory(memory::Args),
     /// Count the bytes of everyday jobs, beside reading and writing whole files
     Tokens(tokens::Args),
-    /// Score the extraction of main content on a folder laid out like Mozilla's Readability test pages
+    /// Score the extraction of main content on a folder laid out like Mozilla's Readability test
+    /// pages
     Extraction(extraction::Args),
     /// Replay the commits of git repositories through edit, and count those that a guard refuses
     Guards(guards::Args),

@@ -26,7 +26,8 @@ impl Size {
         if self.tiny { tiny } else { full }
     }
 
-    /// Samples the sides in turn, after a round that is not counted, so that a drift of the machine hits all alike.
+    /// Samples the sides in turn, after a round that is not counted, so that a drift of the machine
+    /// hits all alike.
     pub(crate) fn alternate<const N: usize>(
         self,
         rounds: usize,
@@ -46,7 +47,10 @@ impl Samples {
     pub(crate) fn quantile(&self, share: f64) -> f64 {
         let mut sorted = self.0.clone();
         sorted.sort_by(f64::total_cmp);
-        sorted.get((sorted.len().saturating_sub(1) as f64 * share).round() as usize).copied().unwrap_or(f64::NAN)
+        sorted
+            .get((sorted.len().saturating_sub(1) as f64 * share).round() as usize)
+            .copied()
+            .unwrap_or(f64::NAN)
     }
 
     pub(crate) fn median(&self) -> f64 {
@@ -55,7 +59,11 @@ impl Samples {
 
     /// The median, and half the interquartile range as a share of it.
     fn show(&self, unit: fn(f64) -> String) -> String {
-        format!("{} ±{:.0}%", unit(self.median()), 50.0 * (self.quantile(0.75) - self.quantile(0.25)) / self.median())
+        format!(
+            "{} ±{:.0}%",
+            unit(self.median()),
+            50.0 * (self.quantile(0.75) - self.quantile(0.25)) / self.median()
+        )
     }
 }
 
@@ -83,7 +91,9 @@ pub(crate) fn peak(process: u32) -> anyhow::Result<f64> {
 
 fn status(process: u32, field: &str) -> anyhow::Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
     Ok(kilobytes.context("the process has ended")?.parse::<f64>()? * 1024.0)
 }
 
@@ -101,12 +111,24 @@ pub(crate) fn megabytes(value: f64) -> String {
 
 /// Starts a Markdown table.
 pub(crate) fn heading(columns: &[&str]) -> anyhow::Result<()> {
-    writeln!(std::io::stdout(), "\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()))?;
+    writeln!(
+        std::io::stdout(),
+        "\n| {} |\n|{}",
+        columns.join(" | "),
+        " --- |".repeat(columns.len())
+    )?;
     Ok(())
 }
 
 pub(crate) fn row(cells: &[&dyn Display]) -> anyhow::Result<()> {
-    writeln!(std::io::stdout(), "|{}", cells.iter().map(|cell| format!(" {cell} |")).collect::<String>())?;
+    writeln!(
+        std::io::stdout(),
+        "|{}",
+        cells
+            .iter()
+            .map(|cell| format!(" {cell} |"))
+            .collect::<String>()
+    )?;
     Ok(())
 }
 
@@ -118,11 +140,27 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    pub(crate) const COLUMNS: &'static [&'static str] = &["Work", "Devkit", "Beside", "Which takes", "Ratio", "Target"];
+    pub(crate) const COLUMNS: &'static [&'static str] =
+        &["Work", "Devkit", "Beside", "Which takes", "Ratio", "Target"];
 
-    pub(crate) fn print(&self, unit: fn(f64) -> String, [devkit, other]: [&Samples; 2]) -> anyhow::Result<()> {
+    pub(crate) fn print(
+        &self,
+        unit: fn(f64) -> String,
+        [devkit, other]: [&Samples; 2],
+    ) -> anyhow::Result<()> {
         let ratio = devkit.median() / other.median();
-        let target = format!("{}{}", self.target, if ratio > self.target { ", missed" } else { "" });
-        row(&[&self.work, &devkit.show(unit), &self.beside, &other.show(unit), &format!("**{ratio:.2}**"), &target])
+        let target = format!(
+            "{}{}",
+            self.target,
+            if ratio > self.target { ", missed" } else { "" }
+        );
+        row(&[
+            &self.work,
+            &devkit.show(unit),
+            &self.beside,
+            &other.show(unit),
+            &format!("**{ratio:.2}**"),
+            &target,
+        ])
     }
 }

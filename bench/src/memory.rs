@@ -45,12 +45,26 @@ impl Args {
                 "read",
                 json!({"path": "huge.txt", "line_range": last_line}),
             ),
-            (format!("`grep` in {megs} MB"), "grep", json!({"pattern": "THE END"})),
-            (format!("A command that prints {} MB", megs / 2), "exec_command", json!({"name": "go"})),
+            (
+                format!("`grep` in {megs} MB"),
+                "grep",
+                json!({"pattern": "THE END"}),
+            ),
+            (
+                format!("A command that prints {} MB", megs / 2),
+                "exec_command",
+                json!({"name": "go"}),
+            ),
         ] {
             let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
-            ensure!(devkit.call(tool, arguments)?.text.contains("THE END"), "{tool} did not reach the end");
-            measure::row(&[&work, &format!("{} at its peak", megabytes(peak(devkit.process_id())?))])?;
+            ensure!(
+                devkit.call(tool, arguments)?.text.contains("THE END"),
+                "{tool} did not reach the end"
+            );
+            measure::row(&[
+                &work,
+                &format!("{} at its peak", megabytes(peak(devkit.process_id())?)),
+            ])?;
         }
         Ok(())
     }
@@ -63,7 +77,9 @@ impl Args {
         let time = Duration::from_secs(self.size.pick(60, 1) as u64);
         let end = Instant::now() + time;
         let (calls, memory) = std::thread::scope(|scope| {
-            let load = scope.spawn(|| gateway.load(clients, ("md_get_outline", &call), |_| Instant::now() < end));
+            let load = scope.spawn(|| {
+                gateway.load(clients, ("md_get_outline", &call), |_| Instant::now() < end)
+            });
             let sample = |_| {
                 std::thread::sleep(time / 4);
                 resident(gateway.process_id()).map(megabytes)

@@ -19,11 +19,18 @@ pub(crate) struct Connection(BufReader<TcpStream>);
 
 impl Server {
     pub(crate) fn start(command: &mut Command) -> anyhow::Result<Self> {
-        let mut child = command.args(["--address", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn()?;
+        let mut child = command
+            .args(["--address", "127.0.0.1:0"])
+            .stderr(Stdio::piped())
+            .spawn()?;
         let mut log = BufReader::new(child.stderr.take().context("no pipe")?).lines();
         let first = log.next().context("the server exited")??;
         std::thread::spawn(move || log.count());
-        let address = first.split_once("address=").with_context(|| first.clone())?.1.to_owned();
+        let address = first
+            .split_once("address=")
+            .with_context(|| first.clone())?
+            .1
+            .to_owned();
         Ok(Self { child, address })
     }
 
@@ -37,8 +44,8 @@ impl Server {
         Ok(Connection(BufReader::new(stream)))
     }
 
-    /// Has `clients` each make a call again and again for as long as `goes_on`, which is told how many it has made.
-    /// Gives the number of all calls.
+    /// Has `clients` each make a call again and again for as long as `goes_on`, which is told how
+    /// many it has made. Gives the number of all calls.
     pub(crate) fn load(
         &self,
         clients: usize,
@@ -47,11 +54,17 @@ impl Server {
     ) -> anyhow::Result<usize> {
         let client = || -> anyhow::Result<usize> {
             let mut connection = self.connect()?;
-            (0..).take_while(|&made| goes_on(made)).map(|_| connection.call(tool, arguments).map(|_| 1)).sum()
+            (0..)
+                .take_while(|&made| goes_on(made))
+                .map(|_| connection.call(tool, arguments).map(|_| 1))
+                .sum()
         };
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..clients).map(|_| scope.spawn(client)).collect();
-            threads.into_iter().map(|thread| thread.join().ok().context("a client panicked")?).sum()
+            threads
+                .into_iter()
+                .map(|thread| thread.join().ok().context("a client panicked")?)
+                .sum()
         })
     }
 }
@@ -67,16 +80,33 @@ impl Connection {
     /// Calls a tool that must succeed.
     pub(crate) fn call(&mut self, tool: &str, arguments: &Value) -> anyhow::Result<Reply> {
         let params = json!({"name": tool, "arguments": arguments});
-        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string();
-        let head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n\
-                    Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: 2025-06-18";
-        self.0.get_mut().write_all(format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+            .to_string();
+        let head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: \
+                    application/json\r\nAccept: application/json, \
+                    text/event-stream\r\nMCP-Protocol-Version: 2025-06-18";
+        self.0.get_mut().write_all(
+            format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes(),
+        )?;
 
-        let head: Vec<_> = self.0.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).context("no response")?;
+        let head: Vec<_> = self
+            .0
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        let length = head
+            .iter()
+            .find_map(|line| line.strip_prefix("content-length: "))
+            .context("no response")?;
         let mut body = vec![0; length.parse()?];
         self.0.read_exact(&mut body)?;
-        let reply = Reply::of(serde_json::from_slice::<Value>(&body)?.get("result").context("no result")?);
+        let reply = Reply::of(
+            serde_json::from_slice::<Value>(&body)?
+                .get("result")
+                .context("no result")?,
+        );
         ensure!(!reply.failed, "{tool} failed: {}", reply.text);
         Ok(reply)
     }

@@ -1,4 +1,5 @@
-//! Devkit beside a specialist, on the same work in the same run. Each comparison checks that the answers agree.
+//! Devkit beside a specialist, on the same work in the same run. Each comparison checks that the
+//! answers agree.
 
 mod documents;
 mod files;
@@ -53,25 +54,36 @@ const GROUPS: [(&str, Group); 10] = [
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         measure::heading(Comparison::COLUMNS)?;
-        let mut wanted =
-            GROUPS.iter().filter(|(name, _)| self.only.is_empty() || self.only.iter().any(|chosen| chosen == name));
+        let mut wanted = GROUPS.iter().filter(|(name, _)| {
+            self.only.is_empty() || self.only.iter().any(|chosen| chosen == name)
+        });
         wanted.try_for_each(|(name, group)| group(&self).context(*name))
     }
 
     fn sources(&self) -> anyhow::Result<&Path> {
-        self.sources.as_deref().context("this group needs --sources")
+        self.sources
+            .as_deref()
+            .context("this group needs --sources")
     }
 }
 
 /// What a peer prints.
 fn output(command: &mut Command) -> anyhow::Result<String> {
-    let output = command.output().with_context(|| missing(command.get_program().display()))?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .output()
+        .with_context(|| missing(command.get_program().display()))?;
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 fn on_path(program: &str) -> anyhow::Result<PathBuf> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.exists());
+    let found = std::env::split_paths(&folders)
+        .map(|folder| folder.join(program))
+        .find(|path| path.exists());
     found.with_context(|| missing(program))
 }

@@ -1,4 +1,5 @@
-//! The bytes that a model sends and receives for everyday jobs, beside reading and writing whole files.
+//! The bytes that a model sends and receives for everyday jobs, beside reading and writing whole
+//! files.
 
 mod jobs;
 
@@ -38,8 +39,17 @@ impl Args {
         let root = tempfile::tempdir()?;
         let paths = corpus::copy(&self.folder, root.path(), "md", usize::MAX)?;
         let devkit = Client::start(&mut client::devkit(root.path())?)?;
-        let before = paths.into_iter().map(|path| (path, String::new())).collect();
-        let mut desk = Desk { devkit, root, before, exchanges: Vec::new(), plain_bytes: 0 };
+        let before = paths
+            .into_iter()
+            .map(|path| (path, String::new()))
+            .collect();
+        let mut desk = Desk {
+            devkit,
+            root,
+            before,
+            exchanges: Vec::new(),
+            plain_bytes: 0,
+        };
         let subject = jobs::Subject::choose(&mut desk)?;
 
         measure::heading(&["Job", "Calls", "Bytes", "Whole files", "Ratio"])?;
@@ -47,12 +57,25 @@ impl Args {
         for (name, job) in jobs::ALL {
             (desk.before, desk.exchanges, desk.plain_bytes) = (desk.documents()?, Vec::new(), 0);
             job(&mut desk, &subject).context(name)?;
-            let bytes = desk.exchanges.iter().map(|(call, reply)| call.len() + reply.len()).sum::<usize>();
+            let bytes = desk
+                .exchanges
+                .iter()
+                .map(|(call, reply)| call.len() + reply.len())
+                .sum::<usize>();
             let plain = desk.plain()?;
             ensure!(plain > 0, "{name} did nothing");
             let ratio = bytes as f64 / plain as f64;
-            measure::row(&[&name, &desk.exchanges.len(), &bytes, &plain, &format!("{ratio:.3}")])?;
-            desk.exchanges.iter().filter(|_| self.show).try_for_each(|(call, reply)| measure::row(&[call, reply]))?;
+            measure::row(&[
+                &name,
+                &desk.exchanges.len(),
+                &bytes,
+                &plain,
+                &format!("{ratio:.3}"),
+            ])?;
+            desk.exchanges
+                .iter()
+                .filter(|_| self.show)
+                .try_for_each(|(call, reply)| measure::row(&[call, reply]))?;
             ratios.push(ratio);
         }
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
@@ -64,7 +87,10 @@ impl Desk {
     /// A call that counts.
     fn call(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Reply> {
         let reply = self.devkit.call(tool, arguments.clone())?;
-        self.exchanges.push((format!("{tool}{arguments}"), format!("{}{}", reply.text, reply.note)));
+        self.exchanges.push((
+            format!("{tool}{arguments}"),
+            format!("{}{}", reply.text, reply.note),
+        ));
         Ok(reply)
     }
 
@@ -75,9 +101,13 @@ impl Desk {
 
     /// The plain way reads and writes each file that changed, and is not charged for finding them.
     fn plain(&self) -> anyhow::Result<usize> {
-        let changed = self.documents()?.into_iter().filter(|(path, text)| self.before[path] != *text);
+        let changed = self
+            .documents()?
+            .into_iter()
+            .filter(|(path, text)| self.before[path] != *text);
         let cost = |(path, text): (String, String)| {
-            read_cost(&path, &self.before[&path]) + format!("write{}", json!({"path": path, "content": text})).len()
+            read_cost(&path, &self.before[&path])
+                + format!("write{}", json!({"path": path, "content": text})).len()
         };
         Ok(self.plain_bytes + changed.map(cost).sum::<usize>())
     }
@@ -85,7 +115,12 @@ impl Desk {
     fn documents(&self) -> anyhow::Result<BTreeMap<String, String>> {
         self.before
             .keys()
-            .map(|path| Ok((path.clone(), std::fs::read_to_string(self.root.path().join(path))?)))
+            .map(|path| {
+                Ok((
+                    path.clone(),
+                    std::fs::read_to_string(self.root.path().join(path))?,
+                ))
+            })
             .collect()
     }
 }

@@ -1,4 +1,5 @@
-//! The input's lines are a key, its new value as JSON or as text, and then a document. No value removes the key.
+//! The input's lines are a key, its new value as JSON or as text, and then a document. No value
+//! removes the key.
 
 #![no_main]
 
@@ -11,8 +12,13 @@ use serde_json::Value;
 /// The key gets its value, while the other keys and the body stay as they are.
 fn check(page: &Page, key: &str, value: Option<Value>) {
     let text = &page.text;
-    let Ok(before) = Block::read(text.as_str()) else { return };
-    let mut wanted = before.as_ref().map(|block| block.values.clone()).unwrap_or_default();
+    let Ok(before) = Block::read(text.as_str()) else {
+        return;
+    };
+    let mut wanted = before
+        .as_ref()
+        .map(|block| block.values.clone())
+        .unwrap_or_default();
     let changes = match value {
         Some(value) => {
             wanted.insert(key.into(), value.clone());
@@ -27,21 +33,34 @@ fn check(page: &Page, key: &str, value: Option<Value>) {
     let splices = match changes.unwrap().plan(page) {
         Ok((_, edit)) => edit.splices,
         Err(Error::Argument(_) | Error::Unencodable { .. }) => return,
-        Err(Error::EntangledFrontMatter) if before.as_ref().is_some_and(|parsed| is_exotic(text, parsed)) => return,
+        Err(Error::EntangledFrontMatter)
+            if before
+                .as_ref()
+                .is_some_and(|parsed| is_exotic(text, parsed)) =>
+        {
+            return;
+        }
         Err(error) => panic!("{error:?} for {key:?} in {:?}", text.as_str()),
     };
     let result = Splice::apply(text.as_str(), &splices);
     let after = Block::read(&result).unwrap();
-    assert_eq!(&result[after.as_ref().map_or(0, |block| block.place.end())..], body);
+    assert_eq!(
+        &result[after.as_ref().map_or(0, |block| block.place.end())..],
+        body
+    );
     assert_eq!(after.map(|block| block.values).unwrap_or_default(), wanted);
 }
 
-/// Whether a quoted or bracketed value goes on at the keys' own indent, where it can pass for an entry.
+/// Whether a quoted or bracketed value goes on at the keys' own indent, where it can pass for an
+/// entry.
 fn has_unindented_continuation(source: &str) -> bool {
     let starts = source.match_indices('\n').map(|(end, _)| end + 1);
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let least =
-        source.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#')).map(indent).min();
+    let least = source
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
+        .map(indent)
+        .min();
     starts
         .filter(|&at| Some(indent(&source[at..])) == least)
         .any(|at| Block::read(&format!("---\n{}---\n", &source[..at])).is_err())
@@ -50,8 +69,15 @@ fn has_unindented_continuation(source: &str) -> bool {
 /// Whether YAML is anything but an ordinary block mapping, and so may be refused.
 fn is_exotic(text: &Text, block: &Block) -> bool {
     let source = &text.as_str()[block.place.content()];
-    let mut lines = source.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let is_special = |line: &str| ["?", "{", "!", "&", "%", "---", "..."].iter().any(|start| line.starts_with(start));
+    let mut lines = source
+        .lines()
+        .map(str::trim_start)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_special = |line: &str| {
+        ["?", "{", "!", "&", "%", "---", "..."]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
     block.place.format() == Format::Yaml
         && (source.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
             || (source.contains('&') && source.contains('*'))
@@ -62,9 +88,12 @@ fn is_exotic(text: &Text, block: &Block) -> bool {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let input = String::from_utf8_lossy(input);
-    let [key, value, document] = input.splitn(3, '\n').collect::<Vec<_>>()[..] else { return };
+    let [key, value, document] = input.splitn(3, '\n').collect::<Vec<_>>()[..] else {
+        return;
+    };
     let page = Page::from_text("f.md", document);
-    let value = (!value.is_empty()).then(|| serde_json::from_str(value).unwrap_or_else(|_| value.into()));
+    let value =
+        (!value.is_empty()).then(|| serde_json::from_str(value).unwrap_or_else(|_| value.into()));
     if value.as_ref().is_none_or(|value| fits_request(value, 1)) {
         check(&page, key, value);
     }
@@ -75,7 +104,9 @@ fn fits_request(value: &Value, depth: usize) -> bool {
     match value {
         Value::Number(number) => number.is_i64() || number.is_f64(),
         Value::Array(items) => depth < 20 && items.iter().all(|item| fits_request(item, depth + 1)),
-        Value::Object(entries) => depth < 20 && entries.values().all(|value| fits_request(value, depth + 1)),
+        Value::Object(entries) => {
+            depth < 20 && entries.values().all(|value| fits_request(value, depth + 1))
+        }
         _ => true,
     }
 }

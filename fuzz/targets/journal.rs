@@ -1,5 +1,5 @@
-//! Each line of the input adds to a journal such as a cloned repository could bring. Checksums and stamps are filled
-//! in, since no fuzzer could guess them.
+//! Each line of the input adds to a journal such as a cloned repository could bring. Checksums and
+//! stamps are filled in, since no fuzzer could guess them.
 //!
 //! ```text
 //! pending STEP PATH [OTHER]    a step of an abandoned change; STEP may also be JSON
@@ -20,8 +20,15 @@ use serde_json::{Value, json};
 
 const STATE: &str = "root/.nixdevkit/state";
 const TEMPORARY: &str = ".devkit-0000000000000001-0.tmp";
-const FILES: [&str; 7] =
-    ["out/a", "root/a", "root/d/a", "root/.git/a", "root/repo/.git/a", "root/repo/a", "root/d/markdown.config.json"];
+const FILES: [&str; 7] = [
+    "out/a",
+    "root/a",
+    "root/d/a",
+    "root/.git/a",
+    "root/repo/.git/a",
+    "root/repo/a",
+    "root/d/markdown.config.json",
+];
 /// What every file holds, and what a record says that it held.
 const NOW: &str = "now\n";
 const THEN: &str = "then\n";
@@ -36,7 +43,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     plant(top, &String::from_utf8_lossy(input));
 
     let before = out_of_reach(top);
-    let workspace = Root::open(Some(&top.join("root")), &Settings::default()).unwrap().enter().unwrap();
+    let workspace = Root::open(Some(&top.join("root")), &Settings::default())
+        .unwrap()
+        .enter()
+        .unwrap();
     assert_eq!(out_of_reach(top), before, "recovery");
     assert!(workspace.history().unwrap().count() <= 1);
     let preview = workspace.preview_undo(Some(1), |_| ControlFlow::Continue(()));
@@ -49,7 +59,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 /// A write works and can be undone, unless it is refused because of the journal.
 fn check_usable(workspace: &Workspace, top: &Path) {
     let written = workspace.transact("fuzz", Mode::Apply, |plan| {
-        plan.create(&workspace.resolve("fresh file")?, NOW.into(), Template::default())
+        plan.create(
+            &workspace.resolve("fresh file")?,
+            NOW.into(),
+            Template::default(),
+        )
     });
     match written {
         Ok(_) => assert_eq!(workspace.undo(None).unwrap().tool, "fuzz"),
@@ -62,22 +76,38 @@ fn check_usable(workspace: &Workspace, top: &Path) {
 fn plant(top: &Path, script: &str) {
     let state = top.join(STATE);
     save(&state.join("format"), "1\n");
-    let lines = |kind: &'static str| script.lines().filter_map(move |line| line.strip_prefix(kind)).take(6);
-    for (kind, slot, id) in [("pending ", "pending/0000000000000001", 1), ("history ", "history/1", 2)] {
+    let lines = |kind: &'static str| {
+        script
+            .lines()
+            .filter_map(move |line| line.strip_prefix(kind))
+            .take(6)
+    };
+    for (kind, slot, id) in [
+        ("pending ", "pending/0000000000000001", 1),
+        ("history ", "history/1", 2),
+    ] {
         let (steps, slot): (Vec<_>, _) = (lines(kind).map(step).collect(), state.join(slot));
         if steps.is_empty() {
             continue;
         }
         let record = json!({"id": id, "tool": "planted", "time": 0, "size": 1, "steps": steps});
-        save(&slot.join("record"), &format!("{}\n{}", seal(&record), THEN.repeat(steps.len())));
-        // What the first three steps removed: a file, a folder with a protected entry, and a link that leads out.
+        save(
+            &slot.join("record"),
+            &format!("{}\n{}", seal(&record), THEN.repeat(steps.len())),
+        );
+        // What the first three steps removed: a file, a folder with a protected entry, and a link
+        // that leads out.
         save(&slot.join("0"), THEN);
         save(&slot.join("1/.git/a"), THEN);
         symlink(top.join("out"), slot.join("2")).unwrap();
     }
     for numbers in lines("ledger ") {
-        let fields = ["oldest", "latest", "unkept", "bytes"].into_iter().zip(numbers.split(' '));
-        let ledger = fields.map(|(name, number)| (name, number.parse::<u64>().unwrap_or(0))).collect();
+        let fields = ["oldest", "latest", "unkept", "bytes"]
+            .into_iter()
+            .zip(numbers.split(' '));
+        let ledger = fields
+            .map(|(name, number)| (name, number.parse::<u64>().unwrap_or(0)))
+            .collect();
         save(&state.join("ledger"), &format!("{:<159}\n", seal(&ledger)));
     }
     for path in lines("note ") {
@@ -89,7 +119,14 @@ fn step(line: &str) -> Value {
     let mut words = line.split(' ');
     let [step, path, other] = [(); 3].map(|()| words.next().unwrap_or_default());
     let [old, new] = [THEN, NOW].map(|text| Stamp::of(text.as_bytes()));
-    let digest = Stamp::of(&[&[0][..], &(NOW.len() as u64).to_le_bytes(), new.version().as_bytes()].concat());
+    let digest = Stamp::of(
+        &[
+            &[0][..],
+            &(NOW.len() as u64).to_le_bytes(),
+            new.version().as_bytes(),
+        ]
+        .concat(),
+    );
     serde_json::from_str(line).unwrap_or_else(|_| {
         json!({
             "step": step, "path": path, "from": other, "staged_in": other, "old": old, "new": new, "digest": digest,
@@ -99,7 +136,10 @@ fn step(line: &str) -> Value {
 }
 
 fn seal(value: &Value) -> String {
-    format!("{:016x} {value}", xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes()))
+    format!(
+        "{:016x} {value}",
+        xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes())
+    )
 }
 
 fn save(path: &Path, text: &str) {
@@ -110,12 +150,22 @@ fn save(path: &Path, text: &str) {
 /// The mode and the bytes of all that is outside the root or protected.
 fn out_of_reach(top: &Path) -> Vec<(PathBuf, u32, Option<Vec<u8>>)> {
     let is_protected = |path: &Path| {
-        path.iter().any(|name| name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("markdown.config.json"))
+        path.iter().any(|name| {
+            name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("markdown.config.json")
+        })
     };
     let walk = walkdir::WalkDir::new(top).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(|entry| entry.path() != top.join(STATE)).flatten();
+    let entries = walk
+        .filter_entry(|entry| entry.path() != top.join(STATE))
+        .flatten();
     entries
         .filter(|entry| !entry.path().starts_with(top.join("root")) || is_protected(entry.path()))
-        .map(|entry| (entry.path().to_owned(), entry.metadata().unwrap().mode(), fs::read(entry.path()).ok()))
+        .map(|entry| {
+            (
+                entry.path().to_owned(),
+                entry.metadata().unwrap().mode(),
+                fs::read(entry.path()).ok(),
+            )
+        })
         .collect()
 }

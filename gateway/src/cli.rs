@@ -19,12 +19,15 @@ use devkit_service::{LogFormat, Threads};
 
 const EXAMPLES: &str = "\
 Examples:
-  devkit ~/notes                                           Serve a folder to an MCP client on stdio
-  devkit --http ~/notes                                    Serve it at http://localhost:8080/mcp
+  devkit ~/notes                                           Serve \
+                        a folder to an MCP client on stdio
+  devkit --http ~/notes                                    \
+                        Serve it at http://localhost:8080/mcp
   devkit tools                                             See the tools and their arguments
   devkit call md_get_outline file=README.md compact=true   Try one on the working directory";
 
-/// An MCP server with precise, cheap and safe tools for Markdown, files, commands, tasks and the web.
+/// An MCP server with precise, cheap and safe tools for Markdown, files, commands, tasks and the
+/// web.
 #[derive(Parser)]
 #[command(name = "devkit", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 struct Cli {
@@ -54,13 +57,18 @@ enum Command {
 
 pub(crate) fn main() -> ExitCode {
     let mut command = devkit_service::command::<Cli>();
-    let matches =
-        command.try_get_matches_from_mut(go_flags::translate(std::env::args_os())).unwrap_or_else(|mut error| {
+    let matches = command
+        .try_get_matches_from_mut(go_flags::translate(std::env::args_os()))
+        .unwrap_or_else(|mut error| {
             if std::env::args_os().skip(2).any(|word| word == "call")
-                && std::env::args_os().nth(1).is_some_and(|first| first != "call")
+                && std::env::args_os()
+                    .nth(1)
+                    .is_some_and(|first| first != "call")
             {
-                error = command
-                    .error(error.kind(), "flags go after the subcommand: devkit call TOOL [KEY=VALUE ...] [FLAGS]");
+                error = command.error(
+                    error.kind(),
+                    "flags go after the subcommand: devkit call TOOL [KEY=VALUE ...] [FLAGS]",
+                );
             }
             error.exit()
         });
@@ -71,20 +79,30 @@ pub(crate) fn main() -> ExitCode {
         Some(Command::Call(call)) => call.program.log_format,
         Some(_) => LogFormat::Text,
     };
-    let threads = if cli.command.is_none() && cli.serve.is_http() { Threads::PerCore } else { Threads::One };
-    devkit_service::run("devkit", log_format, threads, async |lifecycle| match cli.command {
-        None => cli.serve.run(&given, lifecycle).await,
-        Some(Command::Call(call)) => call.run(&given, &lifecycle).await,
-        Some(Command::Tools(tools)) => tools.run(),
-        Some(Command::Config(config)) => config.run(),
-        Some(Command::Health(health)) => health.run().await,
-        Some(Command::Completions { shell }) => print(&completions::script(shell)?),
+    let threads = if cli.command.is_none() && cli.serve.is_http() {
+        Threads::PerCore
+    } else {
+        Threads::One
+    };
+    devkit_service::run("devkit", log_format, threads, async |lifecycle| {
+        match cli.command {
+            None => cli.serve.run(&given, lifecycle).await,
+            Some(Command::Call(call)) => call.run(&given, &lifecycle).await,
+            Some(Command::Tools(tools)) => tools.run(),
+            Some(Command::Config(config)) => config.run(),
+            Some(Command::Health(health)) => health.run().await,
+            Some(Command::Completions { shell }) => print(&completions::script(shell)?),
+        }
     })
 }
 
 /// Prints whole lines. A reader that has had enough, such as `head`, is no error.
 fn print(text: &str) -> anyhow::Result<ExitCode> {
-    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    let end = if text.is_empty() || text.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
     match write!(std::io::stdout(), "{text}{end}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),

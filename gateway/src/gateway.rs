@@ -25,7 +25,11 @@ pub(crate) struct Gateway {
 
 impl Gateway {
     pub(crate) fn new(services: Services, selection: Selection, max_calls: NonZeroUsize) -> Self {
-        Self { services, selection, limit: CallLimit::new(max_calls) }
+        Self {
+            services,
+            selection,
+            limit: CallLimit::new(max_calls),
+        }
     }
 
     /// The tools that can be called, going by what the services last said.
@@ -38,7 +42,8 @@ impl Gateway {
         })
     }
 
-    /// Calls a tool, unless `shutdown` comes first. There is always a reply, and dropping the future cancels the call.
+    /// Calls a tool, unless `shutdown` comes first. There is always a reply, and dropping the
+    /// future cancels the call.
     pub(crate) async fn call(
         &self,
         tool: &Declared,
@@ -46,11 +51,23 @@ impl Gateway {
         own_writes: &OwnWrites,
         shutdown: impl Future<Output = ()>,
     ) -> Reply {
-        let file = ["file", "directory"].iter().find_map(|name| arguments.get(*name)?.as_str());
-        let file = file.filter(|file| file.len() <= MAX_ECHO_BYTES).map(str::to_owned);
-        let context = CallContext { grants: Some(self.selection.grants()), framing: None };
+        let file = ["file", "directory"]
+            .iter()
+            .find_map(|name| arguments.get(*name)?.as_str());
+        let file = file
+            .filter(|file| file.len() <= MAX_ECHO_BYTES)
+            .map(str::to_owned);
+        let context = CallContext {
+            grants: Some(self.selection.grants()),
+            framing: None,
+        };
         let echoed_bytes = file.as_deref().map_or(0, framing::json_bytes);
-        let call = Call { services: &self.services, context: &context, own_writes, echoed_bytes };
+        let call = Call {
+            services: &self.services,
+            context: &context,
+            own_writes,
+            echoed_bytes,
+        };
         let outcome = tokio::select! {
             biased;
             outcome = AssertUnwindSafe(self.run(tool, arguments, call)).catch_unwind() => {
@@ -61,8 +78,14 @@ impl Gateway {
         Reply::of(outcome, tool, file.as_deref())
     }
 
-    /// What a service cannot do is left for it to refuse, since it knows better than the gateway does.
-    async fn run(&self, tool: &Declared, arguments: Arguments, call: Call<'_>) -> Result<Answer, Status> {
+    /// What a service cannot do is left for it to refuse, since it knows better than the gateway
+    /// does.
+    async fn run(
+        &self,
+        tool: &Declared,
+        arguments: Arguments,
+        call: Call<'_>,
+    ) -> Result<Answer, Status> {
         let is_write = tool.is_undoable_write(&arguments);
         let write = is_write.then(|| call.own_writes.begin());
         if let Some(refusal) = self.selection.refusal(tool) {
@@ -86,16 +109,34 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_is_answered() {
-        let broken = || Place::Embedded(Grpc::new(tower::service_fn(|_| async { panic!("a bug") })));
-        let gateway =
-            Gateway::new(Services::new(broken(), broken(), broken()), Selection::default(), NonZeroUsize::MIN);
+        let broken =
+            || Place::Embedded(Grpc::new(tower::service_fn(|_| async { panic!("a bug") })));
+        let gateway = Gateway::new(
+            Services::new(broken(), broken(), broken()),
+            Selection::default(),
+            NonZeroUsize::MIN,
+        );
         // The second call also shows that the first gave its place back.
-        for (tool, code) in [("md_get_section", "UNAVAILABLE"), ("md_delete_section", "OUTCOME_UNKNOWN")] {
-            let arguments = Arguments::from_iter([("file".into(), "a.md".into()), ("heading".into(), "A".into())]);
+        for (tool, code) in [
+            ("md_get_section", "UNAVAILABLE"),
+            ("md_delete_section", "OUTCOME_UNKNOWN"),
+        ] {
+            let arguments = Arguments::from_iter([
+                ("file".into(), "a.md".into()),
+                ("heading".into(), "A".into()),
+            ]);
             let reply = gateway
-                .call(tools::named(tool).unwrap(), arguments, &OwnWrites::default(), std::future::pending())
+                .call(
+                    tools::named(tool).unwrap(),
+                    arguments,
+                    &OwnWrites::default(),
+                    std::future::pending(),
+                )
                 .await;
-            assert!(reply.failed && reply.result.contains(code) && reply.result.contains("panicked"), "{reply:?}");
+            assert!(
+                reply.failed && reply.result.contains(code) && reply.result.contains("panicked"),
+                "{reply:?}"
+            );
         }
     }
 }

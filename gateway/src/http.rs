@@ -34,10 +34,15 @@ pub(crate) async fn serve(
     let termination = termination()?;
     let rule = program.access()?;
     let listener = address.listen(&rule)?;
-    let app = App { gateway: Arc::new(gateway), lifecycle: lifecycle.clone(), closing: CancellationToken::new() };
+    let app = App {
+        gateway: Arc::new(gateway),
+        lifecycle: lifecycle.clone(),
+        closing: CancellationToken::new(),
+    };
 
-    // The last layer runs first. A foreign page learns nothing about the token, a browser's preflight needs none,
-    // and only a caller who has it can make the gateway hold a body. The health routes are outside them all.
+    // The last layer runs first. A foreign page learns nothing about the token, a browser's
+    // preflight needs none, and only a caller who has it can make the gateway hold a body. The
+    // health routes are outside them all.
     let routes = Router::new()
         .merge(streamable::routes(app.clone()))
         .merge(sse::routes(app.clone()))
@@ -46,7 +51,12 @@ pub(crate) async fn serve(
         .route_layer(from_fn_with_state(Arc::new(sites), sites::check))
         .route_layer(from_fn_with_state(app.closing.clone(), closing::refuse))
         .merge(health::routes(app.clone()))
-        .fallback(async || (StatusCode::NOT_FOUND, "MCP is served at /mcp, and its older SSE transport at /sse\n"));
+        .fallback(async || {
+            (
+                StatusCode::NOT_FOUND,
+                "MCP is served at /mcp, and its older SSE transport at /sse\n",
+            )
+        });
 
     let listener = listener::Listener::start(listener, routes, app.closing.clone());
     termination.await;

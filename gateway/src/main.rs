@@ -1,4 +1,5 @@
-//! Devkit's gateway: MCP and the command line. It decodes a call's arguments, makes one RPC and renders the reply.
+//! Devkit's gateway: MCP and the command line. It decodes a call's arguments, makes one RPC and
+//! renders the reply.
 
 mod cli;
 mod gateway;

@@ -1,4 +1,5 @@
-//! The Model Context Protocol: the handler behind every transport, and the connections that keep order.
+//! The Model Context Protocol: the handler behind every transport, and the connections that keep
+//! order.
 
 mod connection;
 pub(crate) mod message;

@@ -40,11 +40,17 @@ pub(crate) struct Write<'a> {
 
 impl OwnWrites {
     pub(crate) fn shared() -> Self {
-        Self { is_shared: true, ..Self::default() }
+        Self {
+            is_shared: true,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn begin(&self) -> Write<'_> {
-        Write { own_writes: self, outcome: Outcome::Failed }
+        Write {
+            own_writes: self,
+            outcome: Outcome::Failed,
+        }
     }
 
     pub(crate) fn is_shared(&self) -> bool {
@@ -58,7 +64,10 @@ impl OwnWrites {
 
     /// The number and the ID of the latest change that it has not undone.
     pub(crate) fn latest_change(&self) -> Option<(u64, u64)> {
-        self.state().changes.last_key_value().map(|(number, id)| (*number, *id))
+        self.state()
+            .changes
+            .last_key_value()
+            .map(|(number, id)| (*number, *id))
     }
 
     pub(crate) fn forget(&self, number: u64) {
@@ -77,7 +86,8 @@ impl Write<'_> {
             Some(Change { number: 0, .. }) => Outcome::NotKept,
             Some(Change { number, id, .. }) => {
                 let changes = &mut self.own_writes.state().changes;
-                // Numbers only rise, unless the history was deleted. Calls without a session may end in any order.
+                // Numbers only rise, unless the history was deleted. Calls without a session may
+                // end in any order.
                 if !self.own_writes.is_shared {
                     changes.split_off(&number);
                 }

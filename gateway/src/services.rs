@@ -53,7 +53,8 @@ macro_rules! client {
         pub(crate) fn $name(&self, context: &CallContext) -> $client<Grpc> {
             let grpc = context::layer(self.link(Backend::$backend).grpc.clone(), context);
             // The services bound their replies, by a limit that the user may raise.
-            $client::new(trace::layer(deadline::layer(grpc, $deadline))).max_decoding_message_size(usize::MAX)
+            $client::new(trace::layer(deadline::layer(grpc, $deadline)))
+                .max_decoding_message_size(usize::MAX)
         }
     };
 }
@@ -66,7 +67,11 @@ impl Services {
                 Place::Separate(remote) => (remote.grpc(), Some(remote)),
             };
             let capabilities = watch::Sender::new(Capabilities::default());
-            Link { grpc: capabilities::layer(grpc, capabilities.clone()), remote, capabilities }
+            Link {
+                grpc: capabilities::layer(grpc, capabilities.clone()),
+                remote,
+                capabilities,
+            }
         }))
     }
 
@@ -81,10 +86,13 @@ impl Services {
         *self.link(backend).capabilities.borrow()
     }
 
-    /// Asks each service what it can do. One that does not answer keeps what it last said, so its tools stay listed.
+    /// Asks each service what it can do. One that does not answer keeps what it last said, so its
+    /// tools stay listed.
     pub(crate) async fn refresh_capabilities(&self) {
         futures::future::join_all(
-            self.0.iter().map(|link| capabilities::refresh(link.grpc.clone(), &link.capabilities)),
+            self.0
+                .iter()
+                .map(|link| capabilities::refresh(link.grpc.clone(), &link.capabilities)),
         )
         .await;
     }
@@ -92,7 +100,9 @@ impl Services {
     /// Resolves when what some service can do has changed.
     pub(crate) async fn capabilities_changed(&self) {
         let mut watches = self.0.each_ref().map(|link| link.capabilities.subscribe());
-        let _ = futures::future::select_all(watches.iter_mut().map(|watch| Box::pin(watch.changed()))).await;
+        let _ =
+            futures::future::select_all(watches.iter_mut().map(|watch| Box::pin(watch.changed())))
+                .await;
     }
 
     pub(crate) fn is_separate(&self, backend: Backend) -> bool {

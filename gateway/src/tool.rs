@@ -1,4 +1,5 @@
-//! What a tool is. Listing, filtering, argument checks, `devkit call` and the reference all derive from a [`Tool`].
+//! What a tool is. Listing, filtering, argument checks, `devkit call` and the reference all derive
+//! from a [`Tool`].
 
 mod arguments;
 mod call;

@@ -9,11 +9,19 @@ use crate::service::v1::{CallContext, Reason};
 const KEY: &str = "devkit-context-bin";
 
 impl CallContext {
-    /// The context of a request. One that cannot be read is an error, since it may have narrowed the grants.
+    /// The context of a request. One that cannot be read is an error, since it may have narrowed
+    /// the grants.
     pub fn of(metadata: &MetadataMap) -> Result<Self, Status> {
-        let Some(value) = metadata.get_bin(KEY) else { return Ok(Self::default()) };
-        let decoded = value.to_bytes().ok().and_then(|bytes| Self::decode(bytes).ok());
-        decoded.ok_or_else(|| Reason::InvalidInput.status(format!("{KEY} is no CallContext in base64")))
+        let Some(value) = metadata.get_bin(KEY) else {
+            return Ok(Self::default());
+        };
+        let decoded = value
+            .to_bytes()
+            .ok()
+            .and_then(|bytes| Self::decode(bytes).ok());
+        decoded.ok_or_else(|| {
+            Reason::InvalidInput.status(format!("{KEY} is no CallContext in base64"))
+        })
     }
 
     /// Adds it to a request.

@@ -19,18 +19,31 @@ impl Reason {
     }
 
     /// Like [`Reason::status`], with the headings that the caller may have meant.
-    pub fn status_with(self, message: impl ToString, alternatives: impl IntoIterator<Item = Alternative>) -> Status {
+    pub fn status_with(
+        self,
+        message: impl ToString,
+        alternatives: impl IntoIterator<Item = Alternative>,
+    ) -> Status {
         let message = shorten(message.to_string(), MAX_MESSAGE_BYTES);
-        let alternatives = alternatives.into_iter().take(MAX_ALTERNATIVES).map(|alternative| Alternative {
-            text: shorten(alternative.text, MAX_HEADING_BYTES),
-            anchor: shorten(alternative.anchor, MAX_HEADING_BYTES),
-            line: alternative.line,
-        });
-        let failure = Failure { reason: self.into(), alternatives: alternatives.collect() };
+        let alternatives = alternatives
+            .into_iter()
+            .take(MAX_ALTERNATIVES)
+            .map(|alternative| Alternative {
+                text: shorten(alternative.text, MAX_HEADING_BYTES),
+                anchor: shorten(alternative.anchor, MAX_HEADING_BYTES),
+                line: alternative.line,
+            });
+        let failure = Failure {
+            reason: self.into(),
+            alternatives: alternatives.collect(),
+        };
         let details = tonic_types::Status {
             code: self.code().into(),
             message: message.clone(),
-            details: vec![prost_types::Any { type_url: TYPE_URL.to_owned(), value: failure.encode_to_vec() }],
+            details: vec![prost_types::Any {
+                type_url: TYPE_URL.to_owned(),
+                value: failure.encode_to_vec(),
+            }],
         };
         Status::with_details(self.code(), message, details.encode_to_vec().into())
     }
@@ -53,7 +66,13 @@ impl Failure {
     /// The detail in a status. One that the transport made has none.
     pub fn of(status: &Status) -> Option<Self> {
         let details = tonic_types::Status::decode(status.details()).ok()?.details;
-        Self::decode(&*details.iter().find(|detail| detail.type_url == TYPE_URL)?.value).ok()
+        Self::decode(
+            &*details
+                .iter()
+                .find(|detail| detail.type_url == TYPE_URL)?
+                .value,
+        )
+        .ok()
     }
 }
 
@@ -73,10 +92,20 @@ mod tests {
 
     #[test]
     fn the_reason_and_alternatives_come_back_from_a_status() {
-        let alternative = Alternative { text: "Fixed".into(), anchor: "fixed-1".into(), line: 9 };
+        let alternative = Alternative {
+            text: "Fixed".into(),
+            anchor: "fixed-1".into(),
+            line: 9,
+        };
         let status = Reason::AmbiguousHeading.status_with("two match", [alternative.clone()]);
-        let expected = Failure { reason: Reason::AmbiguousHeading.into(), alternatives: vec![alternative] };
-        assert_eq!((status.code(), Failure::of(&status)), (Code::InvalidArgument, Some(expected)));
+        let expected = Failure {
+            reason: Reason::AmbiguousHeading.into(),
+            alternatives: vec![alternative],
+        };
+        assert_eq!(
+            (status.code(), Failure::of(&status)),
+            (Code::InvalidArgument, Some(expected))
+        );
         assert_eq!(Failure::of(&Status::internal("bare")), None);
     }
 

@@ -1,4 +1,5 @@
-//! The gRPC API of Devkit's services: the code generated from `devkit/`, and the conventions that go with it.
+//! The gRPC API of Devkit's services: the code generated from `devkit/`, and the conventions that
+//! go with it.
 
 mod context;
 mod failure;
@@ -16,7 +17,8 @@ pub const PROTOS_HEADER: &str = "devkit-protos";
 /// The largest message that is decoded: a 16 MiB request, with room for its framing.
 pub const MAX_MESSAGE_BYTES: usize = 17 << 20;
 
-/// The response header by which a service says, with `true` or `false`, whether its workspace is read-only.
+/// The response header by which a service says, with `true` or `false`, whether its workspace is
+/// read-only.
 pub const READ_ONLY_HEADER: &str = "devkit-read-only";
 
 /// The encoded descriptors of every package, for gRPC reflection.

@@ -11,7 +11,10 @@ impl Method {
     /// The method that an HTTP/2 request path names.
     pub fn at(path: &str) -> Option<Self> {
         let wanted = path.strip_prefix('/')?;
-        METHODS.iter().find(|(name, _)| *name == wanted).map(|&(name, repeatable)| Self { name, repeatable })
+        METHODS
+            .iter()
+            .find(|(name, _)| *name == wanted)
+            .map(|&(name, repeatable)| Self { name, repeatable })
     }
 
     /// The name in the form `package.Service/Method`.
@@ -19,7 +22,8 @@ impl Method {
         self.name
     }
 
-    /// Whether its definition says that it has no side effects, so that sending it twice is harmless.
+    /// Whether its definition says that it has no side effects, so that sending it twice is
+    /// harmless.
     pub fn is_repeatable(self) -> bool {
         self.repeatable
     }

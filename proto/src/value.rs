@@ -10,9 +10,14 @@ impl From<Json> for Value {
         let kind = match json {
             Json::Null => None,
             Json::Bool(boolean) => Some(Kind::Boolean(boolean)),
-            Json::Number(number) => number.as_i64().map(Kind::Integer).or(number.as_f64().map(Kind::Float)),
+            Json::Number(number) => number
+                .as_i64()
+                .map(Kind::Integer)
+                .or(number.as_f64().map(Kind::Float)),
             Json::String(text) => Some(Kind::Text(text)),
-            Json::Array(items) => Some(Kind::List(List { items: items.into_iter().map(Self::from).collect() })),
+            Json::Array(items) => Some(Kind::List(List {
+                items: items.into_iter().map(Self::from).collect(),
+            })),
             Json::Object(entries) => Some(Kind::Mapping(entries.into())),
         };
         Self { kind }
@@ -35,12 +40,24 @@ impl From<Value> for Json {
 
 impl From<Map<String, Json>> for Mapping {
     fn from(map: Map<String, Json>) -> Self {
-        Self { entries: map.into_iter().map(|(key, value)| Entry { key, value: Some(value.into()) }).collect() }
+        Self {
+            entries: map
+                .into_iter()
+                .map(|(key, value)| Entry {
+                    key,
+                    value: Some(value.into()),
+                })
+                .collect(),
+        }
     }
 }
 
 impl From<Mapping> for Map<String, Json> {
     fn from(mapping: Mapping) -> Self {
-        mapping.entries.into_iter().map(|entry| (entry.key, entry.value.unwrap_or_default().into())).collect()
+        mapping
+            .entries
+            .into_iter()
+            .map(|entry| (entry.key, entry.value.unwrap_or_default().into()))
+            .collect()
     }
 }

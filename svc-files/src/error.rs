@@ -18,36 +18,49 @@ pub(crate) enum Error {
     #[error("{path} cannot be searched, since {cause}")]
     TooLargeToSearch { path: String, cause: &'static str },
     #[error(
-        "{path} matches as UTF-8, but has bytes that are not and so is read as {guess}; mend those, or start Devkit \
-         with --encoding utf-8"
+        "{path} matches as UTF-8, but has bytes that are not and so is read as {guess}; mend \
+         those, or start Devkit with --encoding utf-8"
     )]
     Misread { path: String, guess: &'static str },
     #[error(
-        "the replacement holds {0}, which names a group of the pattern; pass groups=true to put in what that group \
-         matched, or groups=false to write it as it stands"
+        "the replacement holds {0}, which names a group of the pattern; pass groups=true to put \
+         in what that group matched, or groups=false to write it as it stands"
     )]
     GroupsUndecided(String),
     #[error(
-        "the replacement holds {0}, but the pattern has no such group; for a plain $ write $$, and for a plain \\ before a digit \\\\"
+        "the replacement holds {0}, but the pattern has no such group; for a plain $ write $$, \
+         and for a plain \\ before a digit \\\\"
     )]
     NoSuchGroup(String),
-    #[error("nothing is at {0}, and rm takes no globs; find lists the paths, and each needs a call of its own")]
+    #[error(
+        "nothing is at {0}, and rm takes no globs; find lists the paths, and each needs a call of \
+         its own"
+    )]
     GlobToRemove(String),
 
     #[error("the range {start}:{end} is reversed; it counts from 0 and excludes its end")]
     ReversedRange { start: u64, end: u64 },
     #[error(
-        "the range {start}:{end} starts past the end of {path}, which has {count} lines; read it again, or append \
-         with {count}:{count}"
+        "the range {start}:{end} starts past the end of {path}, which has {count} lines; read it \
+         again, or append with {count}:{count}"
     )]
-    RangePastEnd { start: u64, end: u64, path: String, count: usize },
+    RangePastEnd {
+        start: u64,
+        end: u64,
+        path: String,
+        count: usize,
+    },
     #[error("old_text does not occur in {place}; {advice}")]
     TextAbsent { place: String, advice: String },
     #[error(
-        "old_text occurs more than once in {place}, at lines {lines} (counting from 1); add surrounding text to it, \
-         or give a line_range such as {first}"
+        "old_text occurs more than once in {place}, at lines {lines} (counting from 1); add \
+         surrounding text to it, or give a line_range such as {first}"
     )]
-    TextRepeated { place: String, lines: String, first: String },
+    TextRepeated {
+        place: String,
+        lines: String,
+        first: String,
+    },
     #[error("{path} {cause}")]
     TooManyMatches { path: String, cause: TooManyMatches },
     #[error("{0} has too many lines to compare: the two versions may have 4,000,000 together")]
@@ -57,16 +70,28 @@ pub(crate) enum Error {
     Syntax(#[from] SyntaxError),
     #[error("{path}: {misfit}; nothing was changed")]
     Misfit { path: String, misfit: Misfit },
-    #[error("{0} holds lines that the patch does not remove, so it was not deleted; use rm, or list them all")]
+    #[error(
+        "{0} holds lines that the patch does not remove, so it was not deleted; use rm, or list \
+         them all"
+    )]
     NotEmptied(String),
 
     #[error("there is no command {name:?}; {advice}")]
     UnknownCommand { name: String, advice: String },
     #[error("{name} takes {wanted}, but was given {given}")]
-    ArgumentCount { name: String, wanted: String, given: usize },
-    #[error("{name}_cmdline under [commands] in .nixdevkit/config.ini {cause}; ask the user to mend it")]
+    ArgumentCount {
+        name: String,
+        wanted: String,
+        given: usize,
+    },
+    #[error(
+        "{name}_cmdline under [commands] in .nixdevkit/config.ini {cause}; ask the user to mend it"
+    )]
     CommandLine { name: String, cause: &'static str },
-    #[error("cannot run {name}: {source}; check the program that {name}_cmdline names in .nixdevkit/config.ini")]
+    #[error(
+        "cannot run {name}: {source}; check the program that {name}_cmdline names in \
+         .nixdevkit/config.ini"
+    )]
     Process { name: String, source: io::Error },
     #[error("commands are off, since Devkit was started with --read-only")]
     CommandsDisabled,
@@ -82,7 +107,9 @@ impl From<Error> for Status {
         let reason = match error {
             Error::Workspace(error) => return devkit_workspace_service::status(error),
             Error::ReversedRange { .. } | Error::RangePastEnd { .. } => Reason::InvalidLineRange,
-            Error::TextAbsent { .. } | Error::Misfit { .. } | Error::NotEmptied(_) => Reason::Conflict,
+            Error::TextAbsent { .. } | Error::Misfit { .. } | Error::NotEmptied(_) => {
+                Reason::Conflict
+            }
             Error::CommandsDisabled => Reason::ReadOnly,
             Error::TooManyCommands(_) => Reason::Unavailable,
             Error::Argument(_)
@@ -109,11 +136,20 @@ impl From<Error> for Status {
 impl From<regex::Error> for Error {
     fn from(error: regex::Error) -> Self {
         match error {
-            regex::Error::CompiledTooBig(_) => {
-                Self::Argument("the pattern takes over 10 MiB once compiled; shorten it, or lower its repeat counts")
-            }
-            // The message ends with the cause. Before that it repeats the translation, which the caller never wrote.
-            _ => Self::Regex(error.to_string().lines().last().unwrap_or_default().replace("error: ", "")),
+            regex::Error::CompiledTooBig(_) => Self::Argument(
+                "the pattern takes over 10 MiB once compiled; shorten it, or lower its repeat \
+                 counts",
+            ),
+            // The message ends with the cause. Before that it repeats the translation, which the
+            // caller never wrote.
+            _ => Self::Regex(
+                error
+                    .to_string()
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .replace("error: ", ""),
+            ),
         }
     }
 }

@@ -49,7 +49,10 @@ impl FileService for Files {
         serve(&self.0, request, stat::stat).await
     }
 
-    async fn list_changes(&self, request: Request<pb::ListChangesRequest>) -> Reply<pb::ListChangesResponse> {
+    async fn list_changes(
+        &self,
+        request: Request<pb::ListChangesRequest>,
+    ) -> Reply<pb::ListChangesResponse> {
         serve(&self.0, request, undo::list_changes).await
     }
 
@@ -61,7 +64,10 @@ impl FileService for Files {
         serve(&self.0, request, edit::edit).await
     }
 
-    async fn substitute(&self, request: Request<pb::SubstituteRequest>) -> Reply<pb::SubstituteResponse> {
+    async fn substitute(
+        &self,
+        request: Request<pb::SubstituteRequest>,
+    ) -> Reply<pb::SubstituteResponse> {
         serve(&self.0, request, substitute::substitute).await
     }
 

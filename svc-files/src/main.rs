@@ -19,7 +19,12 @@ struct Cli {
     root: Option<PathBuf>,
 
     /// Where to listen
-    #[arg(long, env = "DEVKIT_ADDRESS", value_name = "HOST:PORT", default_value = "localhost:50052")]
+    #[arg(
+        long,
+        env = "DEVKIT_ADDRESS",
+        value_name = "HOST:PORT",
+        default_value = "localhost:50052"
+    )]
     address: Address,
 
     #[command(flatten)]
@@ -31,7 +36,16 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli: Cli = devkit_service::parse();
-    devkit_service::serve("devkit-files", cli.address, &cli.program, Threads::One, |lifecycle| {
-        Ok(devkit_files::service(&Root::open(cli.root.as_deref(), &cli.workspace.settings())?, lifecycle))
-    })
+    devkit_service::serve(
+        "devkit-files",
+        cli.address,
+        &cli.program,
+        Threads::One,
+        |lifecycle| {
+            Ok(devkit_files::service(
+                &Root::open(cli.root.as_deref(), &cli.workspace.settings())?,
+                lifecycle,
+            ))
+        },
+    )
 }

@@ -7,10 +7,14 @@ use devkit_service::Budget;
 pub(crate) fn paths(budget: Budget, all: Vec<String>) -> Paths {
     let total = all.len();
     let (paths, _) = budget.page(all, 0, String::len);
-    Paths { omitted: (total - paths.len()) as u64, paths }
+    Paths {
+        omitted: (total - paths.len()) as u64,
+        paths,
+    }
 }
 
-/// A number from a request as an index. One that is too large for the machine is past the end of anything.
+/// A number from a request as an index. One that is too large for the machine is past the end of
+/// anything.
 pub(crate) fn index(number: u64) -> usize {
     number.try_into().unwrap_or(usize::MAX)
 }

@@ -1,5 +1,5 @@
-//! Unified diffs, as functions of text: `parse` reads one, `locate` finds each hunk's place, and `apply` gives the
-//! new text.
+//! Unified diffs, as functions of text: `parse` reads one, `locate` finds each hunk's place, and
+//! `apply` gives the new text.
 
 mod apply;
 mod hunk;

@@ -28,11 +28,15 @@ impl Call<'_> {
     /// The entries of a pathspec whose literal start exists.
     pub(crate) fn scope(self, pathspec: &str) -> Result<Scope, Error> {
         let scope = self.workspace.pathspec(pathspec)?;
-        if scope.has_start() { Ok(scope) } else { Err(devkit_workspace::Error::NotFound(pathspec.to_owned()).into()) }
+        if scope.has_start() {
+            Ok(scope)
+        } else {
+            Err(devkit_workspace::Error::NotFound(pathspec.to_owned()).into())
+        }
     }
 
-    /// Does `work` on each document in parallel, and hands the outcomes to `take` in path order until it breaks.
-    /// A document whose work fails is noted and passed over.
+    /// Does `work` on each document in parallel, and hands the outcomes to `take` in path order
+    /// until it breaks. A document whose work fails is noted and passed over.
     pub(crate) fn each_document<T: Send>(
         self,
         scope: Scope,
@@ -42,7 +46,9 @@ impl Call<'_> {
     ) -> Result<Visit, Error> {
         let mut walk = self.workspace.walk(scope, false);
         let mut visit = Visit::default();
-        let documents = walk.by_ref().filter(|path| path.kind() == Some(Kind::File) && self.is_document(path));
+        let documents = walk
+            .by_ref()
+            .filter(|path| path.kind() == Some(Kind::File) && self.is_document(path));
         let flow = in_order(
             &mut documents.skip(offset),
             |path| (work(&path), path),
@@ -85,7 +91,8 @@ impl Visit {
     /// Notes what a walk could not list, and whether it passed over ignored paths.
     pub(crate) fn add_walk(&mut self, walk: &Walk<'_>) {
         if let Some(folder) = walk.unreadable().paths.first() {
-            self.first_cause.get_or_insert_with(|| format!("{folder} cannot be listed"));
+            self.first_cause
+                .get_or_insert_with(|| format!("{folder} cannot be listed"));
         }
         self.skipped.merge(walk.unreadable());
         self.has_skipped_ignored = walk.skipped_ignored();
@@ -93,11 +100,15 @@ impl Visit {
 
     /// The account, within the share of a budget that [`Visit::reserve`] gives.
     pub(crate) fn report(mut self, mut share: Budget) -> pb::Coverage {
-        self.skipped.keep_while(|path| share.take(share.entry_cost(path)));
+        self.skipped
+            .keep_while(|path| share.take(share.entry_cost(path)));
         pb::Coverage {
             skipped: self.skipped.paths,
             skipped_omitted: number(self.skipped.omitted),
-            first_cause: share.split_off(MAX_CAUSE_BYTES).start_of(&self.first_cause.unwrap_or_default()).to_owned(),
+            first_cause: share
+                .split_off(MAX_CAUSE_BYTES)
+                .start_of(&self.first_cause.unwrap_or_default())
+                .to_owned(),
             no_documents: self.has_no_documents,
             skipped_ignored: self.has_skipped_ignored,
         }

@@ -1,7 +1,8 @@
 //! Ranked search over sections.
 //!
-//! Each document has an `index` of its own, made of `terms`, which the `cache` keeps while the file is unchanged.
-//! A query walks the directory, counts its terms in every index, and then `rank`s the sections that hold one.
+//! Each document has an `index` of its own, made of `terms`, which the `cache` keeps while the file
+//! is unchanged. A query walks the directory, counts its terms in every index, and then `rank`s the
+//! sections that hold one.
 
 mod cache;
 mod index;
@@ -30,7 +31,8 @@ use crate::messages::{self, number};
 const DEFAULT_RESULTS: u32 = 8;
 const MAX_RESULTS: u32 = 200;
 const MAX_NAME_BYTES: usize = 1200;
-/// How often a search starts over because a result changed before it was shown. After that the result is dropped.
+/// How often a search starts over because a result changed before it was shown. After that the
+/// result is dropped.
 const RESTARTS: usize = 2;
 
 struct Hit {
@@ -42,10 +44,16 @@ struct Hit {
 }
 
 impl Call<'_> {
-    pub(crate) fn find(self, cache: &Mutex<IndexCache>, request: pb::FindRequest) -> Result<pb::FindResponse, Error> {
+    pub(crate) fn find(
+        self,
+        cache: &Mutex<IndexCache>,
+        request: pb::FindRequest,
+    ) -> Result<pb::FindResponse, Error> {
         let terms = terms::of_query(&request.query);
         if terms.is_empty() {
-            return Err(Error::Argument("query has no words; to look for symbols, use md_search"));
+            return Err(Error::Argument(
+                "query has no words; to look for symbols, use md_search",
+            ));
         }
         let wanted = match request.max_results.unwrap_or(DEFAULT_RESULTS) {
             0 => return Err(Error::Argument("max_results must be 1 or more")),
@@ -67,14 +75,20 @@ impl Call<'_> {
                 break (results, visit);
             }
             // A change that left no trace in the metadata would otherwise be missed again.
-            cache.lock().unwrap_or_else(PoisonError::into_inner).forget(hits.iter().map(|hit| &hit.file));
+            cache
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .forget(hits.iter().map(|hit| &hit.file));
             restarts += 1;
         };
 
         let mut budget = self.budget;
         let found = results.len();
         let coverage = Some(visit.report(Visit::reserve(&mut budget)));
-        let fitting = results.iter().take_while(|result| budget.admit(payload(budget, result))).count();
+        let fitting = results
+            .iter()
+            .take_while(|result| budget.admit(payload(budget, result)))
+            .count();
         Ok(pb::FindResponse {
             results: results.into_iter().take(fitting).collect(),
             truncated: fitting < found,
@@ -110,18 +124,39 @@ impl Call<'_> {
         let floor = AtomicU32::new(0);
         let rank = |(file, kept): (VisiblePath, Option<Arc<Index>>)| {
             let index = kept.or_else(|| Index::read(self, &file).ok().map(Arc::new))?;
-            Some((ranker.best(&index, wanted, f32::from_bits(floor.load(Ordering::Relaxed))), index.stamp(), file))
+            Some((
+                ranker.best(
+                    &index,
+                    wanted,
+                    f32::from_bits(floor.load(Ordering::Relaxed)),
+                ),
+                index.stamp(),
+                file,
+            ))
         };
         let _: ControlFlow<()> = in_order(&mut matching.into_iter(), rank, |ranked| {
-            let Some((sections, stamp, file)) = ranked else { return ControlFlow::Continue(()) };
+            let Some((sections, stamp, file)) = ranked else {
+                return ControlFlow::Continue(());
+            };
             for (score, section) in sections {
                 let place = best.partition_point(|hit| hit.score >= score);
                 if place < wanted {
                     best.truncate(wanted - 1);
-                    best.insert(place, Hit { score, file: file.clone(), stamp, section });
+                    best.insert(
+                        place,
+                        Hit {
+                            score,
+                            file: file.clone(),
+                            stamp,
+                            section,
+                        },
+                    );
                 }
             }
-            floor.store(best.get(wanted - 1).map_or(0, |last| last.score.to_bits()), Ordering::Relaxed);
+            floor.store(
+                best.get(wanted - 1).map_or(0, |last| last.score.to_bits()),
+                Ordering::Relaxed,
+            );
             ControlFlow::Continue(())
         });
         self.workspace.check_cancelled()?;
@@ -130,27 +165,57 @@ impl Call<'_> {
 
     /// Gives nothing if the file has changed since it was ranked.
     fn describe(self, hit: &Hit, ranker: &Ranker<'_>) -> Option<pb::FoundSection> {
-        let document = self.read(&hit.file).ok().filter(|document| document.origin.stamp() == hit.stamp)?;
+        let document = self
+            .read(&hit.file)
+            .ok()
+            .filter(|document| document.origin.stamp() == hit.stamp)?;
         let text = &document.text;
         let headings = document.outline().headings();
         let (heading, lines) = match hit.section.checked_sub(1) {
-            Some(index) => headings
-                .get(index)
-                .map(|heading| (messages::heading(heading), heading.section(Extent::WithoutChildren)))?,
+            Some(index) => headings.get(index).map(|heading| {
+                (
+                    messages::heading(heading),
+                    heading.section(Extent::WithoutChildren),
+                )
+            })?,
             None => {
-                let end = headings.first().map_or(text.line_count(), |first| first.lines().start);
+                let end = headings
+                    .first()
+                    .map_or(text.line_count(), |first| first.lines().start);
                 let title = index::Preface::of(text.as_str()).title;
-                (pb::Heading { text: title, line: 1, end_line: number(end), ..Default::default() }, 0..end)
+                (
+                    pb::Heading {
+                        text: title,
+                        line: 1,
+                        end_line: number(end),
+                        ..Default::default()
+                    },
+                    0..end,
+                )
             }
         };
         let label = |name: &str| self.budget.of(MAX_NAME_BYTES).label(name);
-        let heading = pb::Heading { text: label(&heading.text), anchor: label(&heading.anchor), ..heading };
+        let heading = pb::Heading {
+            text: label(&heading.text),
+            anchor: label(&heading.anchor),
+            ..heading
+        };
         let snippet = snippet::choose(text.lines(lines), ranker);
-        Some(pb::FoundSection { file: hit.file.to_string(), heading: Some(heading), snippet })
+        Some(pb::FoundSection {
+            file: hit.file.to_string(),
+            heading: Some(heading),
+            snippet,
+        })
     }
 }
 
 fn payload(budget: Budget, result: &pb::FoundSection) -> usize {
-    let names = result.heading.iter().flat_map(|heading| [&heading.text, &heading.anchor]);
-    names.chain([&result.file, &result.snippet]).map(|text| budget.cost(text)).sum()
+    let names = result
+        .heading
+        .iter()
+        .flat_map(|heading| [&heading.text, &heading.anchor]);
+    names
+        .chain([&result.file, &result.snippet])
+        .map(|text| budget.cost(text))
+        .sum()
 }

@@ -1,7 +1,8 @@
 //! Devkit's Markdown service: sections, front matter, search and links.
 //!
-//! The planning is `devkit-markdown-core`'s. This crate opens documents (`library`), walks directories of them
-//! (`collection`), runs a planner in a transaction (`write`), and fits the result into a reply.
+//! The planning is `devkit-markdown-core`'s. This crate opens documents (`library`), walks
+//! directories of them (`collection`), runs a planner in a transaction (`write`), and fits the
+//! result into a reply.
 
 mod collection;
 mod diff;
@@ -27,8 +28,16 @@ use tonic::service::Routes;
 
 /// Builds the service on a root. This fails if a Markdown setting is bad.
 pub fn service(root: &Root) -> anyhow::Result<Service> {
-    let markdown = rpc::Markdown::new(root.clone(), library::Library::new(root.markdown_settings())?);
-    let server = MarkdownServiceServer::new(markdown).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
+    let markdown = rpc::Markdown::new(
+        root.clone(),
+        library::Library::new(root.markdown_settings())?,
+    );
+    let server = MarkdownServiceServer::new(markdown)
+        .max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
     let root = root.clone();
-    Ok(Service::new(Routes::new(server), &[SERVICE_NAME], move || devkit_workspace_service::capabilities(&root)))
+    Ok(Service::new(
+        Routes::new(server),
+        &[SERVICE_NAME],
+        move || devkit_workspace_service::capabilities(&root),
+    ))
 }

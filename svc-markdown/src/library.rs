@@ -43,12 +43,17 @@ impl Library {
             .eviction_policy(EvictionPolicy::lru())
             .weigher(|_, document: &Arc<Document>| number(document.weight()))
             .build();
-        Ok(Self { extensions: settings.allowed_extensions()?, max_bytes: settings.max_file_size()?, parsed })
+        Ok(Self {
+            extensions: settings.allowed_extensions()?,
+            max_bytes: settings.max_file_size()?,
+            parsed,
+        })
     }
 
     /// Keeps a revised page, so that the next read of its file need not parse it.
     pub(crate) fn remember(&self, stamp: Stamp, page: &Page) {
-        // The guess for the new bytes may be another one, and the cache must hold what a read would give.
+        // The guess for the new bytes may be another one, and the cache must hold what a read would
+        // give.
         if page.text.charset().guessed().is_none() && !self.parsed.contains_key(&stamp) {
             self.parsed.insert(stamp, Arc::clone(&page.document));
         }
@@ -59,15 +64,24 @@ impl Call<'_> {
     pub(crate) fn is_document(self, path: &VisiblePath) -> bool {
         let path = path.as_path().as_os_str();
         let extensions = &self.library.extensions;
-        let has_extension = |name: &[u8]| extensions.iter().any(|extension| name.ends_with(extension.as_bytes()));
-        has_extension(path.as_encoded_bytes()) || has_extension(path.to_string_lossy().to_lowercase().as_bytes())
+        let has_extension = |name: &[u8]| {
+            extensions
+                .iter()
+                .any(|extension| name.ends_with(extension.as_bytes()))
+        };
+        has_extension(path.as_encoded_bytes())
+            || has_extension(path.to_string_lossy().to_lowercase().as_bytes())
     }
 
-    /// Opens the document that an argument names. A link is judged by the name of the file that it leads to.
+    /// Opens the document that an argument names. A link is judged by the name of the file that it
+    /// leads to.
     pub(crate) fn open(self, file: &str) -> Result<Opened, Error> {
         let path = self.workspace.resolve(file)?;
         if path.kind() != Some(Kind::Directory) && !self.is_document(&path) {
-            return Err(Error::Extension { path: path.to_string(), allowed: self.library.extensions.join(" or ") });
+            return Err(Error::Extension {
+                path: path.to_string(),
+                allowed: self.library.extensions.join(" or "),
+            });
         }
         self.read(&path)
     }
@@ -79,7 +93,9 @@ impl Call<'_> {
         }
         let document = Arc::new(Document::new(origin.decode(bytes)?));
         document.check_headings()?;
-        self.library.parsed.insert(origin.stamp(), Arc::clone(&document));
+        self.library
+            .parsed
+            .insert(origin.stamp(), Arc::clone(&document));
         Ok(self.opened(origin, document))
     }
 
@@ -91,16 +107,25 @@ impl Call<'_> {
     }
 
     pub(crate) fn read_bytes(self, path: &VisiblePath) -> Result<(Origin, Vec<u8>), Error> {
-        self.workspace.read(path, self.library.max_bytes).map_err(|error| match error {
-            devkit_workspace::Error::TooLarge { path, size, limit } => {
-                Error::TooLarge { path, verb: "has", size, limit_kb: limit / 1024 }
-            }
-            error => error.into(),
-        })
+        self.workspace
+            .read(path, self.library.max_bytes)
+            .map_err(|error| match error {
+                devkit_workspace::Error::TooLarge { path, size, limit } => Error::TooLarge {
+                    path,
+                    verb: "has",
+                    size,
+                    limit_kb: limit / 1024,
+                },
+                error => error.into(),
+            })
     }
 
     fn opened(self, origin: Origin, document: Arc<Document>) -> Opened {
-        let page = Page { path: origin.path().to_string().into(), document, max_bytes: self.library.max_bytes };
+        let page = Page {
+            path: origin.path().to_string().into(),
+            document,
+            max_bytes: self.library.max_bytes,
+        };
         Opened { origin, page }
     }
 }

@@ -16,22 +16,34 @@ use crate::messages::{self, link_payload};
 use crate::survey::Survey;
 
 impl Call<'_> {
-    pub(crate) fn list_links(self, request: pb::ListLinksRequest) -> Result<pb::ListLinksResponse, Error> {
+    pub(crate) fn list_links(
+        self,
+        request: pb::ListLinksRequest,
+    ) -> Result<pb::ListLinksResponse, Error> {
         let is_inbound = request.mode() == pb::LinkMode::Inbound;
         let heading = request.heading.as_deref();
         let many = self.collection(&request.file)?;
         if many.is_some() && (is_inbound || heading.is_some()) {
             return Err(Error::Argument(
-                "with mode=inbound or heading, file must be one document; leave both out to list the broken links here",
+                "with mode=inbound or heading, file must be one document; leave both out to list \
+                 the broken links here",
             ));
         }
-        let mut listing = Listing { budget: self.budget, offset: request.offset, response: Default::default() };
+        let mut listing = Listing {
+            budget: self.budget,
+            offset: request.offset,
+            response: Default::default(),
+        };
         let share = Visit::reserve(&mut listing.budget);
         let survey = self.survey()?;
         let room = listing.room();
         let broken = |page: &Page, lines| {
             let links = broken_links(&survey.site, page, lines);
-            Findings::of(page, links.map(|link| (link.target, link.is_ambiguous)), room)
+            Findings::of(
+                page,
+                links.map(|link| (link.target, link.is_ambiguous)),
+                room,
+            )
         };
         let visit = if let Some(scope) = many {
             let check = |path: &VisiblePath| Ok(broken(&*self.read(path)?, 0..usize::MAX));
@@ -46,7 +58,10 @@ impl Call<'_> {
                 Visit::default()
             }
         };
-        Ok(pb::ListLinksResponse { coverage: Some(visit.report(share)), ..listing.response })
+        Ok(pb::ListLinksResponse {
+            coverage: Some(visit.report(share)),
+            ..listing.response
+        })
     }
 
     fn inbound(
@@ -58,7 +73,13 @@ impl Call<'_> {
     ) -> Result<Visit, Error> {
         let inbound = Inbound::new(&survey.site, to, heading)?;
         let room = listing.room();
-        let leading_here = |from: &Page| Findings::of(from, inbound.in_page(from).map(|target| (target, false)), room);
+        let leading_here = |from: &Page| {
+            Findings::of(
+                from,
+                inbound.in_page(from).map(|target| (target, false)),
+                room,
+            )
+        };
         let is_itself = |path: &VisiblePath| path.as_path() == to.origin.path().as_path();
         // A walk passes over ignored documents, but this one's own links count in any case.
         if !survey.documents.iter().any(is_itself) {
@@ -67,9 +88,18 @@ impl Call<'_> {
         let prefilter = inbound.prefilter();
         let search = |path: &VisiblePath| {
             let may_link = is_itself(path) || self.size_if_passing(path, &prefilter)?.is_some();
-            Ok(if may_link { leading_here(&*self.read(path)?) } else { Findings::default() })
+            Ok(if may_link {
+                leading_here(&*self.read(path)?)
+            } else {
+                Findings::default()
+            })
         };
-        self.each_document(Scope::below(self.workspace.resolve("/")?), 0, search, |_, findings| listing.add(findings))
+        self.each_document(
+            Scope::below(self.workspace.resolve("/")?),
+            0,
+            search,
+            |_, findings| listing.add(findings),
+        )
     }
 }
 

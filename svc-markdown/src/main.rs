@@ -19,7 +19,12 @@ struct Cli {
     root: Option<PathBuf>,
 
     /// Where to listen
-    #[arg(long, env = "DEVKIT_ADDRESS", value_name = "HOST:PORT", default_value = "localhost:50051")]
+    #[arg(
+        long,
+        env = "DEVKIT_ADDRESS",
+        value_name = "HOST:PORT",
+        default_value = "localhost:50051"
+    )]
     address: Address,
 
     #[command(flatten)]
@@ -31,7 +36,11 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli: Cli = devkit_service::parse();
-    devkit_service::serve("devkit-markdown", cli.address, &cli.program, Threads::One, |_| {
-        devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.workspace.settings())?)
-    })
+    devkit_service::serve(
+        "devkit-markdown",
+        cli.address,
+        &cli.program,
+        Threads::One,
+        |_| devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.workspace.settings())?),
+    )
 }

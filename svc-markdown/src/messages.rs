@@ -24,11 +24,19 @@ pub(crate) fn heading(heading: &Heading) -> pb::Heading {
 }
 
 pub(crate) fn extent(without_children: bool) -> Extent {
-    if without_children { Extent::WithoutChildren } else { Extent::WithChildren }
+    if without_children {
+        Extent::WithoutChildren
+    } else {
+        Extent::WithChildren
+    }
 }
 
 pub(crate) fn query(pattern: &pb::Pattern) -> Query<'_> {
-    Query { text: &pattern.text, is_regex: pattern.is_regex, case_sensitive: pattern.case_sensitive }
+    Query {
+        text: &pattern.text,
+        is_regex: pattern.is_regex,
+        case_sensitive: pattern.case_sensitive,
+    }
 }
 
 pub(crate) fn link(file: &str, target: &Target) -> pb::Link {

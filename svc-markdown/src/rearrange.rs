@@ -20,8 +20,8 @@ const MAX_UNRESOLVED: usize = 20;
 /// How much text is repaired at a time, give or take one document.
 const BATCH_BYTES: usize = 8 << 20;
 
-/// Held from the plan of a write that repairs links to its commit. Such a plan reads every document, so several at
-/// once would keep making each other stale.
+/// Held from the plan of a write that repairs links to its commit. Such a plan reads every
+/// document, so several at once would keep making each other stale.
 static TURN: Mutex<()> = Mutex::new(());
 
 /// A rename or a move, before its links are repaired.
@@ -42,18 +42,33 @@ struct Staging<'a, 't> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn rename_heading(self, request: pb::RenameHeadingRequest) -> Result<pb::RenameHeadingResponse, Error> {
+    pub(crate) fn rename_heading(
+        self,
+        request: pb::RenameHeadingRequest,
+    ) -> Result<pb::RenameHeadingResponse, Error> {
         let target = request.target.unwrap_or_default();
         let (relinking, anchor) = self.rearrange("md_rename_heading", &target, |source| {
             let rearranged = section::rename(&source, &request.heading, &request.new_heading)?;
-            Ok(Planned { survey: self.survey()?, opened: vec![source], rearranged })
+            Ok(Planned {
+                survey: self.survey()?,
+                opened: vec![source],
+                rearranged,
+            })
         })?;
-        Ok(pb::RenameHeadingResponse { relinking: Some(relinking), anchor: anchor.unwrap_or_default() })
+        Ok(pb::RenameHeadingResponse {
+            relinking: Some(relinking),
+            anchor: anchor.unwrap_or_default(),
+        })
     }
 
-    pub(crate) fn move_section(self, request: pb::MoveSectionRequest) -> Result<pb::MoveSectionResponse, Error> {
+    pub(crate) fn move_section(
+        self,
+        request: pb::MoveSectionRequest,
+    ) -> Result<pb::MoveSectionResponse, Error> {
         if request.place.is_none() && request.to_file.is_none() {
-            return Err(Error::Argument("say where to: give one of before, after and under, or to_file"));
+            return Err(Error::Argument(
+                "say where to: give one of before, after and under, or to_file",
+            ));
         }
         let place = request.place.as_ref().map(|place| match place {
             move_section_request::Place::Before(address) => Place::Before(address),
@@ -62,12 +77,29 @@ impl<'a> Call<'a> {
         });
         let target = request.target.unwrap_or_default();
         let (relinking, anchor) = self.rearrange("md_move_section", &target, |source| {
-            let other = request.to_file.as_deref().map(|file| self.open_destination(file)).transpose()?;
+            let other = request
+                .to_file
+                .as_deref()
+                .map(|file| self.open_destination(file))
+                .transpose()?;
             let survey = self.survey()?;
-            let rearranged = section::relocate(&survey.site, &source, &request.heading, place, other.as_deref())?;
-            Ok(Planned { survey, opened: [source].into_iter().chain(other).collect(), rearranged })
+            let rearranged = section::relocate(
+                &survey.site,
+                &source,
+                &request.heading,
+                place,
+                other.as_deref(),
+            )?;
+            Ok(Planned {
+                survey,
+                opened: [source].into_iter().chain(other).collect(),
+                rearranged,
+            })
         })?;
-        Ok(pb::MoveSectionResponse { relinking: Some(relinking), anchor })
+        Ok(pb::MoveSectionResponse {
+            relinking: Some(relinking),
+            anchor,
+        })
     }
 
     fn open_destination(self, file: &str) -> Result<Opened, Error> {
@@ -77,7 +109,8 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// Writes the pages that `planner` rearranges, and every other whose links have to change. Also gives the anchor.
+    /// Writes the pages that `planner` rearranges, and every other whose links have to change. Also
+    /// gives the anchor.
     fn rearrange(
         self,
         tool: &'static str,
@@ -86,27 +119,52 @@ impl<'a> Call<'a> {
     ) -> Result<(pb::Relinking, Option<String>), Error> {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         self.workspace.check_cancelled()?;
-        let ((relinking, anchor), change) = self.workspace.transact(tool, Mode::of(target.dry_run), |transaction| {
-            let Planned { survey, opened, rearranged } = planner(self.open_target(target)?)?;
-            let Rearranged { pages, redirects, anchor } = rearranged;
-            let mut staging =
-                Staging { call: self, target, transaction, changed: Vec::new(), relinking: Default::default() };
-            for (old, edited) in opened.iter().zip(pages) {
-                staging.add(old, repair(&survey.site, &redirects, edited, &opened[0].path)?)?;
-            }
-            let visit = if redirects.is_empty() {
-                Visit::default()
-            } else {
-                self.repair_others(survey, &redirects, &opened, &mut staging)?
-            };
-            let mut budget = self.budget;
-            let anchor = anchor.map(|anchor| budget.label(&anchor));
-            Ok::<_, Error>((staging.report(visit, budget), anchor))
-        })?;
-        Ok((pb::Relinking { change: devkit_workspace_service::change(change), ..relinking }, anchor))
+        let ((relinking, anchor), change) =
+            self.workspace
+                .transact(tool, Mode::of(target.dry_run), |transaction| {
+                    let Planned {
+                        survey,
+                        opened,
+                        rearranged,
+                    } = planner(self.open_target(target)?)?;
+                    let Rearranged {
+                        pages,
+                        redirects,
+                        anchor,
+                    } = rearranged;
+                    let mut staging = Staging {
+                        call: self,
+                        target,
+                        transaction,
+                        changed: Vec::new(),
+                        relinking: Default::default(),
+                    };
+                    for (old, edited) in opened.iter().zip(pages) {
+                        staging.add(
+                            old,
+                            repair(&survey.site, &redirects, edited, &opened[0].path)?,
+                        )?;
+                    }
+                    let visit = if redirects.is_empty() {
+                        Visit::default()
+                    } else {
+                        self.repair_others(survey, &redirects, &opened, &mut staging)?
+                    };
+                    let mut budget = self.budget;
+                    let anchor = anchor.map(|anchor| budget.label(&anchor));
+                    Ok::<_, Error>((staging.report(visit, budget), anchor))
+                })?;
+        Ok((
+            pb::Relinking {
+                change: devkit_workspace_service::change(change),
+                ..relinking
+            },
+            anchor,
+        ))
     }
 
-    /// Repairs the documents other than the `edited` ones. One that cannot be read is noted and passed over.
+    /// Repairs the documents other than the `edited` ones. One that cannot be read is noted and
+    /// passed over.
     fn repair_others(
         self,
         survey: Survey<'_>,
@@ -114,43 +172,61 @@ impl<'a> Call<'a> {
         edited: &[Opened],
         staging: &mut Staging<'_, '_>,
     ) -> Result<Visit, Error> {
-        let Survey { site, documents, mut visit } = survey;
+        let Survey {
+            site,
+            documents,
+            mut visit,
+        } = survey;
         let is_other = |path: &&VisiblePath| {
             !self.workspace.is_protected(path)
-                && edited.iter().all(|page| page.origin.path().as_path() != path.as_path())
+                && edited
+                    .iter()
+                    .all(|page| page.origin.path().as_path() != path.as_path())
         };
         let prefilter = redirects.prefilter(&site);
         let mut batches = vec![Vec::new()];
         let mut bytes = 0;
         let measure = |path| (self.size_if_passing(path, &prefilter), path);
-        let _: ControlFlow<()> = in_order(&mut documents.iter().filter(is_other), measure, |(size, path)| {
-            match (size, batches.last_mut()) {
-                (Ok(Some(size)), Some(batch)) if bytes < BATCH_BYTES => {
-                    batch.push(path);
-                    bytes += size;
+        let _: ControlFlow<()> = in_order(
+            &mut documents.iter().filter(is_other),
+            measure,
+            |(size, path)| {
+                match (size, batches.last_mut()) {
+                    (Ok(Some(size)), Some(batch)) if bytes < BATCH_BYTES => {
+                        batch.push(path);
+                        bytes += size;
+                    }
+                    (Ok(Some(size)), _) => {
+                        batches.push(vec![path]);
+                        bytes = size;
+                    }
+                    (Ok(None), _) => {}
+                    (Err(unreadable), _) => visit.skip(path, &unreadable),
                 }
-                (Ok(Some(size)), _) => {
-                    batches.push(vec![path]);
-                    bytes = size;
-                }
-                (Ok(None), _) => {}
-                (Err(unreadable), _) => visit.skip(path, &unreadable),
-            }
-            ControlFlow::Continue(())
-        });
+                ControlFlow::Continue(())
+            },
+        );
 
         let examine = |path| {
-            let outcome =
-                self.read(path).map(|old| (repair(&site, redirects, Edited::in_place(old.clone()), &old.path), old));
+            let outcome = self.read(path).map(|old| {
+                (
+                    repair(&site, redirects, Edited::in_place(old.clone()), &old.path),
+                    old,
+                )
+            });
             (outcome, path)
         };
         for batch in batches {
             let flow = in_order(&mut batch.into_iter(), examine, |(outcome, path)| {
                 let staged = match outcome {
-                    Ok((Ok(repaired), _)) if repaired.links_updated == 0 && repaired.unresolved.is_empty() => Ok(()),
-                    Ok((repaired, old)) => {
-                        repaired.map_err(Error::from).and_then(|repaired| staging.add(&old, repaired))
+                    Ok((Ok(repaired), _))
+                        if repaired.links_updated == 0 && repaired.unresolved.is_empty() =>
+                    {
+                        Ok(())
                     }
+                    Ok((repaired, old)) => repaired
+                        .map_err(Error::from)
+                        .and_then(|repaired| staging.add(&old, repaired)),
                     Err(unreadable) => {
                         visit.skip(path, &unreadable);
                         Ok(())
@@ -168,7 +244,9 @@ impl<'a> Call<'a> {
 impl Staging<'_, '_> {
     /// The first page that is added is the one whose revision the reply gives.
     fn add(&mut self, old: &Opened, repaired: Repaired) -> Result<(), Error> {
-        let revision = self.call.stage(self.transaction, self.target, old, &repaired.page, None)?;
+        let revision = self
+            .call
+            .stage(self.transaction, self.target, old, &repaired.page, None)?;
         if repaired.page.text.as_bytes() != old.text.as_bytes() {
             self.changed.push(old.origin.path().clone());
         }
@@ -187,11 +265,19 @@ impl Staging<'_, '_> {
 
     fn report(mut self, visit: Visit, mut budget: Budget) -> pb::Relinking {
         let coverage = Some(visit.report(Visit::reserve(&mut budget)));
-        let (unresolved, omitted) =
-            budget.list(self.relinking.unresolved, |budget, link| budget.item_cost(link_payload(budget, link)));
+        let (unresolved, omitted) = budget.list(self.relinking.unresolved, |budget, link| {
+            budget.item_cost(link_payload(budget, link))
+        });
         self.changed.sort();
         let (files, files_omitted) = budget.texts(self.changed.iter().map(ToString::to_string));
         let unresolved_omitted = self.relinking.unresolved_omitted + omitted;
-        pb::Relinking { files, files_omitted, unresolved, unresolved_omitted, coverage, ..self.relinking }
+        pb::Relinking {
+            files,
+            files_omitted,
+            unresolved,
+            unresolved_omitted,
+            coverage,
+            ..self.relinking
+        }
     }
 }

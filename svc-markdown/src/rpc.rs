@@ -19,7 +19,11 @@ pub(crate) struct Markdown {
 
 impl Markdown {
     pub(crate) fn new(root: Root, library: Library) -> Self {
-        Self { root, library: Arc::new(library), indexes: Arc::default() }
+        Self {
+            root,
+            library: Arc::new(library),
+            indexes: Arc::default(),
+        }
     }
 
     async fn serve<Q: Send + 'static, R: Send + 'static>(
@@ -29,7 +33,14 @@ impl Markdown {
     ) -> Result<Response<R>, Status> {
         let library = Arc::clone(&self.library);
         devkit_workspace_service::serve(&self.root, request, move |call, request| {
-            handler(Call { workspace: call.workspace, budget: call.budget, library: &library }, request)
+            handler(
+                Call {
+                    workspace: call.workspace,
+                    budget: call.budget,
+                    library: &library,
+                },
+                request,
+            )
         })
         .await
     }

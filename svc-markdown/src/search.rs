@@ -48,8 +48,15 @@ impl Call<'_> {
             return self.search_all(scope, &pattern, section, results);
         }
         let document = self.open(&request.file)?;
-        results.add(&document, None, &hits(&document, &pattern, document.scope(section)?)?);
-        Ok(pb::SearchResponse { revision: Some(document.revision()), ..results.response })
+        results.add(
+            &document,
+            None,
+            &hits(&document, &pattern, document.scope(section)?)?,
+        );
+        Ok(pb::SearchResponse {
+            revision: Some(document.revision()),
+            ..results.response
+        })
     }
 
     fn search_all(
@@ -64,29 +71,45 @@ impl Call<'_> {
         let mut failure = None;
         let hits_in = |document: &Document| {
             let parts = sections(document, section);
-            let found: Result<Vec<_>, _> = parts.iter().map(|lines| hits(document, pattern, lines.clone())).collect();
+            let found: Result<Vec<_>, _> = parts
+                .iter()
+                .map(|lines| hits(document, pattern, lines.clone()))
+                .collect();
             found.map(|found| (!parts.is_empty(), found.concat()))
         };
-        // Documents are only counted here, so that few are in memory at a time. Those to show are read again.
+        // Documents are only counted here, so that few are in memory at a time. Those to show are
+        // read again.
         let count = |path: &VisiblePath| {
-            Ok(hits_in(&self.read_uncached(path)?.document).map(|(is_searched, hits)| (is_searched, hits.len())))
+            Ok(hits_in(&self.read_uncached(path)?.document)
+                .map(|(is_searched, hits)| (is_searched, hits.len())))
         };
         let visit = self.each_document(scope, 0, count, |path, counted| {
             let outcome = counted.and_then(|(is_searched, count)| {
                 has_section |= is_searched;
                 match (count > 0 && !results.is_full()).then(|| self.read(&path)) {
-                    Some(Ok(document)) => results.add(&document, Some(path.to_string()), &hits_in(&document)?.1),
+                    Some(Ok(document)) => {
+                        results.add(&document, Some(path.to_string()), &hits_in(&document)?.1)
+                    }
                     _ => results.count(count),
                 }
                 Ok(())
             });
             failure = outcome.err();
-            if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if failure.is_some() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })?;
         failure.map_or(Ok(()), Err)?;
         match section {
-            Some(address) if !has_section && visit.done > 0 => Err(Error::SectionNowhere(address.to_owned())),
-            _ => Ok(pb::SearchResponse { coverage: Some(visit.report(share)), ..results.response }),
+            Some(address) if !has_section && visit.done > 0 => {
+                Err(Error::SectionNowhere(address.to_owned()))
+            }
+            _ => Ok(pb::SearchResponse {
+                coverage: Some(visit.report(share)),
+                ..results.response
+            }),
         }
     }
 }
@@ -106,43 +129,86 @@ impl Results {
             if self.is_full() {
                 return;
             }
-            self.budget.split_off(file.as_deref().map_or(0, |file| self.budget.cost(file)));
+            self.budget
+                .split_off(file.as_deref().map_or(0, |file| self.budget.cost(file)));
             let whole = hit.whole(document, self.context, &mut self.budget);
             self.response.truncated = whole.is_none();
-            let result =
-                whole.or_else(|| self.response.results.is_empty().then(|| hit.shortened(document, self.budget)));
-            self.response.results.extend(result.map(|result| pb::SearchResult { file: file.clone(), ..result }));
+            let result = whole.or_else(|| {
+                self.response
+                    .results
+                    .is_empty()
+                    .then(|| hit.shortened(document, self.budget))
+            });
+            self.response
+                .results
+                .extend(result.map(|result| pb::SearchResult {
+                    file: file.clone(),
+                    ..result
+                }));
         }
     }
 }
 
 /// The lines of every section with an address, none within another; or all lines.
 fn sections(document: &Document, address: Option<&str>) -> Vec<Range<usize>> {
-    let Err(devkit_markdown_core::Error::Address(AddressError::Ambiguous { matches, .. })) = document.scope(address)
+    let Err(devkit_markdown_core::Error::Address(AddressError::Ambiguous { matches, .. })) =
+        document.scope(address)
     else {
         return document.scope(address).into_iter().collect();
     };
-    let headings = matches.iter().filter_map(|found| document.outline().section_at(found.line as usize - 1));
-    let mut sections: Vec<_> = headings.map(|heading| heading.section(Extent::WithChildren)).collect();
+    let headings = matches
+        .iter()
+        .filter_map(|found| document.outline().section_at(found.line as usize - 1));
+    let mut sections: Vec<_> = headings
+        .map(|heading| heading.section(Extent::WithChildren))
+        .collect();
     sections.dedup_by(|next, kept| next.start < kept.end);
     sections
 }
 
-fn hits(document: &Document, pattern: &Pattern<'_>, lines: Range<usize>) -> Result<Vec<Hit>, Error> {
+fn hits(
+    document: &Document,
+    pattern: &Pattern<'_>,
+    lines: Range<usize>,
+) -> Result<Vec<Hit>, Error> {
     let offsets = pattern.first_on_each_line(&document.text, lines)?;
-    Ok(offsets.into_iter().map(|offset| Hit { line: document.text.line_at(offset), offset }).collect())
+    Ok(offsets
+        .into_iter()
+        .map(|offset| Hit {
+            line: document.text.line_at(offset),
+            offset,
+        })
+        .collect())
 }
 
 impl Hit {
     /// The result with all its context, if that fits.
-    fn whole(self, document: &Document, context: usize, budget: &mut Budget) -> Option<pb::SearchResult> {
+    fn whole(
+        self,
+        document: &Document,
+        context: usize,
+        budget: &mut Budget,
+    ) -> Option<pb::SearchResult> {
         let text = &document.text;
         let section = document.outline().section_at(self.line);
-        let shown = self.line.saturating_sub(context)..(self.line + 1).saturating_add(context).min(text.line_count());
-        let names = section.map_or(0, |heading| budget.cost(heading.text()) + budget.cost(heading.anchor()));
+        let shown = self.line.saturating_sub(context)
+            ..(self.line + 1)
+                .saturating_add(context)
+                .min(text.line_count());
+        let names = section.map_or(0, |heading| {
+            budget.cost(heading.text()) + budget.cost(heading.anchor())
+        });
         let lines = |lines: Range<usize>| lines.map(|line| text.line(line).to_owned()).collect();
         budget
-            .take(budget.item_cost(names + shown.clone().map(|line| budget.entry_cost(text.line(line))).sum::<usize>()))
+            .take(
+                budget.item_cost(
+                    names
+                        + shown
+                            .clone()
+                            .map(|line| budget.entry_cost(text.line(line)))
+                            .sum::<usize>(),
+                ),
+            )
             .then(|| pb::SearchResult {
                 line: number(self.line + 1),
                 content: text.line(self.line).to_owned(),
@@ -155,16 +221,30 @@ impl Hit {
 
     /// The result without context, and with only as much of its line as fits.
     fn shortened(self, document: &Document, mut budget: Budget) -> pb::SearchResult {
-        let section = document.outline().section_at(self.line).map(messages::heading).map(|heading| pb::Heading {
-            text: budget.label(&heading.text),
-            anchor: budget.label(&heading.anchor),
-            ..heading
-        });
+        let section = document
+            .outline()
+            .section_at(self.line)
+            .map(messages::heading)
+            .map(|heading| pb::Heading {
+                text: budget.label(&heading.text),
+                anchor: budget.label(&heading.anchor),
+                ..heading
+            });
         let line = document.text.line(self.line);
         let room = budget.of(budget.left().saturating_sub(budget.item_cost(0)));
-        let shown_from = (self.offset - document.text.offset_of(self.line)).saturating_sub(BYTES_BEFORE_MATCH);
-        let start = if room.cost(line) > room.left() { line.floor_char_boundary(shown_from) } else { 0 };
+        let shown_from =
+            (self.offset - document.text.offset_of(self.line)).saturating_sub(BYTES_BEFORE_MATCH);
+        let start = if room.cost(line) > room.left() {
+            line.floor_char_boundary(shown_from)
+        } else {
+            0
+        };
         let content = room.start_of(&line[start..]).to_owned();
-        pb::SearchResult { line: number(self.line + 1), content, section, ..Default::default() }
+        pb::SearchResult {
+            line: number(self.line + 1),
+            content,
+            section,
+            ..Default::default()
+        }
     }
 }

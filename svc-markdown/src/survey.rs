@@ -31,11 +31,17 @@ struct WorkspaceFiles<'a> {
 
 impl<'a> Call<'a> {
     pub(crate) fn survey(self) -> Result<Survey<'a>, Error> {
-        let mut walk = self.workspace.walk(Scope::below(self.workspace.resolve("/")?), false);
+        let mut walk = self
+            .workspace
+            .walk(Scope::below(self.workspace.resolve("/")?), false);
         let mut documents = Vec::new();
         let mut symlinks = Vec::new();
         for path in &mut walk {
-            let leads_to_document = || self.workspace.resolve(path.as_path()).is_ok_and(|end| self.is_document(&end));
+            let leads_to_document = || {
+                self.workspace
+                    .resolve(path.as_path())
+                    .is_ok_and(|end| self.is_document(&end))
+            };
             match path.kind() {
                 Some(Kind::File) if self.is_document(&path) => documents.push(path),
                 Some(Kind::Symlink) if leads_to_document() => symlinks.push(path.to_string()),
@@ -50,23 +56,49 @@ impl<'a> Call<'a> {
         self.workspace.check_cancelled()?;
         let mut visit = Visit::default();
         visit.add_walk(&walk);
-        let site = Site::new(WorkspaceFiles::new(self), documents.iter().map(ToString::to_string).collect(), symlinks);
-        Ok(Survey { site, documents, visit })
+        let site = Site::new(
+            WorkspaceFiles::new(self),
+            documents.iter().map(ToString::to_string).collect(),
+            symlinks,
+        );
+        Ok(Survey {
+            site,
+            documents,
+            visit,
+        })
     }
 
     /// The size of a document, if it passes a prefilter.
-    pub(crate) fn size_if_passing(self, path: &VisiblePath, prefilter: &Prefilter) -> Result<Option<usize>, Error> {
+    pub(crate) fn size_if_passing(
+        self,
+        path: &VisiblePath,
+        prefilter: &Prefilter,
+    ) -> Result<Option<usize>, Error> {
         let text = &self.read_uncached(path)?.text;
-        Ok(prefilter.passes(text.as_str()).then_some(text.as_bytes().len()))
+        Ok(prefilter
+            .passes(text.as_str())
+            .then_some(text.as_bytes().len()))
     }
 }
 
 impl<'a> WorkspaceFiles<'a> {
     fn new(call: Call<'a>) -> Self {
         let weigh = |_: &String, names: &Option<Arc<HashSet<String>>>| {
-            number(200 + names.iter().flat_map(|names| names.iter()).map(|name| name.len() + 48).sum::<usize>())
+            number(
+                200 + names
+                    .iter()
+                    .flat_map(|names| names.iter())
+                    .map(|name| name.len() + 48)
+                    .sum::<usize>(),
+            )
         };
-        Self { call, anchors: Cache::builder().max_capacity(ANCHOR_CACHE_BYTES).weigher(weigh).build() }
+        Self {
+            call,
+            anchors: Cache::builder()
+                .max_capacity(ANCHOR_CACHE_BYTES)
+                .weigher(weigh)
+                .build(),
+        }
     }
 }
 
@@ -78,13 +110,21 @@ impl Files for WorkspaceFiles<'_> {
             Kind::File if self.call.is_document(&found) => links::Kind::Document,
             _ => links::Kind::Other,
         };
-        Some(Entry { path: found.to_string().trim_start_matches('/').to_owned(), kind })
+        Some(Entry {
+            path: found.to_string().trim_start_matches('/').to_owned(),
+            kind,
+        })
     }
 
     fn anchors(&self, document: &str) -> Option<Arc<HashSet<String>>> {
         self.anchors.get_with_by_ref(document, || {
             let page = self.call.open(document).ok()?;
-            Some(Arc::new(page.links().anchors().map(|anchor| anchor.name.clone()).collect()))
+            Some(Arc::new(
+                page.links()
+                    .anchors()
+                    .map(|anchor| anchor.name.clone())
+                    .collect(),
+            ))
         })
     }
 }

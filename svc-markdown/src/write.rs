@@ -1,4 +1,5 @@
-//! What every write does around its planner: opening the document, the guards, the transaction and the report.
+//! What every write does around its planner: opening the document, the guards, the transaction and
+//! the report.
 
 use devkit_guards::{Manner, Write};
 use devkit_markdown_core::{Edit, Page};
@@ -28,12 +29,24 @@ impl Call<'_> {
         target: &pb::Target,
         planner: impl Fn(&Page) -> Result<(T, Edit), Error>,
     ) -> Result<(T, Written), Error> {
-        let ((facts, written), change) = self.workspace.transact(tool, Mode::of(target.dry_run), |transaction| {
-            let old = self.open_target(target)?;
-            let (facts, Edit { splices, revised }) = planner(&old)?;
-            let revision = self.stage(transaction, target, &old, &revised, Some(&splices))?;
-            Ok::<_, Error>((facts, Written { old, splices, revision, change: None, is_dry_run: target.dry_run }))
-        })?;
+        let ((facts, written), change) =
+            self.workspace
+                .transact(tool, Mode::of(target.dry_run), |transaction| {
+                    let old = self.open_target(target)?;
+                    let (facts, Edit { splices, revised }) = planner(&old)?;
+                    let revision =
+                        self.stage(transaction, target, &old, &revised, Some(&splices))?;
+                    Ok::<_, Error>((
+                        facts,
+                        Written {
+                            old,
+                            splices,
+                            revision,
+                            change: None,
+                            is_dry_run: target.dry_run,
+                        },
+                    ))
+                })?;
         Ok((facts, Written { change, ..written }))
     }
 
@@ -42,15 +55,16 @@ impl Call<'_> {
         let opened = self.open(&target.file)?;
         let actual = opened.origin.stamp().version();
         match &target.if_match {
-            Some(given) if !given.trim().eq_ignore_ascii_case(&actual) => {
-                Err(Error::Stale { given: given.clone(), actual })
-            }
+            Some(given) if !given.trim().eq_ignore_ascii_case(&actual) => Err(Error::Stale {
+                given: given.clone(),
+                actual,
+            }),
             _ => Ok(opened),
         }
     }
 
-    /// Guards and stages a document's new text, and gives the revision that the file has after the call. Without
-    /// `splices`, the text is only rearranged.
+    /// Guards and stages a document's new text, and gives the revision that the file has after the
+    /// call. Without `splices`, the text is only rearranged.
     pub(crate) fn stage(
         self,
         transaction: &mut Transaction<'_>,
@@ -59,13 +73,33 @@ impl Call<'_> {
         new: &Page,
         splices: Option<&[Splice]>,
     ) -> Result<pb::Revision, Error> {
-        let manner = if splices.is_some() { Manner::ByContent } else { Manner::Rearranging };
-        let write = Write { old, new, splices: splices.unwrap_or_default(), manner };
-        let stamp = transaction.rewrite(&old.origin, self.workspace.guard(old.origin.path(), write, target.force)?)?;
+        let manner = if splices.is_some() {
+            Manner::ByContent
+        } else {
+            Manner::Rearranging
+        };
+        let write = Write {
+            old,
+            new,
+            splices: splices.unwrap_or_default(),
+            manner,
+        };
+        let stamp = transaction.rewrite(
+            &old.origin,
+            self.workspace
+                .guard(old.origin.path(), write, target.force)?,
+        )?;
         self.library.remember(stamp, new);
         // After a dry run the caller needs the version that is on disk, to apply what it has seen.
-        let on_disk = if target.dry_run { old.origin.stamp() } else { stamp };
-        Ok(pb::Revision { version: on_disk.version(), ..old.revision() })
+        let on_disk = if target.dry_run {
+            old.origin.stamp()
+        } else {
+            stamp
+        };
+        Ok(pb::Revision {
+            version: on_disk.version(),
+            ..old.revision()
+        })
     }
 }
 

@@ -5,11 +5,14 @@ use std::cell::Cell;
 
 use devkit_text::{Charset, Encoding};
 use html5ever::local_name;
-use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts};
+use html5ever::tokenizer::{
+    BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts,
+};
 
 use crate::media::{self, Format};
 
-/// The standard asks for `<meta>` within 1,024 bytes, but browsers honour later ones and pages rely on it.
+/// The standard asks for `<meta>` within 1,024 bytes, but browsers honour later ones and pages rely
+/// on it.
 const META_BYTES: usize = 16 << 10;
 
 pub(crate) struct Decoded<'a> {
@@ -19,15 +22,23 @@ pub(crate) struct Decoded<'a> {
     pub(crate) has_invalid_bytes: bool,
 }
 
-/// Decodes by the BOM, else the header's charset, else `<meta>`, else detection. A body that `is_cut` may end
-/// within a character, which is dropped.
+/// Decodes by the BOM, else the header's charset, else `<meta>`, else detection. A body that
+/// `is_cut` may end within a character, which is dropped.
 pub(crate) fn decode<'a>(
     body: &'a [u8],
     header: Option<&'static Encoding>,
     format: Format,
     is_cut: bool,
 ) -> Decoded<'a> {
-    let declared = || header.or_else(|| if format == Format::Html { declared_in_meta(body) } else { None });
+    let declared = || {
+        header.or_else(|| {
+            if format == Format::Html {
+                declared_in_meta(body)
+            } else {
+                None
+            }
+        })
+    };
     let charset = Charset::from_bom(body)
         .or_else(|| declared().map(Charset::known))
         .unwrap_or_else(|| Charset::detect(body, !is_cut, None));
@@ -36,18 +47,24 @@ pub(crate) fn decode<'a>(
         text.to_mut().pop();
         has_invalid_bytes = text.contains(char::REPLACEMENT_CHARACTER);
     }
-    Decoded { text, guessed: charset.guessed(), has_invalid_bytes }
+    Decoded {
+        text,
+        guessed: charset.guessed(),
+        has_invalid_bytes,
+    }
 }
 
 fn declared_in_meta(body: &[u8]) -> Option<&'static Encoding> {
     let tokenizer = Tokenizer::new(Meta::default(), TokenizerOpts::default());
     let input = BufferQueue::default();
-    body[..body.len().min(META_BYTES)].chunks(512).find_map(|chunk| {
-        input.push_back((&*String::from_utf8_lossy(chunk)).into());
-        let _ = tokenizer.feed(&input);
-        // A page whose tags could be read as ASCII is not UTF-16, whatever it says.
-        tokenizer.sink.0.get().map(Encoding::output_encoding)
-    })
+    body[..body.len().min(META_BYTES)]
+        .chunks(512)
+        .find_map(|chunk| {
+            input.push_back((&*String::from_utf8_lossy(chunk)).into());
+            let _ = tokenizer.feed(&input);
+            // A page whose tags could be read as ASCII is not UTF-16, whatever it says.
+            tokenizer.sink.0.get().map(Encoding::output_encoding)
+        })
 }
 
 #[derive(Default)]
@@ -67,11 +84,17 @@ impl TokenSink for Meta {
                     .find(|attribute| &attribute.name.local == name)
                     .map(|attribute| attribute.value.to_ascii_lowercase())
             };
-            self.0.set(match (value("charset"), value("http-equiv").as_deref(), value("content")) {
-                (Some(label), ..) => Encoding::for_label_no_replacement(label.as_bytes()),
-                (_, Some("content-type"), Some(content)) => media::charset_in(&content),
-                _ => None,
-            });
+            self.0.set(
+                match (
+                    value("charset"),
+                    value("http-equiv").as_deref(),
+                    value("content"),
+                ) {
+                    (Some(label), ..) => Encoding::for_label_no_replacement(label.as_bytes()),
+                    (_, Some("content-type"), Some(content)) => media::charset_in(&content),
+                    _ => None,
+                },
+            );
         }
         TokenSinkResult::Continue
     }

@@ -1,4 +1,5 @@
-//! Every way in which a call fails. No message quotes a URL's path or query, which may hold secrets.
+//! Every way in which a call fails. No message quotes a URL's path or query, which may hold
+//! secrets.
 
 use devkit_outline::AddressError;
 use devkit_proto::service::v1::{Alternative, Reason};
@@ -11,42 +12,61 @@ pub(crate) enum Error {
     BadUrl(String),
     #[error("only http and https URLs are fetched, not {0}:")]
     Scheme(String),
-    #[error("{0} is not a public address; to fetch from it, start the web service with --allow-net {0}")]
+    #[error(
+        "{0} is not a public address; to fetch from it, start the web service with --allow-net {0}"
+    )]
     NotPublic(String),
-    #[error("offset {offset} is past the end, which is at {length}; the page may have changed, so start again")]
+    #[error(
+        "offset {offset} is past the end, which is at {length}; the page may have changed, so \
+         start again"
+    )]
     Offset { offset: usize, length: usize },
     #[error("the page has too much markup to be outlined; read it in parts with offset")]
     TooIntricate,
     #[error(transparent)]
     Address(#[from] AddressError),
     #[error(
-        "{0:?} is neither a heading's anchor nor the ID of an element that was kept; pick a section from outline=true"
+        "{0:?} is neither a heading's anchor nor the ID of an element that was kept; pick a \
+         section from outline=true"
     )]
     UnknownTarget(String),
     #[error("{0}")]
     Argument(&'static str),
 
-    #[error("cannot set up HTTP ({0}); install the system's certificates, or name some with SSL_CERT_FILE")]
+    #[error(
+        "cannot set up HTTP ({0}); install the system's certificates, or name some with \
+         SSL_CERT_FILE"
+    )]
     Client(String),
     #[error("cannot find the address of {0}; check the name")]
     UnknownHost(String),
     #[error(
-        "the name server did not say whether {0} is public, so the proxy was not asked; try again, or start the web service with --allow-net {0}"
+        "the name server did not say whether {0} is public, so the proxy was not asked; try \
+         again, or start the web service with --allow-net {0}"
     )]
     Unjudged(String),
     #[error("no connection to {0} within 5 seconds; try again later")]
     ConnectTimeout(String),
     #[error("{0} did not finish its answer within 20 seconds; try again later")]
     ResponseTimeout(String),
-    #[error("{host} is not trusted ({cause}); a private authority's certificate can be named with SSL_CERT_FILE")]
+    #[error(
+        "{host} is not trusted ({cause}); a private authority's certificate can be named with \
+         SSL_CERT_FILE"
+    )]
     Certificate { host: String, cause: String },
     #[error("cannot connect to {host} ({cause}); check the URL, or try again later")]
     Connect { host: String, cause: String },
-    #[error("cannot connect to {host} through the proxy ({cause}); check the URL, HTTPS_PROXY and HTTP_PROXY")]
+    #[error(
+        "cannot connect to {host} through the proxy ({cause}); check the URL, HTTPS_PROXY and \
+         HTTP_PROXY"
+    )]
     Proxy { host: String, cause: String },
     #[error("the answer of {host} is broken ({cause}); try again later")]
     Broken { host: String, cause: String },
-    #[error("the answer of {host} is broken ({cause}); the server compresses it wrongly, so look for another source")]
+    #[error(
+        "the answer of {host} is broken ({cause}); the server compresses it wrongly, so look for \
+         another source"
+    )]
     Corrupt { host: String, cause: String },
     #[error("{0} still redirects after 10 redirects; the page may need cookies or a login")]
     Redirects(String),
@@ -60,7 +80,10 @@ pub(crate) enum Error {
     Compression(String),
     #[error("converting the page took more than 5 seconds; try a smaller version of it")]
     TooSlow,
-    #[error("DuckDuckGo {0}; try again later, or use SearXNG with --search-backend searxng and --search-url")]
+    #[error(
+        "DuckDuckGo {0}; try again later, or use SearXNG with --search-backend searxng and \
+         --search-url"
+    )]
     Duckduckgo(String),
     #[error("SearXNG {0}")]
     Searxng(String),
@@ -83,8 +106,12 @@ fn advice(status: StatusCode) -> &'static str {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let (reason, candidates) = match &error {
-            Error::Address(AddressError::NotFound { nearest, .. }) => (Reason::SectionNotFound, &nearest[..]),
-            Error::Address(AddressError::Ambiguous { matches, .. }) => (Reason::AmbiguousHeading, &matches[..]),
+            Error::Address(AddressError::NotFound { nearest, .. }) => {
+                (Reason::SectionNotFound, &nearest[..])
+            }
+            Error::Address(AddressError::Ambiguous { matches, .. }) => {
+                (Reason::AmbiguousHeading, &matches[..])
+            }
             Error::UnknownTarget(_) => (Reason::SectionNotFound, &[][..]),
             Error::BadUrl(_)
             | Error::Scheme(_)

@@ -1,10 +1,12 @@
 //! HTML to Markdown. No I/O.
 //!
-//! The libraries below cannot be interrupted, and some recurse, so each step bounds what it hands to the next:
+//! The libraries below cannot be interrupted, and some recurse, so each step bounds what it hands
+//! to the next:
 //!
 //! 1. [`parse`] builds a tree of bounded depth and size.
 //! 2. [`survey`] tidies code and headings, and measures the tree.
-//! 3. [`content`] picks the part to convert, with Readability where the measures say that it is affordable.
+//! 3. [`content`] picks the part to convert, with Readability where the measures say that it is
+//!    affordable.
 //! 4. [`simplify`] rewrites that part as a bounded amount of the plainest HTML.
 //! 5. [`markdown`] has htmd convert that.
 
@@ -52,9 +54,19 @@ pub(crate) struct Converted {
     pub(crate) loss: Option<Loss>,
 }
 
-pub(crate) fn convert(html: &str, url: &Url, scope: Scope, deadline: &Deadline) -> Result<Converted, Error> {
-    let mut method = if scope == Scope::Body { Method::Body } else { Method::Best };
-    // Readability uses up the tree, so in the rare case that its result will not do, the page is parsed again.
+pub(crate) fn convert(
+    html: &str,
+    url: &Url,
+    scope: Scope,
+    deadline: &Deadline,
+) -> Result<Converted, Error> {
+    let mut method = if scope == Scope::Body {
+        Method::Body
+    } else {
+        Method::Best
+    };
+    // Readability uses up the tree, so in the rare case that its result will not do, the page is
+    // parsed again.
     let (simple, is_cut) = loop {
         let parsed = parse(html, deadline)?;
         let Some(content) = Content::find(parsed.document, method) else {
@@ -69,7 +81,14 @@ pub(crate) fn convert(html: &str, url: &Url, scope: Scope, deadline: &Deadline) 
         method = Method::Body;
     };
     deadline.check()?;
-    let loss =
-        if is_cut || simple.is_cut { Some(Loss::MarkupCut) } else { (!simple.has_content).then_some(Loss::NoText) };
-    Ok(Converted { markdown: markdown::render(&simple.html)?, targets: simple.targets, loss })
+    let loss = if is_cut || simple.is_cut {
+        Some(Loss::MarkupCut)
+    } else {
+        (!simple.has_content).then_some(Loss::NoText)
+    };
+    Ok(Converted {
+        markdown: markdown::render(&simple.html)?,
+        targets: simple.targets,
+        loss,
+    })
 }

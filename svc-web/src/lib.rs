@@ -1,7 +1,8 @@
 //! Devkit's web service: pages as Markdown, and search.
 //!
-//! A page is fetched (`net`), decoded (`charset`), converted (`html`) and cut to the part that was asked for (`view`).
-//! Only the first step does I/O, and the others run on `workers`. The only state is a bounded cache of recent pages.
+//! A page is fetched (`net`), decoded (`charset`), converted (`html`) and cut to the part that was
+//! asked for (`view`). Only the first step does I/O, and the others run on `workers`. The only
+//! state is a bounded cache of recent pages.
 
 mod charset;
 mod error;
@@ -22,10 +23,16 @@ use tonic::service::Routes;
 
 pub use self::settings::Settings;
 
-/// Builds the service. This only checks the settings: clients and certificates are loaded when a call needs them.
+/// Builds the service. This only checks the settings: clients and certificates are loaded when a
+/// call needs them.
 pub fn service(settings: &Settings) -> anyhow::Result<Service> {
     let fetcher = net::Fetcher::new(settings.allowed()?, settings.user_agent()?);
     let web = rpc::Web::new(fetcher, settings.engine()?);
-    let server = WebServiceServer::new(web).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
-    Ok(Service::new(Routes::new(server), &[SERVICE_NAME], CapabilitiesResponse::default))
+    let server =
+        WebServiceServer::new(web).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
+    Ok(Service::new(
+        Routes::new(server),
+        &[SERVICE_NAME],
+        CapabilitiesResponse::default,
+    ))
 }

@@ -13,7 +13,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "devkit-web", version)]
 struct Cli {
     /// Where to listen
-    #[arg(long, env = "DEVKIT_ADDRESS", value_name = "HOST:PORT", default_value = "localhost:50053")]
+    #[arg(
+        long,
+        env = "DEVKIT_ADDRESS",
+        value_name = "HOST:PORT",
+        default_value = "localhost:50053"
+    )]
     address: Address,
 
     #[command(flatten)]
@@ -25,7 +30,11 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli: Cli = devkit_service::parse();
-    devkit_service::serve("devkit-web", cli.address, &cli.program, Threads::PerCore, |_| {
-        devkit_web::service(&cli.settings)
-    })
+    devkit_service::serve(
+        "devkit-web",
+        cli.address,
+        &cli.program,
+        Threads::PerCore,
+        |_| devkit_web::service(&cli.settings),
+    )
 }

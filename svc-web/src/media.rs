@@ -24,11 +24,15 @@ impl ContentType {
         let format = match header.split([';', ',']).next().unwrap_or_default().trim() {
             "" => None,
             "text/html" | "application/xhtml+xml" => Some(Format::Html),
-            "text/plain" | "text/markdown" | "text/x-markdown" | "application/json" | "text/json" => Some(Format::Text),
+            "text/plain" | "text/markdown" | "text/x-markdown" | "application/json"
+            | "text/json" => Some(Format::Text),
             name if name.ends_with("+json") => Some(Format::Text),
             name => return Err(Error::MediaType(name.to_owned())),
         };
-        Ok(Self { format, charset: charset_in(&header) })
+        Ok(Self {
+            format,
+            charset: charset_in(&header),
+        })
     }
 
     /// The declared format, or else the one that the body's start suggests.
@@ -40,15 +44,24 @@ impl ContentType {
         let (encoding, bom) = Encoding::for_bom(start).unwrap_or((encoding_rs::UTF_8, 0));
         let (start, _) = encoding.decode_without_bom_handling(&start[bom..]);
         if start.contains('\0') || start.starts_with("%PDF-") {
-            return Err(Error::MediaType("binary data of no declared type".to_owned()));
+            return Err(Error::MediaType(
+                "binary data of no declared type".to_owned(),
+            ));
         }
-        Ok(if start.trim_start().starts_with('<') { Format::Html } else { Format::Text })
+        Ok(if start.trim_start().starts_with('<') {
+            Format::Html
+        } else {
+            Format::Text
+        })
     }
 }
 
 /// The encoding that a lower-case Content-Type value names.
 pub(crate) fn charset_in(content_type: &str) -> Option<&'static Encoding> {
     let (_, rest) = content_type.split_once("charset")?;
-    let value = rest.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
+    let value = rest
+        .trim_start()
+        .strip_prefix('=')?
+        .trim_start_matches([' ', '"', '\'']);
     Encoding::for_label_no_replacement(value.split([';', ',', ' ', '"', '\'']).next()?.as_bytes())
 }

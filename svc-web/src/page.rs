@@ -20,9 +20,18 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn convert(fetched: &Fetched, scope: Scope, deadline: &Deadline) -> Result<Self, Error> {
+    pub(crate) fn convert(
+        fetched: &Fetched,
+        scope: Scope,
+        deadline: &Deadline,
+    ) -> Result<Self, Error> {
         let format = fetched.content_type.format(&fetched.body)?;
-        let decoded = charset::decode(&fetched.body, fetched.content_type.charset, format, fetched.is_cut);
+        let decoded = charset::decode(
+            &fetched.body,
+            fetched.content_type.charset,
+            format,
+            fetched.is_cut,
+        );
         let mut losses = Vec::new();
         losses.extend(fetched.is_cut.then_some(Loss::BodyCut));
         losses.extend(decoded.has_invalid_bytes.then_some(Loss::InvalidBytes));
@@ -35,6 +44,12 @@ impl Page {
             }
         };
         let redirected_to = fetched.redirected.then(|| fetched.url.clone());
-        Ok(Self { text: text.into(), targets, redirected_to, guessed_encoding: decoded.guessed, losses })
+        Ok(Self {
+            text: text.into(),
+            targets,
+            redirected_to,
+            guessed_encoding: decoded.guessed,
+            losses,
+        })
     }
 }

@@ -23,7 +23,8 @@ const CACHE_AGE: Duration = Duration::from_secs(5 * 60);
 const CACHE_BYTES: u64 = 64 << 20;
 /// What an entry costs besides its texts, so that empty pages are bounded too.
 const ENTRY_BYTES: usize = 1024;
-const ACCEPT: &str = "text/html,application/xhtml+xml,text/markdown;q=0.9,text/plain;q=0.8,*/*;q=0.5";
+const ACCEPT: &str =
+    "text/html,application/xhtml+xml,text/markdown;q=0.9,text/plain;q=0.8,*/*;q=0.5";
 const DEFAULT_RESULTS: u32 = 10;
 
 pub(crate) struct Web {
@@ -41,20 +42,36 @@ impl Web {
             // The page that was just fetched is the one most likely to be asked for again.
             .eviction_policy(EvictionPolicy::lru())
             .weigher(|(url, _): &(Url, Scope), page: &Arc<Page>| {
-                let urls = url.as_str().len() + page.redirected_to.as_ref().map_or(0, |url| url.as_str().len());
+                let urls = url.as_str().len()
+                    + page
+                        .redirected_to
+                        .as_ref()
+                        .map_or(0, |url| url.as_str().len());
                 saturate(ENTRY_BYTES + urls + page.text.len() + page.targets.bytes())
             })
             .build();
-        Self { fetcher, engine, workers: Workers::new(), recent }
+        Self {
+            fetcher,
+            engine,
+            workers: Workers::new(),
+            recent,
+        }
     }
 
     async fn load(&self, url: Url, scope: Scope) -> Result<Arc<Page>, Error> {
-        let request = net::Request { url: &url, accept: ACCEPT, form: None, configured: false };
+        let request = net::Request {
+            url: &url,
+            accept: ACCEPT,
+            form: None,
+            configured: false,
+        };
         let fetched = self.fetcher.fetch(request).await?;
         let bytes = fetched.body.len();
         let page = self
             .workers
-            .run(info_span!("extract"), bytes, move |cancellation| Page::convert(&fetched, scope, cancellation))
+            .run(info_span!("extract"), bytes, move |cancellation| {
+                Page::convert(&fetched, scope, cancellation)
+            })
             .await?;
         let page = Arc::new(page);
         self.recent.insert((url, scope), Arc::clone(&page));
@@ -64,15 +81,28 @@ impl Web {
 
 #[tonic::async_trait]
 impl WebService for Web {
-    async fn read_page(&self, request: Request<ReadPageRequest>) -> Result<Response<ReadPageResponse>, Status> {
-        let ReadPageRequest { url, raw, outline, section, offset } = request.into_inner();
+    async fn read_page(
+        &self,
+        request: Request<ReadPageRequest>,
+    ) -> Result<Response<ReadPageResponse>, Status> {
+        let ReadPageRequest {
+            url,
+            raw,
+            outline,
+            section,
+            offset,
+        } = request.into_inner();
         let url = net::parse_url(&url)?;
         let offset = offset as usize;
         let scope = if raw { Scope::Body } else { Scope::MainContent };
         let section = section.filter(|address| !address.trim().is_empty());
         let needs_outline = outline || section.is_some();
 
-        let copy = if needs_outline || offset > 0 { self.recent.get(&(url.clone(), scope)) } else { None };
+        let copy = if needs_outline || offset > 0 {
+            self.recent.get(&(url.clone(), scope))
+        } else {
+            None
+        };
         let from_cache = copy.is_some();
         let page = match copy {
             Some(page) => page,
@@ -81,9 +111,15 @@ impl WebService for Web {
         let part = if needs_outline {
             let bytes = page.text.len();
             let page = Arc::clone(&page);
-            let select =
-                move |_: &_| view::part(&view::select(&page.text, &page.targets, section.as_deref(), outline)?, offset);
-            self.workers.run(info_span!("outline"), bytes, select).await?
+            let select = move |_: &_| {
+                view::part(
+                    &view::select(&page.text, &page.targets, section.as_deref(), outline)?,
+                    offset,
+                )
+            };
+            self.workers
+                .run(info_span!("outline"), bytes, select)
+                .await?
         } else {
             view::part(&page.text, offset)?
         };
@@ -98,7 +134,10 @@ impl WebService for Web {
         }))
     }
 
-    async fn search(&self, request: Request<SearchRequest>) -> Result<Response<SearchResponse>, Status> {
+    async fn search(
+        &self,
+        request: Request<SearchRequest>,
+    ) -> Result<Response<SearchResponse>, Status> {
         let SearchRequest { query, max_results } = request.into_inner();
         let wanted = max_results.unwrap_or(DEFAULT_RESULTS) as usize;
         if wanted == 0 {
@@ -109,7 +148,9 @@ impl WebService for Web {
         let bytes = fetched.body.len();
         let results = self
             .workers
-            .run(info_span!("extract"), bytes, move |cancellation| backend.read(&fetched, wanted, cancellation))
+            .run(info_span!("extract"), bytes, move |cancellation| {
+                backend.read(&fetched, wanted, cancellation)
+            })
             .await?;
         Ok(Response::new(SearchResponse { results }))
     }

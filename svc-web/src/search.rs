@@ -33,18 +33,32 @@ impl Engine {
     /// Fetches the first page of results.
     pub(crate) async fn ask(&self, fetcher: &Fetcher, query: &str) -> Result<Fetched, Error> {
         if query.trim().is_empty() || query.len() > MAX_QUERY_BYTES {
-            return Err(Error::Argument("the search query must have from 1 to 2,000 bytes"));
+            return Err(Error::Argument(
+                "the search query must have from 1 to 2,000 bytes",
+            ));
         }
         match self.backend {
             Backend::Duckduckgo => {
                 let form = [("q", query)];
-                let request = Request { url: &self.url, accept: "text/html", form: Some(&form), configured: true };
+                let request = Request {
+                    url: &self.url,
+                    accept: "text/html",
+                    form: Some(&form),
+                    configured: true,
+                };
                 fetcher.fetch(request).await.map_err(duckduckgo::explain)
             }
             Backend::Searxng => {
                 let mut url = self.url.clone();
-                url.query_pairs_mut().append_pair("q", query).append_pair("format", "json");
-                let request = Request { url: &url, accept: "application/json", form: None, configured: true };
+                url.query_pairs_mut()
+                    .append_pair("q", query)
+                    .append_pair("format", "json");
+                let request = Request {
+                    url: &url,
+                    accept: "application/json",
+                    form: None,
+                    configured: true,
+                };
                 fetcher.fetch(request).await.map_err(searxng::explain)
             }
         }
@@ -53,11 +67,24 @@ impl Engine {
 
 impl Backend {
     /// The first results in an engine's answer, each field on one line.
-    pub(crate) fn read(self, answer: &Fetched, wanted: usize, deadline: &Deadline) -> Result<Vec<SearchResult>, Error> {
+    pub(crate) fn read(
+        self,
+        answer: &Fetched,
+        wanted: usize,
+        deadline: &Deadline,
+    ) -> Result<Vec<SearchResult>, Error> {
         let wanted = wanted.min(MAX_RESULTS);
-        let text = charset::decode(&answer.body, answer.content_type.charset, Format::Text, answer.is_cut).text;
+        let text = charset::decode(
+            &answer.body,
+            answer.content_type.charset,
+            Format::Text,
+            answer.is_cut,
+        )
+        .text;
         match self {
-            Self::Duckduckgo => duckduckgo::read(&html::parse(&text, deadline)?.document, &answer.url, wanted),
+            Self::Duckduckgo => {
+                duckduckgo::read(&html::parse(&text, deadline)?.document, &answer.url, wanted)
+            }
             Self::Searxng => searxng::read(&text, wanted),
         }
     }

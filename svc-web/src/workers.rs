@@ -29,13 +29,20 @@ pub(crate) struct Deadline {
 impl Deadline {
     /// Fails once nobody waits for the job: its time is up, or the call was cancelled.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        if self.caller.strong_count() > 0 { Ok(()) } else { Err(Error::TooSlow) }
+        if self.caller.strong_count() > 0 {
+            Ok(())
+        } else {
+            Err(Error::TooSlow)
+        }
     }
 }
 
 impl Workers {
     pub(crate) fn new() -> Self {
-        Self { light: Arc::new(Semaphore::new(LIGHT_JOBS)), heavy: Arc::new(Semaphore::new(HEAVY_JOBS)) }
+        Self {
+            light: Arc::new(Semaphore::new(LIGHT_JOBS)),
+            heavy: Arc::new(Semaphore::new(HEAVY_JOBS)),
+        }
     }
 
     /// Runs a job on an input of that many `bytes`, within `span`.
@@ -45,16 +52,27 @@ impl Workers {
         bytes: usize,
         job: impl FnOnce(&Deadline) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let lane = Arc::clone(if bytes > HEAVY_BYTES { &self.heavy } else { &self.light });
-        let Ok(Ok(place)) = timeout(QUEUE, lane.acquire_owned()).await else { return Err(Error::Busy) };
+        let lane = Arc::clone(if bytes > HEAVY_BYTES {
+            &self.heavy
+        } else {
+            &self.light
+        });
+        let Ok(Ok(place)) = timeout(QUEUE, lane.acquire_owned()).await else {
+            return Err(Error::Busy);
+        };
         let waiting = Arc::new(());
-        let deadline = Deadline { caller: Arc::downgrade(&waiting) };
+        let deadline = Deadline {
+            caller: Arc::downgrade(&waiting),
+        };
         let running = tokio::task::spawn_blocking(move || {
             // An abandoned job keeps its place until it has really stopped.
             let _place = place;
             span.in_scope(|| job(&deadline))
         });
-        timeout(WORK, running).await.or(Err(Error::TooSlow))?.or(Err(Error::Converter))?
+        timeout(WORK, running)
+            .await
+            .or(Err(Error::TooSlow))?
+            .or(Err(Error::Converter))?
     }
 }
 
@@ -82,12 +100,18 @@ mod tests {
             calls.spawn(async move { workers.run(Span::none(), HEAVY_BYTES + 1, job).await });
         }
         drop(events);
-        assert_eq!([seen.recv().await, seen.recv().await], [Some("started"); HEAVY_JOBS]);
+        assert_eq!(
+            [seen.recv().await, seen.recv().await],
+            [Some("started"); HEAVY_JOBS]
+        );
 
         assert_eq!(workers.run(Span::none(), 1, |_| Ok(7)).await, Ok(7));
         assert!(seen.is_empty());
 
         calls.abort_all();
-        assert_eq!([seen.recv().await, seen.recv().await], [Some("stopped"); HEAVY_JOBS]);
+        assert_eq!(
+            [seen.recv().await, seen.recv().await],
+            [Some("stopped"); HEAVY_JOBS]
+        );
     }
 }

@@ -14,26 +14,34 @@ pub(crate) struct Page {
     pub(crate) expected: Option<Vec<u8>>,
 }
 
-/// Finds `NAME/source.html`, `NAME.source.html` and `NAME.html`, gzipped or not. The first two come with an
-/// `expected.html` that is named likewise.
+/// Finds `NAME/source.html`, `NAME.source.html` and `NAME.html`, gzipped or not. The first two come
+/// with an `expected.html` that is named likewise.
 pub(crate) fn load(folder: &Path) -> anyhow::Result<Vec<Page>> {
-    let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;
+    let entries = folder
+        .read_dir()
+        .with_context(|| format!("cannot list {}", folder.display()))?;
     let mut pages = Vec::new();
     for entry in entries {
         let file = entry?.file_name().to_string_lossy().into_owned();
         let file = file.trim_end_matches(".gz");
         let (name, source, expected) = match file.strip_suffix(".source.html") {
             Some(name) => (name, file.to_owned(), Some(format!("{name}.expected.html"))),
-            None if folder.join(file).is_dir() => {
-                (file, format!("{file}/source.html"), Some(format!("{file}/expected.html")))
-            }
+            None if folder.join(file).is_dir() => (
+                file,
+                format!("{file}/source.html"),
+                Some(format!("{file}/expected.html")),
+            ),
             None if file.ends_with(".html") && !file.ends_with(".expected.html") => {
                 (file.trim_end_matches(".html"), file.to_owned(), None)
             }
             None => continue,
         };
         let expected = expected.map(|file| read(folder.join(file))).transpose()?;
-        pages.push(Page { name: name.to_owned(), source: read(folder.join(source))?, expected });
+        pages.push(Page {
+            name: name.to_owned(),
+            source: read(folder.join(source))?,
+            expected,
+        });
     }
     pages.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(pages)
@@ -42,7 +50,9 @@ pub(crate) fn load(folder: &Path) -> anyhow::Result<Vec<Page>> {
 fn read(path: PathBuf) -> anyhow::Result<Vec<u8>> {
     let bytes = std::fs::read(&path).or_else(|_| {
         let mut bytes = Vec::new();
-        GzDecoder::new(std::fs::File::open(path.with_added_extension("gz"))?).read_to_end(&mut bytes).map(|_| bytes)
+        GzDecoder::new(std::fs::File::open(path.with_added_extension("gz"))?)
+            .read_to_end(&mut bytes)
+            .map(|_| bytes)
     });
     bytes.with_context(|| format!("cannot read {}", path.display()))
 }
@@ -62,10 +72,20 @@ pub(crate) fn serve(pages: &[Page]) -> anyhow::Result<SocketAddr> {
 }
 
 fn answer(mut stream: TcpStream, sources: &[Vec<u8>]) -> Option<()> {
-    let head: Vec<_> =
-        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let source = sources.get(head.first()?.split(['/', ' ']).nth(2)?.parse::<usize>().ok()?)?;
+    let head: Vec<_> = BufReader::new(&stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let source = sources.get(
+        head.first()?
+            .split(['/', ' '])
+            .nth(2)?
+            .parse::<usize>()
+            .ok()?,
+    )?;
     // Saved pages are UTF-8, whatever their `<meta>` still says.
-    let head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nConnection: close\r\n\r\n";
+    let head =
+        b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nConnection: close\r\n\r\n";
     stream.write_all(&[&head[..], source].concat()).ok()
 }

@@ -50,13 +50,20 @@ impl SmallFile {
         let calls = args.size.pick(CALLS, 3);
         let read = |client: &mut Client, tool: &str| {
             let check = |_| {
-                ensure!(client.call(tool, arguments.clone())?.text == self.text, "the texts differ");
+                ensure!(
+                    client.call(tool, arguments.clone())?.text == self.text,
+                    "the texts differ"
+                );
                 Ok(())
             };
             Ok(timed(|| (0..calls).try_for_each(check))?.0 / calls as f64)
         };
-        let [ours, theirs] =
-            args.size.alternate(61, [&mut || read(&mut ours, "read"), &mut || read(&mut theirs, other.1)])?;
+        let [ours, theirs] = args.size.alternate(
+            61,
+            [&mut || read(&mut ours, "read"), &mut || {
+                read(&mut theirs, other.1)
+            }],
+        )?;
         row.print(seconds, [&ours, &theirs])
     }
 
@@ -72,8 +79,12 @@ fn peer(root: &Path) -> Command {
 }
 
 pub(super) fn start(args: &Args) -> anyhow::Result<()> {
-    // A file that was just written is cached in larger units than one that was read, and they all count as resident.
-    for program in [client::program("devkit")?.get_program().into(), on_path(PEER)?] {
+    // A file that was just written is cached in larger units than one that was read, and they all
+    // count as resident.
+    for program in [
+        client::program("devkit")?.get_program().into(),
+        on_path(PEER)?,
+    ] {
         let file = File::open::<PathBuf>(program)?;
         file.sync_all()?;
         #[cfg(target_os = "linux")]
@@ -82,7 +93,8 @@ pub(super) fn start(args: &Args) -> anyhow::Result<()> {
     let root = tempfile::tempdir()?;
     let mut memory = [Vec::new(), Vec::new()];
     let start = |mut command: Command, memory: &mut Vec<f64>| {
-        let (time, client) = timed(|| Client::start(&mut command)).with_context(|| format!("{command:?}"))?;
+        let (time, client) =
+            timed(|| Client::start(&mut command)).with_context(|| format!("{command:?}"))?;
         std::thread::sleep(Duration::from_millis(30));
         memory.push(resident(client.process_id())?);
         Ok(time)
@@ -91,34 +103,72 @@ pub(super) fn start(args: &Args) -> anyhow::Result<()> {
     let mut ours = || start(client::devkit(root.path())?, our_memory);
     let mut theirs = || start(peer(root.path()), their_memory);
     let [ours, theirs] = args.size.alternate(51, [&mut ours, &mut theirs])?;
-    Comparison { work: "Start to the `initialize` reply", beside: PEER, target: 2.0 }
-        .print(seconds, [&ours, &theirs])?;
-    Comparison { work: "Idle memory", beside: PEER, target: 2.0 }
-        .print(megabytes, memory.map(Samples::from_iter).each_ref())
+    Comparison {
+        work: "Start to the `initialize` reply",
+        beside: PEER,
+        target: 2.0,
+    }
+    .print(seconds, [&ours, &theirs])?;
+    Comparison {
+        work: "Idle memory",
+        beside: PEER,
+        target: 2.0,
+    }
+    .print(megabytes, memory.map(Samples::from_iter).each_ref())
 }
 
 pub(super) fn read(args: &Args) -> anyhow::Result<()> {
     let file = SmallFile::new()?;
-    let row = Comparison { work: "`read` of 1 KB over stdio", beside: PEER, target: 1.0 };
-    file.compare(args, row, &mut file.devkit()?, (&mut peer(file.root.path()), "read_text_file"))
+    let row = Comparison {
+        work: "`read` of 1 KB over stdio",
+        beside: PEER,
+        target: 1.0,
+    };
+    file.compare(
+        args,
+        row,
+        &mut file.devkit()?,
+        (&mut peer(file.root.path()), "read_text_file"),
+    )
 }
 
 pub(super) fn split(args: &Args) -> anyhow::Result<()> {
     let file = SmallFile::new()?;
-    let service = Server::start(client::program("devkit-files")?.env_clear().arg(file.root.path()))?;
-    let row = Comparison { work: "The same `read`, split over loopback", beside: "Embedded", target: 2.0 };
+    let service = Server::start(
+        client::program("devkit-files")?
+            .env_clear()
+            .arg(file.root.path()),
+    )?;
+    let row = Comparison {
+        work: "The same `read`, split over loopback",
+        beside: "Embedded",
+        target: 2.0,
+    };
     let url = format!("http://{}", service.address);
-    file.compare(args, row, file.devkit()?.args(["--files-url", &url]), (&mut file.devkit()?, "read"))
+    file.compare(
+        args,
+        row,
+        file.devkit()?.args(["--files-url", &url]),
+        (&mut file.devkit()?, "read"),
+    )
 }
 
 pub(super) fn traces(args: &Args) -> anyhow::Result<()> {
     let file = SmallFile::new()?;
     let collector = Collector::start()?;
-    let row = Comparison { work: "The same `read`, with traces exported", beside: "Without", target: 1.2 };
+    let row = Comparison {
+        work: "The same `read`, with traces exported",
+        beside: "Without",
+        target: 1.2,
+    };
     let mut traced = file.devkit()?;
     traced.env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url);
     file.compare(args, row, &mut traced, (&mut file.devkit()?, "read"))?;
     // Each call has three spans, and the last batch is lost with the process.
-    ensure!(collector.spans() >= args.size.pick(3 * CALLS * 60, 0), "only {} spans arrived", collector.spans());
+    ensure!(
+        collector.spans() >= args.size.pick(3 * CALLS * 60, 0),
+        "only {} spans arrived",
+        collector.spans()
+    );
     Ok(())
 }

@@ -22,54 +22,111 @@ const PEER: &str = "mcp-server-fetch";
 /// Serves the pages, and gives their URLs.
 fn site(args: &Args) -> anyhow::Result<Vec<String>> {
     let generate = |seed| {
-        let article = comrak::markdown_to_html(&Writer::new(seed).document(40_000, 2000), &comrak::Options::default());
-        let source = format!("<html><title>Page</title><body><article>{article}</article></body></html>");
-        Page { name: String::new(), source: source.into(), expected: None }
+        let article = comrak::markdown_to_html(
+            &Writer::new(seed).document(40_000, 2000),
+            &comrak::Options::default(),
+        );
+        let source =
+            format!("<html><title>Page</title><body><article>{article}</article></body></html>");
+        Page {
+            name: String::new(),
+            source: source.into(),
+            expected: None,
+        }
     };
-    let mut pages = args.pages.as_deref().map_or_else(|| Ok((0..20).map(generate).collect()), pages::load)?;
+    let mut pages = args
+        .pages
+        .as_deref()
+        .map_or_else(|| Ok((0..20).map(generate).collect()), pages::load)?;
     pages.truncate(args.size.pick(20, 1));
     let address = pages::serve(&pages)?;
-    Ok((0..pages.len()).map(|index| format!("http://{address}/{index}")).collect())
+    Ok((0..pages.len())
+        .map(|index| format!("http://{address}/{index}"))
+        .collect())
 }
 
 pub(super) fn fetch(args: &Args) -> anyhow::Result<()> {
     let urls = site(args)?;
     let root = tempfile::tempdir()?;
-    let mut devkit = Client::start(client::devkit(root.path())?.args(["--allow-net", "127.0.0.1"]))?;
+    let mut devkit =
+        Client::start(client::devkit(root.path())?.args(["--allow-net", "127.0.0.1"]))?;
     // With Node.js on its PATH it would start that for every page, which is many times slower.
     let mut peer = Command::new(on_path(PEER)?);
-    let mut peer =
-        Client::start(peer.env_clear().env("PATH", root.path()).args(["--ignore-robots-txt", "--allow-private-ips"]))?;
+    let mut peer = Client::start(
+        peer.env_clear()
+            .env("PATH", root.path())
+            .args(["--ignore-robots-txt", "--allow-private-ips"]),
+    )?;
 
-    let fetch_all = |client: &mut Client, tool: &str, mut arguments: Value, texts: &mut Vec<String>| {
-        let fetch = |url: &String| {
-            arguments["url"] = url.clone().into();
-            Ok(client.call(tool, arguments.clone())?.text)
+    let fetch_all =
+        |client: &mut Client, tool: &str, mut arguments: Value, texts: &mut Vec<String>| {
+            let fetch = |url: &String| {
+                arguments["url"] = url.clone().into();
+                Ok(client.call(tool, arguments.clone())?.text)
+            };
+            Ok(timed(|| {
+                urls.iter()
+                    .map(fetch)
+                    .collect::<anyhow::Result<_>>()
+                    .map(|all| *texts = all)
+            })?
+            .0)
         };
-        Ok(timed(|| urls.iter().map(fetch).collect::<anyhow::Result<_>>().map(|all| *texts = all))?.0)
-    };
     let mut found = Vec::new();
     let mut wanted = Vec::new();
     let mut ours = || fetch_all(&mut devkit, "w3m-dump", json!({}), &mut found);
-    let mut theirs = || fetch_all(&mut peer, "fetch", json!({"max_length": 204_800}), &mut wanted);
+    let mut theirs = || {
+        fetch_all(
+            &mut peer,
+            "fetch",
+            json!({"max_length": 204_800}),
+            &mut wanted,
+        )
+    };
     let [ours, theirs] = args.size.alternate(5, [&mut ours, &mut theirs])?;
     // The peer leaves more of a page's surroundings in.
     for (index, (found, wanted)) in found.iter().zip(&wanted).enumerate() {
-        let [found, wanted] =
-            [found, wanted].map(|text| text.split(|c: char| !c.is_alphabetic()).collect::<HashSet<_>>());
+        let [found, wanted] = [found, wanted].map(|text| {
+            text.split(|c: char| !c.is_alphabetic())
+                .collect::<HashSet<_>>()
+        });
         let shared = found.intersection(&wanted).count();
-        ensure!(shared > 10 && 2 * shared > found.len(), "the texts of page {index} share only {shared} words");
+        ensure!(
+            shared > 10 && 2 * shared > found.len(),
+            "the texts of page {index} share only {shared} words"
+        );
     }
-    let work =
-        &format!("Fetch and convert {} {} pages", urls.len(), if args.pages.is_some() { "saved" } else { "generated" });
-    Comparison { work, beside: PEER, target: 0.1 }.print(seconds, [&ours, &theirs])
+    let work = &format!(
+        "Fetch and convert {} {} pages",
+        urls.len(),
+        if args.pages.is_some() {
+            "saved"
+        } else {
+            "generated"
+        }
+    );
+    Comparison {
+        work,
+        beside: PEER,
+        target: 0.1,
+    }
+    .print(seconds, [&ours, &theirs])
 }
 
 pub(super) fn reads_under_load(args: &Args) -> anyhow::Result<()> {
     let urls = site(args)?;
     let file = SmallFile::new()?;
-    corpus::copy(args.sources()?, file.root.path(), "rs", args.size.pick(10_000, 30))?;
-    let gateway = Server::start(client::devkit(file.root.path())?.args(["--http", "--allow-net", "127.0.0.1"]))?;
+    corpus::copy(
+        args.sources()?,
+        file.root.path(),
+        "rs",
+        args.size.pick(10_000, 30),
+    )?;
+    let gateway = Server::start(client::devkit(file.root.path())?.args([
+        "--http",
+        "--allow-net",
+        "127.0.0.1",
+    ]))?;
     let read = json!({"path": SmallFile::NAME});
     let grep = json!({"pattern": PATTERN});
     let fetch = json!({"url": urls[0]});
@@ -79,19 +136,39 @@ pub(super) fn reads_under_load(args: &Args) -> anyhow::Result<()> {
             std::thread::sleep(Duration::from_millis(1));
             Ok(timed(|| connection.call("read", &read))?.0)
         };
-        Ok((0..args.size.pick(1000, 3)).map(read).collect::<anyhow::Result<Samples>>()?.quantile(0.99))
+        Ok((0..args.size.pick(1000, 3))
+            .map(read)
+            .collect::<anyhow::Result<Samples>>()?
+            .quantile(0.99))
     };
     let mut under_load = || {
         let is_reading = AtomicBool::new(true);
-        let load = |call| gateway.load(2, call, |made| made == 0 || is_reading.load(Ordering::Relaxed));
+        let load = |call| {
+            gateway.load(2, call, |made| {
+                made == 0 || is_reading.load(Ordering::Relaxed)
+            })
+        };
         std::thread::scope(|scope| {
-            let loads = [scope.spawn(|| load(("grep", &grep))), scope.spawn(|| load(("w3m-dump", &fetch)))];
+            let loads = [
+                scope.spawn(|| load(("grep", &grep))),
+                scope.spawn(|| load(("w3m-dump", &fetch))),
+            ];
             let slowest = slowest_reads();
             is_reading.store(false, Ordering::Relaxed);
-            loads.into_iter().try_for_each(|load| load.join().ok().context("a client panicked")?.map(drop)).and(slowest)
+            loads
+                .into_iter()
+                .try_for_each(|load| load.join().ok().context("a client panicked")?.map(drop))
+                .and(slowest)
         })
     };
-    let [loaded, idle] = args.size.alternate(5, [&mut under_load, &mut || slowest_reads()])?;
+    let [loaded, idle] = args
+        .size
+        .alternate(5, [&mut under_load, &mut || slowest_reads()])?;
     let work = "99th percentile of `read` over HTTP, during two `grep`s and two fetches";
-    Comparison { work, beside: "Idle", target: 10.0 }.print(seconds, [&loaded, &idle])
+    Comparison {
+        work,
+        beside: "Idle",
+        target: 10.0,
+    }
+    .print(seconds, [&loaded, &idle])
 }

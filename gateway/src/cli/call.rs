@@ -29,7 +29,8 @@ pub(super) struct Args {
     /// The tool. `devkit tools` lists them
     tool: String,
 
-    /// Its arguments. KEY=@path reads the value from a file and KEY=@- from stdin; @@ stands for a leading @
+    /// Its arguments. KEY=@path reads the value from a file and KEY=@- from stdin; @@ stands for a
+    /// leading @
     #[arg(value_name = "KEY=VALUE")]
     arguments: Vec<String>,
 
@@ -37,7 +38,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "url")]
     root: Option<PathBuf>,
 
-    /// Call a running gateway, such as http://localhost:8080, with the token from DEVKIT_TOKEN or --token-file
+    /// Call a running gateway, such as http://localhost:8080, with the token from DEVKIT_TOKEN or
+    /// --token-file
     #[arg(long, value_name = "GATEWAY")]
     url: Option<String>,
 
@@ -49,19 +51,39 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) async fn run(self, given: &Given, lifecycle: &Lifecycle) -> anyhow::Result<ExitCode> {
+    pub(super) async fn run(
+        self,
+        given: &Given,
+        lifecycle: &Lifecycle,
+    ) -> anyhow::Result<ExitCode> {
         let tool = tools::named(&self.tool).map_err(anyhow::Error::msg)?;
         let arguments = arguments(&self.arguments, self.setup.encoding())?;
         let reply = match (&self.url, given.first_flag()) {
-            (Some(_), Some(flag)) => bail!("{flag} would not be enforced with --url; give it to that gateway"),
-            (Some(url), None) => Client::new(url)?.call(tool.name, arguments, self.program.token()?).await?,
+            (Some(_), Some(flag)) => {
+                bail!("{flag} would not be enforced with --url; give it to that gateway")
+            }
+            (Some(url), None) => {
+                Client::new(url)?
+                    .call(tool.name, arguments, self.program.token()?)
+                    .await?
+            }
             (None, _) => {
                 let root = self.root.as_deref().unwrap_or(Path::new("."));
-                let gateway = self.setup.gateway(Some(root), self.program.max_calls, given, lifecycle)?;
+                let gateway =
+                    self.setup
+                        .gateway(Some(root), self.program.max_calls, given, lifecycle)?;
                 let termination = termination()?;
                 let can_stop = !tool.effect.writes();
-                let interrupted = async { if can_stop { termination.await } else { std::future::pending().await } };
-                gateway.call(tool, arguments, &OwnWrites::default(), interrupted).await
+                let interrupted = async {
+                    if can_stop {
+                        termination.await
+                    } else {
+                        std::future::pending().await
+                    }
+                };
+                gateway
+                    .call(tool, arguments, &OwnWrites::default(), interrupted)
+                    .await
             }
         };
         show(reply, tool.group)
@@ -77,24 +99,37 @@ fn show(reply: Reply, group: Group) -> anyhow::Result<ExitCode> {
         super::print(&reply.result)?;
     }
     reply.notes.iter().for_each(|note| eprintln!("{note}"));
-    Ok(if reply.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if reply.failed {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 fn arguments(words: &[String], legacy: Option<&'static Encoding>) -> anyhow::Result<Arguments> {
-    ensure!(words.iter().filter(|word| word.ends_with("=@-")).count() < 2, "only one value can come from stdin");
+    ensure!(
+        words.iter().filter(|word| word.ends_with("=@-")).count() < 2,
+        "only one value can come from stdin"
+    );
     let mut arguments = Arguments::new();
     for word in words {
-        let (key, value) = word.split_once('=').with_context(|| format!("{word:?} is not of the form KEY=VALUE"))?;
+        let (key, value) = word
+            .split_once('=')
+            .with_context(|| format!("{word:?} is not of the form KEY=VALUE"))?;
         let value = match value.strip_prefix('@') {
             None => value.to_owned(),
             Some(literal) if literal.starts_with('@') => literal.to_owned(),
             Some("-") => read(std::io::stdin(), legacy).context("stdin")?,
             Some(path) => {
                 let unopened = || format!("{word} (write @@ for a value that starts with @)");
-                read(std::fs::File::open(path).with_context(unopened)?, legacy).context(word.clone())?
+                read(std::fs::File::open(path).with_context(unopened)?, legacy)
+                    .context(word.clone())?
             }
         };
-        ensure!(arguments.insert(key.to_owned(), value.into()).is_none(), "{key} is given twice");
+        ensure!(
+            arguments.insert(key.to_owned(), value.into()).is_none(),
+            "{key} is given twice"
+        );
     }
     Ok(arguments)
 }
@@ -102,17 +137,23 @@ fn arguments(words: &[String], legacy: Option<&'static Encoding>) -> anyhow::Res
 /// UTF-8 is passed on byte for byte, and other text is decoded with its line ends as they are.
 fn read(source: impl Read, legacy: Option<&'static Encoding>) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    source.take(message::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    source
+        .take(message::MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= message::MAX_BYTES, "it is over 16 MiB");
     String::from_utf8(bytes).or_else(|error| {
         let charset = Charset::detect(error.as_bytes(), true, legacy);
         let encoding = charset.encoding().name();
         let (value, has_invalid_bytes) = charset.decode(error.as_bytes());
         ensure!(!value.contains('\0'), "it is not text");
-        ensure!(!has_invalid_bytes, "it holds bytes that are not valid {encoding}");
+        ensure!(
+            !has_invalid_bytes,
+            "it holds bytes that are not valid {encoding}"
+        );
         ensure!(
             !charset.is_single_byte_guess(),
-            "it is not UTF-8, and {encoding} is only a guess; convert it, or name its encoding with --encoding"
+            "it is not UTF-8, and {encoding} is only a guess; convert it, or name its encoding \
+             with --encoding"
         );
         Ok(value.into_owned())
     })

@@ -21,10 +21,16 @@ fn with_choices(command: Command) -> Command {
     command.mut_args(|argument: Arg| {
         let choices: Vec<_> = match argument.get_id().as_str() {
             "tool" => names().collect(),
-            "show" | "hide" => Group::ALL.map(Group::name).into_iter().chain(names()).collect(),
+            "show" | "hide" => Group::ALL
+                .map(Group::name)
+                .into_iter()
+                .chain(names())
+                .collect(),
             "words" => vec!["get", "set", "core.readonly", "commands.list"],
             _ => return argument,
         };
-        argument.hide(false).value_parser(PossibleValuesParser::new(choices))
+        argument
+            .hide(false)
+            .value_parser(PossibleValuesParser::new(choices))
     })
 }

@@ -15,14 +15,19 @@ pub(super) fn translate(words: impl IntoIterator<Item = OsString>) -> Vec<OsStri
             translated.push(word);
             continue;
         };
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+        let (name, value) = flag
+            .split_once('=')
+            .map_or((flag, None), |(name, value)| (name, Some(value)));
         match value {
             // What follows `--` is no flag.
             None if name.is_empty() => translated.extend([word].into_iter().chain(&mut words)),
-            None | Some("true" | "1") if SWITCHES.contains(&name) => translated.push(format!("--{name}").into()),
+            None | Some("true" | "1") if SWITCHES.contains(&name) => {
+                translated.push(format!("--{name}").into())
+            }
             Some("false" | "0") if SWITCHES.contains(&name) => {}
             Some(_) if WITH_VALUES.contains(&name) => translated.push(format!("--{flag}").into()),
-            // The value may start with a dash, as the regex `-old$` does. With two it is the next flag.
+            // The value may start with a dash, as the regex `-old$` does. With two it is the next
+            // flag.
             None if WITH_VALUES.contains(&name) => {
                 let value = words.next_if(|value| !value.as_encoded_bytes().starts_with(b"--"));
                 let mut joined = OsString::from(format!("--{name}"));
@@ -40,7 +45,10 @@ mod tests {
     use super::*;
 
     fn translated(line: &str) -> String {
-        translate(line.split(' ').map(OsString::from)).join(" ".as_ref()).into_string().unwrap()
+        translate(line.split(' ').map(OsString::from))
+            .join(" ".as_ref())
+            .into_string()
+            .unwrap()
     }
 
     #[test]
@@ -53,11 +61,17 @@ mod tests {
 
     #[test]
     fn a_switch_may_have_a_value() {
-        assert_eq!(translated("devkit -http=true --stdio=false"), "devkit --http");
+        assert_eq!(
+            translated("devkit -http=true --stdio=false"),
+            "devkit --http"
+        );
     }
 
     #[test]
     fn values_and_paths_are_left_alone() {
-        assert_eq!(translated("devkit -h -ignore -http -- -stdio"), "devkit -h --ignore=-http -- -stdio");
+        assert_eq!(
+            translated("devkit -h -ignore -http -- -stdio"),
+            "devkit -h --ignore=-http -- -stdio"
+        );
     }
 }

@@ -20,7 +20,10 @@ impl Args {
         match Client::new(&self.url)?.readiness().await {
             Ok((true, report)) => super::print(&report),
             Ok((false, report)) => super::print(&report).and(Ok(ExitCode::FAILURE)),
-            Err(_) if is_serving(Endpoint::from_shared(self.url.clone())?.connect_lazy(), "").await => {
+            Err(_)
+                if is_serving(Endpoint::from_shared(self.url.clone())?.connect_lazy(), "")
+                    .await =>
+            {
                 super::print("serving")
             }
             Err(error) => anyhow::bail!("{} is not serving: {}", self.url, error.root_cause()),

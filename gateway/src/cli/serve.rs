@@ -47,9 +47,16 @@ impl Args {
         if self.root.is_some() && self.setup.has_separate_roots() {
             tracing::warn!("ROOT has no effect, since the separate services have their own");
         }
-        let gateway = self.setup.gateway(self.root.as_deref(), self.program.max_calls, given, &lifecycle)?;
+        let gateway = self.setup.gateway(
+            self.root.as_deref(),
+            self.program.max_calls,
+            given,
+            &lifecycle,
+        )?;
         match address {
-            Some(address) => http::serve(gateway, lifecycle, address, self.sites, &self.program).await,
+            Some(address) => {
+                http::serve(gateway, lifecycle, address, self.sites, &self.program).await
+            }
             None => stdio::serve(gateway, lifecycle).await,
         }
     }
@@ -60,11 +67,18 @@ impl Args {
 
     /// Where to listen, unless the transport is stdio. The flags win over markdown-mcp's variables.
     fn http_address(&self) -> anyhow::Result<Option<Address>> {
-        let variable = |name| std::env::var(name).unwrap_or_default().trim().to_lowercase();
+        let variable = |name| {
+            std::env::var(name)
+                .unwrap_or_default()
+                .trim()
+                .to_lowercase()
+        };
         let port = match &*variable("MARKDOWN_TRANSPORT") {
             _ if self.stdio => return Ok(None),
             "sse" if variable("PORT").is_empty() => 3000,
-            "sse" => variable("PORT").parse().context("PORT is not a port number")?,
+            "sse" => variable("PORT")
+                .parse()
+                .context("PORT is not a port number")?,
             _ if self.http => 8080,
             "" | "stdio" => return Ok(None),
             other => bail!("MARKDOWN_TRANSPORT is {other:?}, but must be stdio or sse"),

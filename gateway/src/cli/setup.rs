@@ -1,4 +1,5 @@
-//! From settings to a gateway: which services are embedded, and whether every setting can be enforced.
+//! From settings to a gateway: which services are embedded, and whether every setting can be
+//! enforced.
 
 mod given;
 
@@ -18,7 +19,8 @@ use crate::services::{Backend, Place, Remote, ServiceUrl, Services};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tools")]
 pub(super) struct Setup {
-    /// Offer only these tools or groups (markdown, files, commands, tasks, web), separated by commas
+    /// Offer only these tools or groups (markdown, files, commands, tasks, web), separated by
+    /// commas
     #[arg(long, env = "DEVKIT_SHOW", value_name = "LIST", value_delimiter = ',')]
     show: Vec<String>,
 
@@ -72,9 +74,14 @@ impl Setup {
         given.check_enforced(|backend| self.separate.of(backend).0.is_some())?;
         let settings = self.workspace.settings();
         let needs_root = self.separate.markdown_url.is_none() || self.separate.files_url.is_none();
-        let root = needs_root.then(|| Root::open(root, &settings)).transpose()?;
-        let markdown_settings =
-            root.as_ref().map_or_else(MarkdownSettings::default, |opened| opened.markdown_settings().clone());
+        let root = needs_root
+            .then(|| Root::open(root, &settings))
+            .transpose()?;
+        let markdown_settings = root
+            .as_ref()
+            .map_or_else(MarkdownSettings::default, |opened| {
+                opened.markdown_settings().clone()
+            });
         let read_only = match (settings.read_only, markdown_settings.read_only()?) {
             (true, _) => Some(ReadOnly::Flag),
             (false, is_set) => is_set.then_some(ReadOnly::MarkdownSetting),
@@ -84,9 +91,14 @@ impl Setup {
         let root = || root.as_ref().context("an embedded service needs a root");
         let embed = |service: Service| service.within(lifecycle, max_calls).embed();
         let services = Services::new(
-            self.separate.place(Backend::Markdown, || devkit_markdown::service(root()?).map(embed))?,
-            self.separate.place(Backend::Files, || Ok(embed(devkit_files::service(root()?, lifecycle))))?,
-            self.separate.place(Backend::Web, || devkit_web::service(&self.web).map(embed))?,
+            self.separate.place(Backend::Markdown, || {
+                devkit_markdown::service(root()?).map(embed)
+            })?,
+            self.separate.place(Backend::Files, || {
+                Ok(embed(devkit_files::service(root()?, lifecycle)))
+            })?,
+            self.separate
+                .place(Backend::Web, || devkit_web::service(&self.web).map(embed))?,
         );
         Ok(Gateway::new(services, selection, max_calls))
     }
@@ -110,14 +122,22 @@ impl Separate {
         }
     }
 
-    fn place(&self, backend: Backend, embedded: impl FnOnce() -> anyhow::Result<Grpc>) -> anyhow::Result<Place> {
+    fn place(
+        &self,
+        backend: Backend,
+        embedded: impl FnOnce() -> anyhow::Result<Grpc>,
+    ) -> anyhow::Result<Place> {
         let name = backend.name();
         match self.of(backend) {
             (None, None) => Ok(Place::Embedded(embedded()?)),
-            (None, Some(_)) => bail!("--{name}-token-file is for a separate service, so it needs --{name}-url"),
+            (None, Some(_)) => {
+                bail!("--{name}-token-file is for a separate service, so it needs --{name}-url")
+            }
             (Some(url), file) => {
-                let token =
-                    file.as_deref().map(|file| Token::read(file, &format!("--{name}-token-file"))).transpose()?;
+                let token = file
+                    .as_deref()
+                    .map(|file| Token::read(file, &format!("--{name}-token-file")))
+                    .transpose()?;
                 Ok(Place::Separate(Remote::start(backend, url.clone(), token)))
             }
         }

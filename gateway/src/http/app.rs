@@ -17,6 +17,11 @@ pub(super) struct App {
 
 impl App {
     pub(super) fn server(&self, transport: Transport) -> Server {
-        Server::new(Arc::clone(&self.gateway), self.lifecycle.clone(), transport, self.closing.child_token())
+        Server::new(
+            Arc::clone(&self.gateway),
+            self.lifecycle.clone(),
+            transport,
+            self.closing.child_token(),
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! The layer that reads a request's body, within bounds on its size, its time and the memory of all bodies.
+//! The layer that reads a request's body, within bounds on its size, its time and the memory of all
+//! bodies.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -47,27 +48,53 @@ pub(super) async fn buffer(State(budget): State<Budget>, request: Request, next:
     }
 }
 
-async fn read(body: Body, budget: &Semaphore) -> Result<(Bytes, Vec<SemaphorePermit<'_>>), Response> {
+async fn read(
+    body: Body,
+    budget: &Semaphore,
+) -> Result<(Bytes, Vec<SemaphorePermit<'_>>), Response> {
     let mut chunks = body.into_data_stream();
     let deadline = Instant::now() + WHOLE;
     let mut bytes = Vec::new();
     let mut held = Vec::new();
-    let stalled = |_| (StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive in time\n").into_response();
-    while let Some(chunk) = timeout_at(deadline.min(Instant::now() + PAUSE), chunks.next()).await.map_err(stalled)? {
-        let chunk = chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the request's body broke off\n").into_response())?;
+    let stalled = |_| {
+        (
+            StatusCode::REQUEST_TIMEOUT,
+            "the request's body did not arrive in time\n",
+        )
+            .into_response()
+    };
+    while let Some(chunk) = timeout_at(deadline.min(Instant::now() + PAUSE), chunks.next())
+        .await
+        .map_err(stalled)?
+    {
+        let chunk = chunk.map_err(|_| {
+            (StatusCode::BAD_REQUEST, "the request's body broke off\n").into_response()
+        })?;
         if bytes.len() + chunk.len() > message::MAX_BYTES {
-            // A client that is cut off while it sends never sees the answer, so the rest is read and dropped.
+            // A client that is cut off while it sends never sees the answer, so the rest is read
+            // and dropped.
             let _ = timeout_at(
                 Instant::now() + PAUSE,
-                chunks.take_while(|chunk| std::future::ready(chunk.is_ok())).count(),
+                chunks
+                    .take_while(|chunk| std::future::ready(chunk.is_ok()))
+                    .count(),
             )
             .await;
-            return Err((StatusCode::PAYLOAD_TOO_LARGE, Json(Rejection::too_large(&bytes))).into_response());
+            return Err((
+                StatusCode::PAYLOAD_TOO_LARGE,
+                Json(Rejection::too_large(&bytes)),
+            )
+                .into_response());
         }
         while bytes.len() + chunk.len() > (held.len() + 1) * FREE_BYTES {
             held.push(budget.try_acquire_many(FREE_BYTES as u32).map_err(|_| {
                 let advice = "too many large requests are in flight; retry shortly\n";
-                (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "1")], advice).into_response()
+                (
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    [(RETRY_AFTER, "1")],
+                    advice,
+                )
+                    .into_response()
             })?);
         }
         bytes.extend_from_slice(&chunk);

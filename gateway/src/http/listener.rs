@@ -58,7 +58,15 @@ impl Listener {
 
 async fn serve(stream: TcpStream, routes: Router, closing: CancellationToken) -> hyper::Result<()> {
     let _ = stream.set_nodelay(true);
-    let peer = stream.local_addr().and_then(|local| Ok(Peer { local, remote: stream.peer_addr()? })).ok();
+    let peer = stream
+        .local_addr()
+        .and_then(|local| {
+            Ok(Peer {
+                local,
+                remote: stream.peer_addr()?,
+            })
+        })
+        .ok();
     let routes = routes.map_request(move |mut request: http::Request<Incoming>| {
         if let Some(peer) = peer {
             request.extensions_mut().insert(peer);
@@ -67,9 +75,13 @@ async fn serve(stream: TcpStream, routes: Router, closing: CancellationToken) ->
     });
     let is_late = closing.is_cancelled();
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEAD).keep_alive(!is_late);
-    let mut connection =
-        std::pin::pin!(builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)));
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(HEAD)
+        .keep_alive(!is_late);
+    let mut connection = std::pin::pin!(
+        builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes))
+    );
     tokio::select! {
         outcome = &mut connection => return outcome,
         () = closing.cancelled(), if !is_late => connection.as_mut().graceful_shutdown(),

@@ -46,8 +46,14 @@ struct Address {
 }
 
 pub(super) fn routes(app: App) -> Router {
-    let sessions = Sessions { app, inboxes: Arc::default() };
-    Router::new().route("/sse", get(open)).route("/messages", post(deliver)).with_state(sessions)
+    let sessions = Sessions {
+        app,
+        inboxes: Arc::default(),
+    };
+    Router::new()
+        .route("/sse", get(open))
+        .route("/messages", post(deliver))
+        .with_state(sessions)
 }
 
 async fn open(State(sessions): State<Sessions>) -> Response {
@@ -59,28 +65,53 @@ async fn open(State(sessions): State<Sessions>) -> Response {
         mut inboxes if inboxes.len() < MAX_SESSIONS => inboxes.insert(id.clone(), inbox),
         _ => {
             let advice = "no further SSE session can be opened now; retry shortly, or use /mcp\n";
-            return (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "1")], advice).into_response();
+            return (
+                StatusCode::SERVICE_UNAVAILABLE,
+                [(RETRY_AFTER, "1")],
+                advice,
+            )
+                .into_response();
         }
     };
     // A message that was accepted before the end is still answered.
     let incoming = futures::stream::unfold((incoming, closing), async |(mut incoming, closing)| {
-        let message = closing.run_until_cancelled(incoming.recv()).await.unwrap_or_else(|| {
-            incoming.close();
-            incoming.try_recv().ok()
-        });
+        let message = closing
+            .run_until_cancelled(incoming.recv())
+            .await
+            .unwrap_or_else(|| {
+                incoming.close();
+                incoming.try_recv().ok()
+            });
         Some((message?, (incoming, closing)))
     });
-    let outgoing = PollSender::new(outgoing).sink_map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
-    let conversation = tokio::spawn(converse(sessions.app.server(Transport::Sse), incoming, outgoing));
+    let outgoing =
+        PollSender::new(outgoing).sink_map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
+    let conversation = tokio::spawn(converse(
+        sessions.app.server(Transport::Sse),
+        incoming,
+        outgoing,
+    ));
 
-    let endpoint = Event::default().event("endpoint").data(format!("/messages?sessionId={id}"));
-    let session = Session { id, sessions, _conversation: AbortOnDropHandle::new(conversation) };
+    let endpoint = Event::default()
+        .event("endpoint")
+        .data(format!("/messages?sessionId={id}"));
+    let session = Session {
+        id,
+        sessions,
+        _conversation: AbortOnDropHandle::new(conversation),
+    };
     let messages = ReceiverStream::new(replies).map(move |reply| {
         let _kept = &session;
-        Event::default().event("message").data(String::from_utf8_lossy(&reply))
+        Event::default()
+            .event("message")
+            .data(String::from_utf8_lossy(&reply))
     });
-    let events = futures::stream::iter([endpoint]).chain(messages).map(Ok::<_, Infallible>);
-    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
+    let events = futures::stream::iter([endpoint])
+        .chain(messages)
+        .map(Ok::<_, Infallible>);
+    Sse::new(events)
+        .keep_alive(KeepAlive::default())
+        .into_response()
 }
 
 async fn deliver(
@@ -88,9 +119,16 @@ async fn deliver(
     Query(address): Query<Address>,
     Extension(Buffered(body)): Extension<Buffered>,
 ) -> Response {
-    let unknown =
-        || (StatusCode::NOT_FOUND, "no such session on this gateway; open a new one at /sse\n").into_response();
-    let Some(inbox) = sessions.inboxes().get(&address.session).cloned() else { return unknown() };
+    let unknown = || {
+        (
+            StatusCode::NOT_FOUND,
+            "no such session on this gateway; open a new one at /sse\n",
+        )
+            .into_response()
+    };
+    let Some(inbox) = sessions.inboxes().get(&address.session).cloned() else {
+        return unknown();
+    };
     match message::parse(&body) {
         Ok(message) => inbox
             .send(Ok((message, body.len())))

@@ -27,9 +27,16 @@ pub(super) fn routes(app: App) -> Router {
         // The layer in front checks them, for SSE as well.
         .disable_allowed_hosts();
     let own_writes = Arc::new(OwnWrites::shared());
-    let server = move || Ok(app.server(Transport::Sessionless).sharing(Arc::clone(&own_writes)));
+    let server = move || {
+        Ok(app
+            .server(Transport::Sessionless)
+            .sharing(Arc::clone(&own_writes)))
+    };
     let endpoint = StreamableHttpService::new(server, Arc::default(), config);
-    Router::new().route("/mcp", post(answer)).route("/mcp/", post(answer)).with_state(Arc::new(endpoint))
+    Router::new()
+        .route("/mcp", post(answer))
+        .route("/mcp/", post(answer))
+        .with_state(Arc::new(endpoint))
 }
 
 async fn answer(
@@ -40,12 +47,24 @@ async fn answer(
     let body = message::without_null_arguments(&body).map_or(body, Into::into);
     let mut request = request.map(|_| Body::from(body.clone()));
     // rmcp would refuse curl's `*/*`.
-    if request.headers().get(ACCEPT).is_none_or(|accept| accept == "*/*") {
-        request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    if request
+        .headers()
+        .get(ACCEPT)
+        .is_none_or(|accept| accept == "*/*")
+    {
+        request.headers_mut().insert(
+            ACCEPT,
+            HeaderValue::from_static("application/json, text/event-stream"),
+        );
     }
     let response = endpoint.handle(request).await;
-    // A broken message gets JSON-RPC's own error. Looking only after a refusal spares good ones a second parse.
-    match response.status().is_client_error().then(|| message::parse(&body)) {
+    // A broken message gets JSON-RPC's own error. Looking only after a refusal spares good ones a
+    // second parse.
+    match response
+        .status()
+        .is_client_error()
+        .then(|| message::parse(&body))
+    {
         Some(Err(rejection)) => (StatusCode::BAD_REQUEST, Json(rejection)).into_response(),
         _ => response.map(Body::new),
     }

@@ -1,4 +1,5 @@
-//! A lasting connection, by stdio or SSE: it fixes the order of calls, bounds what is queued, and ends gracefully.
+//! A lasting connection, by stdio or SSE: it fixes the order of calls, bounds what is queued, and
+//! ends gracefully.
 
 use std::io;
 use std::pin::Pin;
@@ -24,7 +25,8 @@ use super::ticket::{Ticket, TicketSlot};
 use crate::tool::Effect;
 use crate::tools;
 
-/// How much may be queued of calls, and of replies that the client has not read. Beyond that, input waits.
+/// How much may be queued of calls, and of replies that the client has not read. Beyond that, input
+/// waits.
 const WINDOW_BYTES: usize = 64 << 20;
 /// What a queued message costs at least, with its task.
 const MIN_BYTES: usize = 16 << 10;
@@ -48,7 +50,8 @@ struct Connection {
     overdue: CancellationToken,
 }
 
-/// Serves one client until its input has ended and its calls are answered. Dropping the future cancels them.
+/// Serves one client until its input has ended and its calls are answered. Dropping the future
+/// cancels them.
 pub(crate) async fn converse(
     server: Server,
     incoming: impl Stream<Item = Incoming> + Send + 'static,
@@ -78,7 +81,10 @@ pub(crate) async fn converse(
 }
 
 impl Connection {
-    fn write<T: Serialize>(&self, message: &T) -> impl Future<Output = io::Result<()>> + Send + use<T> {
+    fn write<T: Serialize>(
+        &self,
+        message: &T,
+    ) -> impl Future<Output = io::Result<()>> + Send + use<T> {
         let encoded = serde_json::to_vec(message);
         let outgoing = self.outgoing.clone();
         let window = self.reply_window.clone();
@@ -95,16 +101,31 @@ impl Connection {
             && let ClientRequest::CallToolRequest(call) = &request.request
             && let Ok(tool) = tools::named(&call.params.name)
         {
-            let window = self.call_window.clone().acquire_many_owned(weight(*bytes)).await.ok()?;
+            let window = self
+                .call_window
+                .clone()
+                .acquire_many_owned(weight(*bytes))
+                .await
+                .ok()?;
             let turn = self.order.arrive(tool.effect);
             let overdue = self.overdue.clone();
-            let ticket = Ticket { tool, turn, _window: window, overdue, _running: self.calls.token() };
-            request.request.extensions_mut().insert(TicketSlot::new(ticket));
+            let ticket = Ticket {
+                tool,
+                turn,
+                _window: window,
+                overdue,
+                _running: self.calls.token(),
+            };
+            request
+                .request
+                .extensions_mut()
+                .insert(TicketSlot::new(ticket));
         }
         self.waiting.take().map(|(message, _)| message)
     }
 
-    /// Once rmcp hears of the end it waits only briefly for answers, so it hears of it when there are none to come.
+    /// Once rmcp hears of the end it waits only briefly for answers, so it hears of it when there
+    /// are none to come.
     async fn wind_down(&mut self) {
         self.ended.cancel();
         // The time for commands starts when one that came last could.
@@ -125,7 +146,10 @@ impl Connection {
 impl Transport<RoleServer> for Connection {
     type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.write(&message)
     }
 

@@ -35,22 +35,43 @@ impl Operation {
     ) -> Self {
         let name = tool.map_or_else(|| method.to_owned(), |tool| format!("{method} {tool}"));
         let span = tracing::info_span!(parent: None, "mcp", otel.name = name, otel.kind = "server", trace_id = Empty);
-        let headers = context.extensions.get::<http::request::Parts>().map(|request| &request.headers);
-        telemetry::adopt(&span, |field| match (context.meta.get_traceparent(), field) {
-            (Some(parent), "traceparent") => Some(parent),
-            (Some(_), _) => context.meta.get_tracestate(),
-            (None, _) => headers?.get(field)?.to_str().ok(),
+        let headers = context
+            .extensions
+            .get::<http::request::Parts>()
+            .map(|request| &request.headers);
+        telemetry::adopt(&span, |field| {
+            match (context.meta.get_traceparent(), field) {
+                (Some(parent), "traceparent") => Some(parent),
+                (Some(_), _) => context.meta.get_tracestate(),
+                (None, _) => headers?.get(field)?.to_str().ok(),
+            }
         });
-        span.set_attribute("jsonrpc.request.id", format!("{:.64}", context.id.to_string()));
+        span.set_attribute(
+            "jsonrpc.request.id",
+            format!("{:.64}", context.id.to_string()),
+        );
 
-        let transport = if transport == Transport::Stdio { "pipe" } else { "tcp" };
-        let mut attributes =
-            vec![KeyValue::new("mcp.method.name", method), KeyValue::new("network.transport", transport)];
+        let transport = if transport == Transport::Stdio {
+            "pipe"
+        } else {
+            "tcp"
+        };
+        let mut attributes = vec![
+            KeyValue::new("mcp.method.name", method),
+            KeyValue::new("network.transport", transport),
+        ];
         attributes.extend(tool.map(|tool| KeyValue::new("gen_ai.tool.name", tool)));
         attributes.extend(
-            context.protocol_version().map(|version| KeyValue::new("mcp.protocol.version", version.to_string())),
+            context
+                .protocol_version()
+                .map(|version| KeyValue::new("mcp.protocol.version", version.to_string())),
         );
-        Self { span, attributes, started: Instant::now(), error: Some("cancelled") }
+        Self {
+            span,
+            attributes,
+            started: Instant::now(),
+            error: Some("cancelled"),
+        }
     }
 
     pub(super) fn span(&self) -> Span {
@@ -73,6 +94,7 @@ impl Drop for Operation {
         for attribute in self.attributes.drain(..) {
             self.span.set_attribute(attribute.key, attribute.value);
         }
-        self.span.in_scope(|| tracing::debug!(error = self.error, "request ended"));
+        self.span
+            .in_scope(|| tracing::debug!(error = self.error, "request ended"));
     }
 }

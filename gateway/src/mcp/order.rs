@@ -36,7 +36,11 @@ impl Order {
         let number = queue.arrived;
         queue.calls.insert(number, (effect, due.clone()));
         queue.release();
-        Turn { order: self.clone(), number, due }
+        Turn {
+            order: self.clone(),
+            number,
+            due,
+        }
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
@@ -47,12 +51,25 @@ impl Order {
 impl Queue {
     fn release(&mut self) {
         // Nothing waits for a command or a fetch, so it leaves the queue as it starts.
-        while let Some(first) = self.calls.first_entry().filter(|first| first.get().0.is_open_ended()) {
+        while let Some(first) = self
+            .calls
+            .first_entry()
+            .filter(|first| first.get().0.is_open_ended())
+        {
             first.remove().1.cancel();
         }
-        let on_files = self.calls.values().filter(|(effect, _)| !effect.is_open_ended());
-        let reads = on_files.take(OVERLAP).take_while(|(effect, _)| *effect == Effect::Reads);
-        self.calls.values().take(1).chain(reads).for_each(|(_, due)| due.cancel());
+        let on_files = self
+            .calls
+            .values()
+            .filter(|(effect, _)| !effect.is_open_ended());
+        let reads = on_files
+            .take(OVERLAP)
+            .take_while(|(effect, _)| *effect == Effect::Reads);
+        self.calls
+            .values()
+            .take(1)
+            .chain(reads)
+            .for_each(|(_, due)| due.cancel());
     }
 }
 
@@ -83,8 +100,8 @@ mod tests {
     #[test]
     fn reads_overlap_but_never_pass_a_write() {
         let order = Order::default();
-        let [a, b, write, c] =
-            [Effect::Reads, Effect::Reads, Effect::Changes, Effect::Reads].map(|effect| order.arrive(effect));
+        let [a, b, write, c] = [Effect::Reads, Effect::Reads, Effect::Changes, Effect::Reads]
+            .map(|effect| order.arrive(effect));
         assert_eq!(due([&a, &b, &write, &c]), [true, true, false, false]);
         drop((a, b));
         assert_eq!(due([&write, &c]), [true, false]);
@@ -101,7 +118,8 @@ mod tests {
     #[test]
     fn a_command_waits_for_files_but_nothing_waits_for_it() {
         let order = Order::default();
-        let [before, command, after] = [Effect::Adds, Effect::Runs, Effect::Adds].map(|effect| order.arrive(effect));
+        let [before, command, after] =
+            [Effect::Adds, Effect::Runs, Effect::Adds].map(|effect| order.arrive(effect));
         assert_eq!(due([&command]), [false]);
         drop(before);
         assert_eq!(due([&command, &after]), [true, true]);

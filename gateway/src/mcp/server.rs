@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use devkit_service::Lifecycle;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
-    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion,
-    ServerCapabilities, ServerConfig, SubscriptionFilter, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
+    CustomResult, ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ProtocolVersion, ServerCapabilities, ServerConfig,
+    SubscriptionFilter, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -46,7 +47,14 @@ impl Server {
         closing: CancellationToken,
     ) -> Self {
         let told = Mutex::new(Backend::ALL.map(|backend| gateway.services.capabilities(backend)));
-        Self { gateway, lifecycle, transport, closing, own_writes: Arc::default(), told }
+        Self {
+            gateway,
+            lifecycle,
+            transport,
+            closing,
+            own_writes: Arc::default(),
+            told,
+        }
     }
 
     /// Makes it one of several that count as one connection for `undo`.
@@ -70,16 +78,32 @@ impl Server {
             context.ct.run_until_cancelled(ticket.turn.wait()).await?;
         }
         if !tool.effect.is_open_ended() {
-            let call = self.gateway.call(tool, arguments, &self.own_writes, std::future::pending());
-            // A cancelled write may still be made, and later calls could pass it if its end were not waited for.
+            let call = self
+                .gateway
+                .call(tool, arguments, &self.own_writes, std::future::pending());
+            // A cancelled write may still be made, and later calls could pass it if its end were
+            // not waited for.
             let must_end = ticket.is_some() && tool.effect != Effect::Reads;
-            return if must_end { Some(call.await) } else { context.ct.run_until_cancelled(call).await };
+            return if must_end {
+                Some(call.await)
+            } else {
+                context.ct.run_until_cancelled(call).await
+            };
         }
-        // Its place in the window is given up, or enough slow commands would hold up the calls on files.
-        let (overdue, _running) = ticket.map(|Ticket { overdue, _running, .. }| (overdue, _running)).unzip();
+        // Its place in the window is given up, or enough slow commands would hold up the calls on
+        // files.
+        let (overdue, _running) = ticket
+            .map(
+                |Ticket {
+                     overdue, _running, ..
+                 }| (overdue, _running),
+            )
+            .unzip();
         let overdue = overdue.unwrap_or_default();
-        // A fetch ends by itself in time, and an embedded service stops its commands and gives their output.
-        let outlasts_exit = tool.effect == Effect::Runs && self.gateway.services.is_separate(tool.group.backend());
+        // A fetch ends by itself in time, and an embedded service stops its commands and gives
+        // their output.
+        let outlasts_exit =
+            tool.effect == Effect::Runs && self.gateway.services.is_separate(tool.group.backend());
         let shutdown = async {
             tokio::select! {
                 () = overdue.cancelled() => {}
@@ -92,18 +116,27 @@ impl Server {
         }
     }
 
-    /// Records the present capabilities as known to the client, and says whether they are news to it.
+    /// Records the present capabilities as known to the client, and says whether they are news to
+    /// it.
     fn catch_up(&self) -> bool {
         let now = Backend::ALL.map(|backend| self.gateway.services.capabilities(backend));
-        std::mem::replace(&mut *self.told.lock().unwrap_or_else(PoisonError::into_inner), now) != now
+        std::mem::replace(
+            &mut *self.told.lock().unwrap_or_else(PoisonError::into_inner),
+            now,
+        ) != now
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
-            .with_server_info(Implementation::new("devkit", env!("CARGO_PKG_VERSION")))
-            .with_instructions(tools::INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_tool_list_changed()
+                .build(),
+        )
+        .with_server_info(Implementation::new("devkit", env!("CARGO_PKG_VERSION")))
+        .with_instructions(tools::INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -112,10 +145,16 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let operation = Operation::start("tools/list", None, self.transport, &context);
-        self.gateway.services.refresh_capabilities().instrument(operation.span()).await;
+        self.gateway
+            .services
+            .refresh_capabilities()
+            .instrument(operation.span())
+            .await;
         self.catch_up();
         operation.end(None);
-        Ok(ListToolsResult::with_all_items(self.gateway.listed().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.gateway.listed().map(describe).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -125,9 +164,15 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let _in_flight = self.lifecycle.hold();
         let ticket = context.extensions.get().and_then(TicketSlot::take);
-        let tool = ticket.as_ref().map_or_else(|| tools::named(&request.name), |ticket| Ok(ticket.tool));
-        let operation =
-            Operation::start("tools/call", tool.as_ref().ok().map(|declared| declared.name), self.transport, &context);
+        let tool = ticket
+            .as_ref()
+            .map_or_else(|| tools::named(&request.name), |ticket| Ok(ticket.tool));
+        let operation = Operation::start(
+            "tools/call",
+            tool.as_ref().ok().map(|declared| declared.name),
+            self.transport,
+            &context,
+        );
         let tool = match tool {
             Ok(tool) => tool,
             Err(message) => {
@@ -136,9 +181,16 @@ impl ServerHandler for Server {
             }
         };
         let call = self
-            .call_in_turn(tool, request.arguments.unwrap_or_default(), ticket, &context)
+            .call_in_turn(
+                tool,
+                request.arguments.unwrap_or_default(),
+                ticket,
+                &context,
+            )
             .instrument(operation.span());
-        let reply = call.await.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+        let reply = call
+            .await
+            .ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
         operation.end(reply.failed.then_some("tool_error"));
 
         // From this revision on, a client that wants to be told subscribes.
@@ -149,8 +201,17 @@ impl ServerHandler for Server {
             let _ = context.peer.notify_tool_list_changed().await;
         }
         let note = (!reply.notes.is_empty()).then(|| reply.notes.join("\n"));
-        let blocks = [reply.result].into_iter().chain(note).map(ContentBlock::text).collect();
-        Ok(if reply.failed { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into())
+        let blocks = [reply.result]
+            .into_iter()
+            .chain(note)
+            .map(ContentBlock::text)
+            .collect();
+        Ok(if reply.failed {
+            CallToolResult::error(blocks)
+        } else {
+            CallToolResult::success(blocks)
+        }
+        .into())
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -176,11 +237,19 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
         Err(match &*request.method {
-            "tools/call" => ErrorData::invalid_params("params needs a name, and arguments must be an object", None),
-            "initialize" => {
-                ErrorData::invalid_params("params needs protocolVersion, capabilities and clientInfo", None)
-            }
-            method => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("unknown method {method:.64}"), None),
+            "tools/call" => ErrorData::invalid_params(
+                "params needs a name, and arguments must be an object",
+                None,
+            ),
+            "initialize" => ErrorData::invalid_params(
+                "params needs protocolVersion, capabilities and clientInfo",
+                None,
+            ),
+            method => ErrorData::new(
+                ErrorCode::METHOD_NOT_FOUND,
+                format!("unknown method {method:.64}"),
+                None,
+            ),
         })
     }
 }
@@ -195,7 +264,12 @@ pub(crate) fn describe(tool: &Declared) -> rmcp::model::Tool {
         hints = hints.open_world(false);
     }
     let signature = tool.signature();
-    rmcp::model::Tool::new(tool.name, signature.description.clone(), signature.input_schema()).with_annotations(hints)
+    rmcp::model::Tool::new(
+        tool.name,
+        signature.description.clone(),
+        signature.input_schema(),
+    )
+    .with_annotations(hints)
 }
 
 /// Counts the seconds for a client that asked, which keeps it from timing out.
@@ -203,7 +277,13 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
     if let Some(token) = context.meta.get_progress_token() {
         for seconds in 1..u32::MAX {
             tokio::time::sleep(PROGRESS_EVERY).await;
-            let _ = context.peer.notify_progress(ProgressNotificationParam::new(token.clone(), seconds.into())).await;
+            let _ = context
+                .peer
+                .notify_progress(ProgressNotificationParam::new(
+                    token.clone(),
+                    seconds.into(),
+                ))
+                .await;
         }
     }
     std::future::pending().await

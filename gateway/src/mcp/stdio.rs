@@ -26,8 +26,17 @@ pub(crate) async fn serve(gateway: Gateway, lifecycle: Lifecycle) -> anyhow::Res
     let incoming = FramedRead::with_capacity(stdin, Lines::default(), READ_BYTES)
         .scan((), |(), line| std::future::ready(line.ok()))
         .take_until(signalled.clone().cancelled_owned());
-    let server = Server::new(Arc::new(gateway), lifecycle.clone(), Transport::Stdio, CancellationToken::new());
-    let mut conversation = std::pin::pin!(converse(server, incoming, FramedWrite::new(stdout, Lines::default())));
+    let server = Server::new(
+        Arc::new(gateway),
+        lifecycle.clone(),
+        Transport::Stdio,
+        CancellationToken::new(),
+    );
+    let mut conversation = std::pin::pin!(converse(
+        server,
+        incoming,
+        FramedWrite::new(stdout, Lines::default())
+    ));
     tokio::select! {
         outcome = &mut conversation => outcome?,
         () = termination => {
@@ -38,7 +47,8 @@ pub(crate) async fn serve(gateway: Gateway, lifecycle: Lifecycle) -> anyhow::Res
     Ok(ExitCode::SUCCESS)
 }
 
-/// Unlike tokio's line codec, this goes on after an overlong line, and keeps its ends so that it can be answered.
+/// Unlike tokio's line codec, this goes on after an overlong line, and keeps its ends so that it
+/// can be answered.
 #[derive(Default)]
 struct Lines {
     /// How much of the buffer is known to hold no line end.
@@ -71,7 +81,8 @@ impl Decoder for Lines {
             }
         }
         if buffer.len() > message::MAX_BYTES {
-            self.overlong.get_or_insert_with(|| buffer[..END_BYTES].to_vec());
+            self.overlong
+                .get_or_insert_with(|| buffer[..END_BYTES].to_vec());
             buffer.advance(buffer.len() - END_BYTES);
         }
         self.searched = buffer.len();
@@ -80,7 +91,9 @@ impl Decoder for Lines {
     }
 
     fn decode_eof(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Incoming>> {
-        Ok(self.decode(buffer)?.or_else(|| self.finish(&buffer.split())))
+        Ok(self
+            .decode(buffer)?
+            .or_else(|| self.finish(&buffer.split())))
     }
 }
 

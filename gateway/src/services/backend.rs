@@ -9,7 +9,8 @@ pub(crate) enum Backend {
 impl Backend {
     pub(crate) const ALL: [Self; 3] = [Self::Markdown, Self::Files, Self::Web];
 
-    /// Its health is asked for by this name, so that a URL which leads to another service does not count as up.
+    /// Its health is asked for by this name, so that a URL which leads to another service does not
+    /// count as up.
     pub(super) fn grpc_name(self) -> &'static str {
         match self {
             Self::Markdown => devkit_proto::markdown::v1::markdown_service_server::SERVICE_NAME,

@@ -15,14 +15,21 @@ use super::{deadline, trace};
 /// The longest that a service may hold up the tool list.
 const DEADLINE: Duration = Duration::from_secs(2);
 
-/// What a service last said that it can do. One that has not been heard from is taken to do everything.
+/// What a service last said that it can do. One that has not been heard from is taken to do
+/// everything.
 pub(crate) type Capabilities = CapabilitiesResponse;
 
 /// Every response says whether the workspace is read-only, so no polling is needed.
 pub(super) fn layer(inner: Grpc, known: watch::Sender<Capabilities>) -> Grpc {
     Grpc::new(inner.map_response(move |response: http::Response<Body>| {
-        if let Some(read_only) = response.headers().get(READ_ONLY_HEADER).map(|value| value == "true") {
-            known.send_if_modified(|known| std::mem::replace(&mut known.read_only, read_only) != read_only);
+        if let Some(read_only) = response
+            .headers()
+            .get(READ_ONLY_HEADER)
+            .map(|value| value == "true")
+        {
+            known.send_if_modified(|known| {
+                std::mem::replace(&mut known.read_only, read_only) != read_only
+            });
         }
         response
     }))
@@ -30,7 +37,11 @@ pub(super) fn layer(inner: Grpc, known: watch::Sender<Capabilities>) -> Grpc {
 
 pub(super) async fn refresh(grpc: Grpc, known: &watch::Sender<Capabilities>) {
     let mut client = InfoServiceClient::new(trace::layer(deadline::layer(grpc, DEADLINE)));
-    if let Ok(said) = client.capabilities(CapabilitiesRequest {}).await.map(tonic::Response::into_inner) {
+    if let Ok(said) = client
+        .capabilities(CapabilitiesRequest {})
+        .await
+        .map(tonic::Response::into_inner)
+    {
         known.send_if_modified(|known| std::mem::replace(known, said) != said);
     }
 }

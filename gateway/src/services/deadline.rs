@@ -7,8 +7,9 @@ use tonic::Status;
 use tonic::body::Body;
 use tower::{ServiceExt, service_fn};
 
-/// An embedded service would ignore `grpc-timeout`, so the deadline is kept here, by dropping the call. The header
-/// is a second later, and stops a separate service that can no longer hear from the gateway.
+/// An embedded service would ignore `grpc-timeout`, so the deadline is kept here, by dropping the
+/// call. The header is a second later, and stops a separate service that can no longer hear from
+/// the gateway.
 pub(super) fn layer(inner: Grpc, limit: Duration) -> Grpc {
     Grpc::new(service_fn(move |mut request: http::Request<Body>| {
         let seconds = limit.as_secs();
@@ -16,7 +17,10 @@ pub(super) fn layer(inner: Grpc, limit: Duration) -> Grpc {
             request.headers_mut().insert("grpc-timeout", timeout);
         }
         let call = tokio::time::timeout(limit, inner.clone().oneshot(request));
-        async move { call.await.map_err(|_| Status::deadline_exceeded(format!("no answer within {seconds} s")))? }
+        async move {
+            call.await
+                .map_err(|_| Status::deadline_exceeded(format!("no answer within {seconds} s")))?
+        }
     }))
 }
 
@@ -38,7 +42,13 @@ mod tests {
                 std::future::pending().await
             }
         }));
-        let status = layer(stuck, Duration::from_millis(1)).oneshot(http::Request::default()).await.unwrap_err();
-        assert_eq!((status.code(), cancelled.is_cancelled()), (tonic::Code::DeadlineExceeded, true));
+        let status = layer(stuck, Duration::from_millis(1))
+            .oneshot(http::Request::default())
+            .await
+            .unwrap_err();
+        assert_eq!(
+            (status.code(), cancelled.is_cancelled()),
+            (tonic::Code::DeadlineExceeded, true)
+        );
     }
 }

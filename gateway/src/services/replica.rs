@@ -18,7 +18,8 @@ use tower::{BoxError, ServiceExt};
 const CONNECT: Duration = Duration::from_secs(2);
 const PROBE_EVERY: Duration = Duration::from_secs(1);
 const PROBE: Duration = Duration::from_secs(4);
-/// A connection that does not answer a ping within this is closed, which ends the calls that wait on it.
+/// A connection that does not answer a ping within this is closed, which ends the calls that wait
+/// on it.
 const KEEPALIVE: Duration = Duration::from_secs(5);
 /// An error's details travel in its headers.
 const MAX_HEADER_BYTES: u32 = 256 << 10;
@@ -61,7 +62,12 @@ impl Replica {
             .keep_alive_timeout(KEEPALIVE)
             .http2_max_header_list_size(MAX_HEADER_BYTES)
             .connect_lazy();
-        let replica = Arc::new(Self { address, service, channel, health: Mutex::new(Health::Down) });
+        let replica = Arc::new(Self {
+            address,
+            service,
+            channel,
+            health: Mutex::new(Health::Down),
+        });
         let kept = Arc::downgrade(&replica);
         tokio::spawn(async move {
             while let Some(replica) = kept.upgrade() {
@@ -89,17 +95,29 @@ impl Replica {
     }
 
     /// Reads the response to its end, so that a loss in the middle of it counts like any other.
-    pub(super) async fn call(&self, head: Parts, body: Bytes) -> Result<http::Response<Body>, Lost> {
+    pub(super) async fn call(
+        &self,
+        head: Parts,
+        body: Bytes,
+    ) -> Result<http::Response<Body>, Lost> {
         let request = http::Request::from_parts(head, Body::new(Full::new(body)));
         let outcome = async {
             let (head, body) = self.channel.clone().oneshot(request).await?.into_parts();
-            Ok::<_, BoxError>(http::Response::from_parts(head, Body::new(body.collect().await?)))
+            Ok::<_, BoxError>(http::Response::from_parts(
+                head,
+                Body::new(body.collect().await?),
+            ))
         };
         outcome.await.map_err(|error| {
             self.mark(self.health().max(Health::Down));
-            let causes = || std::iter::successors(Some(&*error as &(dyn Error + 'static)), |&cause| cause.source());
+            let causes = || {
+                std::iter::successors(Some(&*error as &(dyn Error + 'static)), |&cause| {
+                    cause.source()
+                })
+            };
             let is_unsent = |cause: &(dyn Error + 'static)| {
-                cause.is::<tonic::ConnectError>() || cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
+                cause.is::<tonic::ConnectError>()
+                    || cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
             };
             Lost {
                 cause: causes().last().map(ToString::to_string).unwrap_or_default(),
@@ -109,7 +127,10 @@ impl Replica {
     }
 
     fn mark(&self, health: Health) {
-        let before = std::mem::replace(&mut *self.health.lock().unwrap_or_else(PoisonError::into_inner), health);
+        let before = std::mem::replace(
+            &mut *self.health.lock().unwrap_or_else(PoisonError::into_inner),
+            health,
+        );
         match (before == Health::Up, health == Health::Up) {
             (false, true) => tracing::debug!(address = %self.address, "a replica is up"),
             (true, false) => tracing::warn!(address = %self.address, "a replica is down"),
@@ -118,11 +139,14 @@ impl Replica {
     }
 }
 
-/// Asks gRPC's standard health service about a `service`, or with an empty name about the whole program.
+/// Asks gRPC's standard health service about a `service`, or with an empty name about the whole
+/// program.
 pub(crate) async fn is_serving(channel: Channel, service: &str) -> bool {
     let answer = tokio::time::timeout(
         PROBE,
-        HealthClient::new(channel).check(HealthCheckRequest { service: service.to_owned() }),
+        HealthClient::new(channel).check(HealthCheckRequest {
+            service: service.to_owned(),
+        }),
     )
     .await;
     matches!(answer, Ok(Ok(response)) if response.get_ref().status() == ServingStatus::Serving)

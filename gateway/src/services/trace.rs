@@ -9,7 +9,8 @@ use tracing::Instrument;
 
 pub(super) fn layer(inner: Grpc) -> Grpc {
     Grpc::new(service_fn(move |mut request: http::Request<Body>| {
-        let rpc = Method::at(request.uri().path()).map(|method| Rpc::sent(method, request.headers_mut()));
+        let rpc =
+            Method::at(request.uri().path()).map(|method| Rpc::sent(method, request.headers_mut()));
         let call = inner.clone().oneshot(request);
         async move {
             let Some(rpc) = rpc else { return call.await };

@@ -15,8 +15,8 @@ use super::signature::Signature;
 
 /// A tool, as the struct of its arguments.
 ///
-/// The struct's doc comment is the description that models read. Those of its fields go only to `devkit tools` and
-/// the reference, since every client pays for the tool list with every prompt.
+/// The struct's doc comment is the description that models read. Those of its fields go only to
+/// `devkit tools` and the reference, since every client pays for the tool list with every prompt.
 pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const GROUP: Group;
@@ -25,9 +25,14 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// An `Envelope` for the Markdown tools, and a `Reply` for the others.
     type Output: Into<Answer>;
 
-    /// What rendering adds to the service's payload, apart from the `file` that an envelope repeats.
+    /// What rendering adds to the service's payload, apart from the `file` that an envelope
+    /// repeats.
     fn framing(&self) -> Framing {
-        if Self::GROUP == Group::Markdown { framing::envelope(framing::DIFF_BYTES) } else { framing::lines(0) }
+        if Self::GROUP == Group::Markdown {
+            framing::envelope(framing::DIFF_BYTES)
+        } else {
+            framing::lines(0)
+        }
     }
 
     /// Makes one RPC, and renders its response.
@@ -56,9 +61,20 @@ impl Declared {
                 Box::pin(async move {
                     let tool = arguments::into_tool::<T>(arguments)?;
                     let framing = tool.framing();
-                    let framing = Some(Framing { reply_bytes: framing.reply_bytes + call.echoed_bytes, ..framing });
-                    let context = CallContext { framing, grants: call.context.grants.clone() };
-                    tool.run(Call { context: &context, ..call }).await.map(Into::into)
+                    let framing = Some(Framing {
+                        reply_bytes: framing.reply_bytes + call.echoed_bytes,
+                        ..framing
+                    });
+                    let context = CallContext {
+                        framing,
+                        grants: call.context.grants.clone(),
+                    };
+                    tool.run(Call {
+                        context: &context,
+                        ..call
+                    })
+                    .await
+                    .map(Into::into)
                 })
             },
         }
@@ -75,11 +91,17 @@ impl Declared {
 
     /// Whether a call with these arguments is one that a bare `undo` afterwards would be meant for.
     pub(crate) fn is_undoable_write(&self, arguments: &Arguments) -> bool {
-        self.writes_workspace() && self.effect != Effect::Reverts && !arguments::is_dry_run(arguments)
+        self.writes_workspace()
+            && self.effect != Effect::Reverts
+            && !arguments::is_dry_run(arguments)
     }
 
     pub(crate) async fn run(&self, arguments: Arguments, call: Call<'_>) -> Result<Answer, Status> {
-        (self.run)(arguments::conform(arguments, self.name, self.signature())?, call).await
+        (self.run)(
+            arguments::conform(arguments, self.name, self.signature())?,
+            call,
+        )
+        .await
     }
 }
 

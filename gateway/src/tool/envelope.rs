@@ -17,7 +17,8 @@ pub(crate) struct Envelope {
     error: Option<(String, &'static str)>,
 }
 
-/// An object whose values are written out at once, since a long outline would take far longer as a tree of `Value`s.
+/// An object whose values are written out at once, since a long outline would take far longer as a
+/// tree of `Value`s.
 #[derive(Default)]
 struct Fields(Vec<(&'static str, String)>);
 
@@ -36,7 +37,8 @@ impl Envelope {
 
     /// Says that the size limit cut the result and how to go on, if it did.
     pub(crate) fn cut(self, way_on: Option<String>) -> Self {
-        self.with("truncated", way_on.is_some().then_some(true)).note(way_on)
+        self.with("truncated", way_on.is_some().then_some(true))
+            .note(way_on)
     }
 
     pub(super) fn failure(failure: &Failure, message: String) -> Self {
@@ -47,12 +49,21 @@ impl Envelope {
                 |alternative| json!({"text": alternative.text, "anchor": alternative.anchor, "line": alternative.line}),
             )
             .collect();
-        let envelope = Self { error: Some((message, code)), ..Self::default() };
-        envelope.with("alternatives", (!alternatives.is_empty()).then_some(alternatives))
+        let envelope = Self {
+            error: Some((message, code)),
+            ..Self::default()
+        };
+        envelope.with(
+            "alternatives",
+            (!alternatives.is_empty()).then_some(alternatives),
+        )
     }
 
     pub(super) fn render(mut self, tool: &str, file: Option<&str>) -> String {
-        self.metadata.set("note", (!self.notes.is_empty()).then(|| self.notes.join("; ")));
+        self.metadata.set(
+            "note",
+            (!self.notes.is_empty()).then(|| self.notes.join("; ")),
+        );
         let (start_line, end_line) = self.lines.unzip();
         let (error, error_code) = self.error.unzip();
         let mut fields = Fields::default();
@@ -62,7 +73,9 @@ impl Envelope {
         fields.set("end_line", end_line);
         fields.set("content", self.content);
         fields.set("diff", self.diff);
-        fields.0.extend((!self.metadata.0.is_empty()).then(|| ("metadata", self.metadata.json())));
+        fields
+            .0
+            .extend((!self.metadata.0.is_empty()).then(|| ("metadata", self.metadata.json())));
         fields.set("error", error);
         fields.set("error_code", error_code);
         fields.json()
@@ -72,7 +85,8 @@ impl Envelope {
 impl Fields {
     /// `name` must need no escapes. An absent value is left out.
     fn set(&mut self, name: &'static str, value: impl Serialize) {
-        let json = serde_json::to_string(&value).expect("no reply has a map with keys that are not strings");
+        let json = serde_json::to_string(&value)
+            .expect("no reply has a map with keys that are not strings");
         match self.0.iter_mut().find(|(known, _)| *known == name) {
             _ if json == "null" => {}
             Some((_, old)) => *old = json,
@@ -81,7 +95,16 @@ impl Fields {
     }
 
     fn json(&self) -> String {
-        let fields = self.0.iter().flat_map(|(name, json)| [",", "\"", name, "\":", json]).skip(1);
-        ["{"].into_iter().chain(fields).chain(["}"]).collect::<Vec<_>>().concat()
+        let fields = self
+            .0
+            .iter()
+            .flat_map(|(name, json)| [",", "\"", name, "\":", json])
+            .skip(1);
+        ["{"]
+            .into_iter()
+            .chain(fields)
+            .chain(["}"])
+            .collect::<Vec<_>>()
+            .concat()
     }
 }

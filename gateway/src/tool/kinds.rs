@@ -12,7 +12,8 @@ pub(crate) enum Group {
     Web,
 }
 
-/// What a call does. This decides its hints, its place in a connection's order, and whether read-only allows it.
+/// What a call does. This decides its hints, its place in a connection's order, and whether
+/// read-only allows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     Reads,
@@ -26,7 +27,13 @@ pub(crate) enum Effect {
 }
 
 impl Group {
-    pub(crate) const ALL: [Self; 5] = [Self::Markdown, Self::Files, Self::Commands, Self::Tasks, Self::Web];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Markdown,
+        Self::Files,
+        Self::Commands,
+        Self::Tasks,
+        Self::Web,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -21,7 +21,10 @@ pub(crate) enum Answer {
 
 impl Reply {
     pub(crate) fn new(result: impl Into<String>) -> Self {
-        Self { result: result.into(), ..Self::default() }
+        Self {
+            result: result.into(),
+            ..Self::default()
+        }
     }
 
     /// Adds a note, if there is one to add.

@@ -35,29 +35,52 @@ pub(crate) enum Kind {
 impl Signature {
     pub(super) fn of<T: JsonSchema>() -> Self {
         let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        let schema = settings.into_generator().into_root_schema_for::<T>().to_value();
-        let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+        let schema = settings
+            .into_generator()
+            .into_root_schema_for::<T>()
+            .to_value();
+        let is_required = |name: &str| {
+            schema["required"]
+                .as_array()
+                .is_some_and(|names| names.contains(&name.into()))
+        };
         let properties = schema["properties"].as_object().into_iter().flatten();
         let mut parameters: Vec<_> = properties
             .map(|(name, property)| Parameter {
                 name: name.clone(),
                 kind: Kind::of(property),
                 required: is_required(name),
-                default: property.get("default").filter(|value| !is_obvious(value)).map(without_point),
+                default: property
+                    .get("default")
+                    .filter(|value| !is_obvious(value))
+                    .map(without_point),
                 doc: description_of(property),
             })
             .collect();
         parameters.sort_by_key(|parameter| !parameter.required);
-        Self { description: description_of(&schema), parameters }
+        Self {
+            description: description_of(&schema),
+            parameters,
+        }
     }
 
     /// The JSON schema, with only the keywords that every model provider accepts.
     pub(crate) fn input_schema(&self) -> Map<String, Value> {
-        let properties: Map<_, _> =
-            self.parameters.iter().map(|parameter| (parameter.name.clone(), parameter.schema())).collect();
-        let required: Vec<_> =
-            self.parameters.iter().filter(|parameter| parameter.required).map(|parameter| &*parameter.name).collect();
-        let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
+        let properties: Map<_, _> = self
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.name.clone(), parameter.schema()))
+            .collect();
+        let required: Vec<_> = self
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.required)
+            .map(|parameter| &*parameter.name)
+            .collect();
+        let mut schema = Map::from_iter([
+            ("type".into(), "object".into()),
+            ("properties".into(), properties.into()),
+        ]);
         if !required.is_empty() {
             schema.insert("required".into(), required.into());
         }
@@ -96,10 +119,26 @@ impl Kind {
     fn of(property: &Value) -> Self {
         // An option is a list of types or of schemas, with null last.
         let property = property["anyOf"].get(0).unwrap_or(property);
-        match (property["type"].get(0).unwrap_or(&property["type"]).as_str(), property["enum"].as_array()) {
-            (_, Some(choices)) => Self::Choice(choices.iter().filter_map(Value::as_str).map(str::to_owned).collect()),
+        match (
+            property["type"]
+                .get(0)
+                .unwrap_or(&property["type"])
+                .as_str(),
+            property["enum"].as_array(),
+        ) {
+            (_, Some(choices)) => Self::Choice(
+                choices
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(str::to_owned)
+                    .collect(),
+            ),
             (Some("integer"), _) => {
-                let widest = if property["format"] == "uint32" { u32::MAX.into() } else { i64::MAX };
+                let widest = if property["format"] == "uint32" {
+                    u32::MAX.into()
+                } else {
+                    i64::MAX
+                };
                 let bound = |name: &str, otherwise| property[name].as_i64().unwrap_or(otherwise);
                 Self::Integer(bound("minimum", i64::MIN)..=bound("maximum", widest))
             }
@@ -113,7 +152,15 @@ impl Kind {
 }
 
 fn is_obvious(default: &Value) -> bool {
-    [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})].contains(default)
+    [
+        json!(null),
+        json!(false),
+        json!(0),
+        json!(""),
+        json!([]),
+        json!({}),
+    ]
+    .contains(default)
 }
 
 /// `60` rather than `60.0`.
@@ -125,5 +172,10 @@ fn without_point(value: &Value) -> Value {
 }
 
 fn description_of(schema: &Value) -> String {
-    schema["description"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }

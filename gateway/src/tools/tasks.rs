@@ -19,7 +19,10 @@ pub(super) fn tools() -> Vec<Declared> {
 
 /// Show the workspace's task list: [ ] created, [_] in_progress, [X] completed.
 #[derive(Deserialize, JsonSchema)]
-#[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are the list's markers")]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the brackets are the list's markers"
+)]
 struct List {
     /// How many lines to pass over, as the note of a cut result gives it.
     #[serde(default)]
@@ -33,9 +36,18 @@ impl Tool for List {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let list = call.tasks().list_tasks(pb::ListTasksRequest { offset: self.offset }).await?.into_inner();
+        let list = call
+            .tasks()
+            .list_tasks(pb::ListTasksRequest {
+                offset: self.offset,
+            })
+            .await?
+            .into_inner();
         Ok(Reply::new(list.content)
-            .note(list.line_cut.then(|| "the line is longer than a reply, so its end is skipped".to_owned()))
+            .note(
+                list.line_cut
+                    .then(|| "the line is longer than a reply, so its end is skipped".to_owned()),
+            )
             .next_offset(list.next_offset))
     }
 }
@@ -57,8 +69,14 @@ impl Tool for Create {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let request = pb::CreateTaskRequest { description: self.description, parent: self.parent };
-        Ok(Reply::new(format!("ID: {}", call.tasks().create_task(request).await?.into_inner().id)))
+        let request = pb::CreateTaskRequest {
+            description: self.description,
+            parent: self.parent,
+        };
+        Ok(Reply::new(format!(
+            "ID: {}",
+            call.tasks().create_task(request).await?.into_inner().id
+        )))
     }
 }
 
@@ -93,7 +111,12 @@ impl Tool for SetStatus {
             Progress::Begun => pb::TaskStatus::InProgress,
             Progress::Completed => pb::TaskStatus::Completed,
         };
-        call.tasks().set_task_status(pb::SetTaskStatusRequest { id: self.id, status: status.into() }).await?;
+        call.tasks()
+            .set_task_status(pb::SetTaskStatusRequest {
+                id: self.id,
+                status: status.into(),
+            })
+            .await?;
         Ok(Reply::new("true"))
     }
 }
@@ -113,7 +136,9 @@ impl Tool for Delete {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        call.tasks().delete_task(pb::DeleteTaskRequest { id: self.id }).await?;
+        call.tasks()
+            .delete_task(pb::DeleteTaskRequest { id: self.id })
+            .await?;
         Ok(Reply::new("true"))
     }
 }

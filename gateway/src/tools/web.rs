@@ -13,8 +13,9 @@ pub(super) fn tools() -> Vec<Declared> {
     vec![Declared::of::<ReadPage>(), Declared::of::<Search>()]
 }
 
-/// Fetch a web page's main content as Markdown. For a long page, get outline=true and then one section (heading text
-/// or "Parent > Child"). offset continues a cut result; raw=true converts the whole body.
+/// Fetch a web page's main content as Markdown. For a long page, get outline=true and then one
+/// section (heading text or "Parent > Child"). offset continues a cut result; raw=true converts the
+/// whole body.
 #[derive(Deserialize, JsonSchema)]
 struct ReadPage {
     /// An http or https URL.
@@ -39,12 +40,32 @@ impl Tool for ReadPage {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let Self { url, outline, section, offset, raw } = self;
-        let request = pb::ReadPageRequest { url, raw, outline, section, offset };
+        let Self {
+            url,
+            outline,
+            section,
+            offset,
+            raw,
+        } = self;
+        let request = pb::ReadPageRequest {
+            url,
+            raw,
+            outline,
+            section,
+            offset,
+        };
         let page = call.web().read_page(request).await?.into_inner();
-        let marker = if page.next_offset.is_some() { PARTIAL } else { "" };
+        let marker = if page.next_offset.is_some() {
+            PARTIAL
+        } else {
+            ""
+        };
         let cut = page.next_offset.map(|next| {
-            let shortcut = if outline { "" } else { ", or pick a section from outline=true" };
+            let shortcut = if outline {
+                ""
+            } else {
+                ", or pick a section from outline=true"
+            };
             format!(
                 "{} more bytes; repeat the call with offset={next}{shortcut}",
                 page.total_bytes.saturating_sub(next)
@@ -53,18 +74,32 @@ impl Tool for ReadPage {
         let is_refetched = offset > 0 && !page.from_cache;
         let reply = Reply::new(format!("{marker}{}", page.content))
             .note(cut)
-            .note(is_refetched.then(|| "the page was fetched again, so it may not match the earlier part".to_owned()))
+            .note(is_refetched.then(|| {
+                "the page was fetched again, so it may not match the earlier part".to_owned()
+            }))
             .note((outline && page.total_bytes == 0).then(|| "the page has no headings".to_owned()))
-            .note(page.redirected_to.as_ref().map(|url| format!("redirected to {url}")))
-            .note(page.guessed_encoding.as_ref().map(|name| format!("no charset is declared; read as {name}")));
-        Ok(page.losses().fold(reply, |reply, loss| reply.note(explain(loss).to_owned())))
+            .note(
+                page.redirected_to
+                    .as_ref()
+                    .map(|url| format!("redirected to {url}")),
+            )
+            .note(
+                page.guessed_encoding
+                    .as_ref()
+                    .map(|name| format!("no charset is declared; read as {name}")),
+            );
+        Ok(page
+            .losses()
+            .fold(reply, |reply, loss| reply.note(explain(loss).to_owned())))
     }
 }
 
 fn explain(loss: pb::Loss) -> &'static str {
     match loss {
         pb::Loss::BodyCut => "the body is over 5 MiB, and the rest was not read",
-        pb::Loss::MarkupCut => "the page has more markup than can be converted, so its end is missing",
+        pb::Loss::MarkupCut => {
+            "the page has more markup than can be converted, so its end is missing"
+        }
         pb::Loss::InvalidBytes => "bytes that do not fit the page's charset are shown as U+FFFD",
         pb::Loss::NoText => "the page has no text; it may need JavaScript, which is not run",
         pb::Loss::Unspecified => "part of the page is missing",
@@ -87,11 +122,22 @@ impl Tool for Search {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let request = pb::SearchRequest { query: self.search_query, max_results: self.max_results };
+        let request = pb::SearchRequest {
+            query: self.search_query,
+            max_results: self.max_results,
+        };
         let results = call.web().search(request).await?.into_inner().results;
-        let entry =
-            |it: &pb::SearchResult| format!("Title: {}\nUrl: {}\nDescription: {}", it.title, it.url, it.description);
+        let entry = |it: &pb::SearchResult| {
+            format!(
+                "Title: {}\nUrl: {}\nDescription: {}",
+                it.title, it.url, it.description
+            )
+        };
         let entries: Vec<_> = results.iter().map(entry).collect();
-        Ok(Reply::new(if entries.is_empty() { "No results found".to_owned() } else { entries.join("\n\n") }))
+        Ok(Reply::new(if entries.is_empty() {
+            "No results found".to_owned()
+        } else {
+            entries.join("\n\n")
+        }))
     }
 }

@@ -34,7 +34,8 @@ pub(crate) struct Devkit {
 
 impl Setup {
     pub(crate) fn file(mut self, path: &str, content: impl AsRef<[u8]>) -> Self {
-        self.files.push((path.to_owned(), content.as_ref().to_vec()));
+        self.files
+            .push((path.to_owned(), content.as_ref().to_vec()));
         self
     }
 
@@ -52,7 +53,11 @@ impl Setup {
 
     /// Configures a shell script as the command `go`.
     pub(crate) fn script(self, body: &str) -> Self {
-        self.file(".nixdevkit/config.ini", "[commands]\nlist=go\ngo_cmdline=sh go.sh\n").file("go.sh", body)
+        self.file(
+            ".nixdevkit/config.ini",
+            "[commands]\nlist=go\ngo_cmdline=sh go.sh\n",
+        )
+        .file("go.sh", body)
     }
 
     /// Runs a case embedded and then split, each time on a new root.
@@ -63,8 +68,17 @@ impl Setup {
 
     pub(crate) fn embedded(&self) -> Devkit {
         let root = self.tree();
-        let client = Client::start(command("devkit").args(&self.flags).arg(root.path()).envs(self.variables.clone()));
-        Devkit { client, services: Vec::new(), root }
+        let client = Client::start(
+            command("devkit")
+                .args(&self.flags)
+                .arg(root.path())
+                .envs(self.variables.clone()),
+        );
+        Devkit {
+            client,
+            services: Vec::new(),
+            root,
+        }
     }
 
     pub(crate) fn split(&self) -> Devkit {
@@ -72,24 +86,42 @@ impl Setup {
         let mut gateway = command("devkit");
         let services = ["markdown", "files", "web"].map(|name| {
             let mut service = command(&format!("devkit-{name}"));
-            let service =
-                Program::listen(service.args((name != "web").then(|| root.path())).envs(self.variables.clone()));
+            let service = Program::listen(
+                service
+                    .args((name != "web").then(|| root.path()))
+                    .envs(self.variables.clone()),
+            );
             gateway.args([format!("--{name}-url"), service.url()]);
             service
         });
-        Devkit { client: Client::start(gateway.args(&self.flags)), services: services.into(), root }
+        Devkit {
+            client: Client::start(gateway.args(&self.flags)),
+            services: services.into(),
+            root,
+        }
     }
 
     /// A gateway on HTTP, with its services embedded.
     pub(crate) fn http(&self) -> (Program, Tree) {
         let root = self.tree();
         let mut gateway = command("devkit");
-        (Program::listen(gateway.arg("--http").args(&self.flags).arg(root.path()).envs(self.variables.clone())), root)
+        (
+            Program::listen(
+                gateway
+                    .arg("--http")
+                    .args(&self.flags)
+                    .arg(root.path())
+                    .envs(self.variables.clone()),
+            ),
+            root,
+        )
     }
 
     pub(crate) fn tree(&self) -> Tree {
         let tree = Tree::new();
-        self.files.iter().for_each(|(path, content)| tree.write(path, content));
+        self.files
+            .iter()
+            .for_each(|(path, content)| tree.write(path, content));
         tree
     }
 }
@@ -99,11 +131,23 @@ impl Devkit {
     #[track_caller]
     pub(crate) fn refuses(&mut self, tool: &str, arguments: Value) -> Reply {
         let before = self.root.snapshot();
-        let names_root = arguments.to_string().contains(self.root.path().to_str().unwrap());
+        let names_root = arguments
+            .to_string()
+            .contains(self.root.path().to_str().unwrap());
         let reply = self.attempt(tool, arguments.clone());
-        assert!(reply.failed, "{tool} {arguments:.300} should fail, but gave {reply:?}");
-        assert!(names_root || !reply.text.contains(self.root.path().to_str().unwrap()), "{reply:?}");
-        assert_eq!(self.root.snapshot(), before, "{tool} was refused, but changed files");
+        assert!(
+            reply.failed,
+            "{tool} {arguments:.300} should fail, but gave {reply:?}"
+        );
+        assert!(
+            names_root || !reply.text.contains(self.root.path().to_str().unwrap()),
+            "{reply:?}"
+        );
+        assert_eq!(
+            self.root.snapshot(),
+            before,
+            "{tool} was refused, but changed files"
+        );
         reply
     }
 }

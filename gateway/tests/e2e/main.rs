@@ -1,6 +1,7 @@
 //! The built programs, driven from outside as clients drive them.
 //!
-//! The services' programs are found beside the gateway's, so run these with `cargo test --workspace`.
+//! The services' programs are found beside the gateway's, so run these with
+//! `cargo test --workspace`.
 #![allow(clippy::unwrap_used, reason = "the helpers of tests fail as tests do")]
 
 mod cli;

@@ -49,18 +49,31 @@ fn every_tool_that_writes_text_refuses_a_slip_unless_forced() {
 
 #[test]
 fn a_cut_read_is_not_written_back_as_the_file() {
-    let devkit = &mut Setup::default().file("f", "the berth is free\n".repeat(3000)).embedded();
+    let devkit = &mut Setup::default()
+        .file("f", "the berth is free\n".repeat(3000))
+        .embedded();
     let start = devkit.call("read", json!({"path": "f"})).text;
-    check_forced(devkit, "edit", json!({"path": "f", "line_range": ":", "content": start}));
+    check_forced(
+        devkit,
+        "edit",
+        json!({"path": "f", "line_range": ":", "content": start}),
+    );
 }
 
 #[test]
 fn sed_asks_whether_a_group_expands() {
     Setup::default().file("f", "f(a) f(b)\n").each(|devkit| {
-        let mut arguments = json!({"pathspec": "f", "pattern": r"f\((\w)\)", "replacement": "g[$1]"});
-        assert_says(&devkit.refuses("sed", arguments.clone()).text, "groups=true");
+        let mut arguments =
+            json!({"pathspec": "f", "pattern": r"f\((\w)\)", "replacement": "g[$1]"});
+        assert_says(
+            &devkit.refuses("sed", arguments.clone()).text,
+            "groups=true",
+        );
         arguments["groups"] = true.into();
-        assert_eq!(devkit.call("sed", arguments.clone()).note, "change 1\n2 replacements");
+        assert_eq!(
+            devkit.call("sed", arguments.clone()).note,
+            "change 1\n2 replacements"
+        );
         assert_eq!(devkit.root.read("f"), "g[a] g[b]\n");
         assert_eq!(devkit.call("sed", arguments).note, "no match");
     });
@@ -68,62 +81,117 @@ fn sed_asks_whether_a_group_expands() {
 
 #[test]
 fn replace_text_asks_whether_case_counts() {
-    Setup::default().file("f.md", "The API is rapid.\n").each(|devkit| {
-        let mut arguments = json!({"file": "f.md", "find": "API", "replace": "SDK"});
-        assert_says(devkit.refuses("md_replace_text", arguments.clone()).json()["error"].as_str().unwrap(), "\"api\"");
-        arguments["case_sensitive"] = true.into();
-        devkit.call("md_replace_text", arguments);
-        devkit.call("md_replace_text", json!({"file": "f.md", "find": "SDK", "replace": "kit"}));
-        assert_eq!(devkit.root.read("f.md"), "The kit is rapid.\n");
-    });
+    Setup::default()
+        .file("f.md", "The API is rapid.\n")
+        .each(|devkit| {
+            let mut arguments = json!({"file": "f.md", "find": "API", "replace": "SDK"});
+            assert_says(
+                devkit.refuses("md_replace_text", arguments.clone()).json()["error"]
+                    .as_str()
+                    .unwrap(),
+                "\"api\"",
+            );
+            arguments["case_sensitive"] = true.into();
+            devkit.call("md_replace_text", arguments);
+            devkit.call(
+                "md_replace_text",
+                json!({"file": "f.md", "find": "SDK", "replace": "kit"}),
+            );
+            assert_eq!(devkit.root.read("f.md"), "The kit is rapid.\n");
+        });
 }
 
 #[test]
 fn a_range_that_names_no_lines_of_the_file_is_refused() {
     let devkit = &mut Setup::default().file("f", "a\nb\nc\n").embedded();
-    assert_says(&devkit.refuses("read", json!({"path": "f", "line_range": "2-3"})).text, "1:3");
-    assert_says(&devkit.refuses("edit", json!({"path": "f", "line_range": "3:4", "content": "x"})).text, "3:3");
+    assert_says(
+        &devkit
+            .refuses("read", json!({"path": "f", "line_range": "2-3"}))
+            .text,
+        "1:3",
+    );
+    assert_says(
+        &devkit
+            .refuses(
+                "edit",
+                json!({"path": "f", "line_range": "3:4", "content": "x"}),
+            )
+            .text,
+        "3:3",
+    );
 }
 
 #[test]
 fn rm_does_not_answer_ok_to_a_glob() {
     let devkit = &mut Setup::default().file("a.log", "").embedded();
-    assert_says(&devkit.refuses("rm", json!({"path": "*.log"})).text, "no globs");
+    assert_says(
+        &devkit.refuses("rm", json!({"path": "*.log"})).text,
+        "no globs",
+    );
 }
 
 #[test]
 fn a_search_names_what_it_passed_over() {
-    let setup = Setup::default().file(".env", "KEY=1").file("keys.js", "KEY\0").file("logo.png", "\0").file("a", "KEY");
+    let setup = Setup::default()
+        .file(".env", "KEY=1")
+        .file("keys.js", "KEY\0")
+        .file("logo.png", "\0")
+        .file("a", "KEY");
     setup.each(|devkit| {
-        let skipped = "skipped as secret (see --allow-secrets): .env\nskipped as binary, although they match: keys.js";
+        let skipped = "skipped as secret (see --allow-secrets): .env\nskipped as binary, although \
+                       they match: keys.js";
         assert_eq!(devkit.call("grep", json!({"pattern": "KEY"})).note, skipped);
-        let sed = devkit.call("sed", json!({"pattern": "KEY", "replacement": "key", "pathspec": "*"}));
+        let sed = devkit.call(
+            "sed",
+            json!({"pattern": "KEY", "replacement": "key", "pathspec": "*"}),
+        );
         assert_eq!(sed.note, format!("change 1\n1 replacement\n{skipped}"));
     });
 }
 
 #[test]
 fn a_file_that_does_not_encode_back_is_only_read() {
-    Setup::default().file("f.md", b"\xEF\xBB\xBF# A\n\xFF\n").each(|devkit| {
-        assert_says(&devkit.call("read", json!({"path": "f.md"})).note, "cannot be changed");
-        assert_says(&devkit.call("md_get_outline", json!({"file": "f.md"})).text, "cannot be changed");
-        let edit = json!({"path": "f.md", "old_text": "A", "content": "B", "force": true});
-        assert_says(&devkit.refuses("edit", edit).text, "does not encode back");
-    });
+    Setup::default()
+        .file("f.md", b"\xEF\xBB\xBF# A\n\xFF\n")
+        .each(|devkit| {
+            assert_says(
+                &devkit.call("read", json!({"path": "f.md"})).note,
+                "cannot be changed",
+            );
+            assert_says(
+                &devkit.call("md_get_outline", json!({"file": "f.md"})).text,
+                "cannot be changed",
+            );
+            let edit = json!({"path": "f.md", "old_text": "A", "content": "B", "force": true});
+            assert_says(&devkit.refuses("edit", edit).text, "does not encode back");
+        });
 }
 
 #[test]
 fn a_named_encoding_is_no_guess() {
-    Setup::default().file("f", b"5 \xA4\n").env("DEVKIT_ENCODING", "iso-8859-15").each(|devkit| {
-        devkit.call("edit", json!({"path": "f", "old_text": "5 €", "content": "€5 or €6"}));
-        assert_eq!(std::fs::read(devkit.root.join("f")).unwrap(), b"\xA45 or \xA46\n");
-    });
+    Setup::default()
+        .file("f", b"5 \xA4\n")
+        .env("DEVKIT_ENCODING", "iso-8859-15")
+        .each(|devkit| {
+            devkit.call(
+                "edit",
+                json!({"path": "f", "old_text": "5 €", "content": "€5 or €6"}),
+            );
+            assert_eq!(
+                std::fs::read(devkit.root.join("f")).unwrap(),
+                b"\xA45 or \xA46\n"
+            );
+        });
 }
 
 #[test]
 fn an_ignore_list_stops_start_up() {
     let root = Setup::default().tree();
-    let output = command("devkit").args(["-ignore", "private, dist"]).arg(root.path()).output().unwrap();
+    let output = command("devkit")
+        .args(["-ignore", "private, dist"])
+        .arg(root.path())
+        .output()
+        .unwrap();
     assert_says(&String::from_utf8_lossy(&output.stderr), "'private|dist'");
 }
 

@@ -7,25 +7,36 @@ use crate::harness::{Client, Setup, Tree, command, eventually, initialize};
 
 #[test]
 fn calls_take_effect_in_arrival_order_and_finish_after_the_end_of_input() {
-    Setup::default().file("f.md", "# L\n\n- 0\n").script("tail -1 f.md >seen").each(|devkit| {
-        let mut reads = Vec::new();
-        for n in 1..=100 {
-            devkit.send("md_append_to_section", json!({"file": "f.md", "heading": "L", "content": format!("- {n}")}));
-            reads.push(devkit.send("read", json!({"path": "f.md", "line_range": format!("{}:", n + 2)})));
-        }
-        let last = devkit.send("exec_command", json!({"name": "go"}));
-        devkit.close_stdin();
-        for (n, id) in (1..).zip(reads) {
-            assert_eq!(devkit.reply(id).text.trim_end(), format!("- {n}"));
-        }
-        assert!(!devkit.reply(last).failed && devkit.program.exit_status().success());
-        assert_eq!(devkit.root.read("seen"), "- 100\n");
-    });
+    Setup::default()
+        .file("f.md", "# L\n\n- 0\n")
+        .script("tail -1 f.md >seen")
+        .each(|devkit| {
+            let mut reads = Vec::new();
+            for n in 1..=100 {
+                devkit.send(
+                    "md_append_to_section",
+                    json!({"file": "f.md", "heading": "L", "content": format!("- {n}")}),
+                );
+                reads.push(devkit.send(
+                    "read",
+                    json!({"path": "f.md", "line_range": format!("{}:", n + 2)}),
+                ));
+            }
+            let last = devkit.send("exec_command", json!({"name": "go"}));
+            devkit.close_stdin();
+            for (n, id) in (1..).zip(reads) {
+                assert_eq!(devkit.reply(id).text.trim_end(), format!("- {n}"));
+            }
+            assert!(!devkit.reply(last).failed && devkit.program.exit_status().success());
+            assert_eq!(devkit.root.read("seen"), "- 100\n");
+        });
 }
 
 #[test]
 fn a_command_holds_up_nothing_reports_progress_and_is_stopped_at_the_end() {
-    let ends: [fn(&mut Client); 2] = [Client::close_stdin, |client| client.program.signal(Signal::TERM)];
+    let ends: [fn(&mut Client); 2] = [Client::close_stdin, |client| {
+        client.program.signal(Signal::TERM)
+    }];
     std::thread::scope(|scope| {
         for end in ends {
             scope.spawn(move || {
@@ -49,29 +60,42 @@ fn a_command_holds_up_nothing_reports_progress_and_is_stopped_at_the_end() {
 
 #[test]
 fn a_cancelled_write_is_made_whole_or_not_at_all_and_is_never_passed() {
-    (0..200).fold(Setup::default(), |setup, n| setup.file(&format!("f{n}"), "old")).each(|devkit| {
-        let lock = std::fs::File::open(devkit.root.path()).unwrap();
-        lock.lock().unwrap();
-        let running = devkit.send("sed", json!({"pattern": "old", "replacement": "new", "pathspec": "*"}));
-        eventually("it has its turn", || devkit.root.join(".nixdevkit").exists());
-        let queued: Vec<_> = (0..100).map(|_| devkit.send("rm", json!({"path": "f0"}))).collect();
-        for id in queued.into_iter().chain([running]) {
-            devkit.notify("notifications/cancelled", json!({"requestId": id}));
-        }
-        let ping = devkit.request("ping", json!({}));
-        devkit.response(ping);
-        let grep = devkit.send("grep", json!({"pattern": "new", "files_only": true}));
-        devkit.close_stdin();
-        lock.unlock().unwrap();
-        assert_eq!(devkit.reply(grep).text.lines().count(), 200);
-    });
+    (0..200)
+        .fold(Setup::default(), |setup, n| {
+            setup.file(&format!("f{n}"), "old")
+        })
+        .each(|devkit| {
+            let lock = std::fs::File::open(devkit.root.path()).unwrap();
+            lock.lock().unwrap();
+            let running = devkit.send(
+                "sed",
+                json!({"pattern": "old", "replacement": "new", "pathspec": "*"}),
+            );
+            eventually("it has its turn", || {
+                devkit.root.join(".nixdevkit").exists()
+            });
+            let queued: Vec<_> = (0..100)
+                .map(|_| devkit.send("rm", json!({"path": "f0"})))
+                .collect();
+            for id in queued.into_iter().chain([running]) {
+                devkit.notify("notifications/cancelled", json!({"requestId": id}));
+            }
+            let ping = devkit.request("ping", json!({}));
+            devkit.response(ping);
+            let grep = devkit.send("grep", json!({"pattern": "new", "files_only": true}));
+            devkit.close_stdin();
+            lock.unlock().unwrap();
+            assert_eq!(devkit.reply(grep).text.lines().count(), 200);
+        });
 }
 
 #[test]
 fn a_bad_message_gets_its_error_and_the_connection_lives_on() {
     let mut devkit = Setup::default().embedded();
-    let huge =
-        format!(r#"{{"method":"tools/call","params":{{"a":"{}"}},"jsonrpc":"2.0","id":"huge"}}"#, "x".repeat(40 << 20));
+    let huge = format!(
+        r#"{{"method":"tools/call","params":{{"a":"{}"}},"jsonrpc":"2.0","id":"huge"}}"#,
+        "x".repeat(40 << 20)
+    );
     for (line, id, code) in [
         (&b"\n{nonsense\xFF"[..], json!(null), -32700),
         (b"[]", json!(null), -32600),
@@ -107,7 +131,10 @@ fn every_revision_is_spoken() {
         let mut client = Client::uninitialized(command("devkit").arg(root.path()));
         let id = client.request("initialize", initialize(revision));
         let result = client.response(id)["result"].take();
-        assert_eq!((&result["protocolVersion"], &result["serverInfo"]["name"]), (&json!(revision), &json!("devkit")));
+        assert_eq!(
+            (&result["protocolVersion"], &result["serverInfo"]["name"]),
+            (&json!(revision), &json!("devkit"))
+        );
         client.call("ls", json!({}));
     }
 }
@@ -117,7 +144,10 @@ fn the_revision_without_a_handshake_hears_of_changes_by_subscribing() {
     let root = Tree::new();
     let mut client = Client::uninitialized(command("devkit").arg(root.path()));
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
-    client.request("subscriptions/listen", json!({"_meta": meta, "notifications": {"toolsListChanged": true}}));
+    client.request(
+        "subscriptions/listen",
+        json!({"_meta": meta, "notifications": {"toolsListChanged": true}}),
+    );
     client.message(|message| message["method"] == "notifications/subscriptions/acknowledged");
     root.write(".nixdevkit/config.ini", "[core]\nreadonly=1\n");
     let id = client.request("tools/call", json!({"_meta": meta, "name": "ls"}));

@@ -13,30 +13,55 @@ const TRACE: &str = "0af7651916cd43dd8448eb211c80319c";
 const PARENT: &str = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 const SECRET: &str = "xyzzy";
 
-/// The way from each span of the client's trace up to the client, as `program:name` joined by ` < `.
+/// The way from each span of the client's trace up to the client, as `program:name` joined by
+/// ` < `.
 fn chains(received: &Received) -> BTreeSet<String> {
-    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    let spans: Vec<_> = received.spans.iter().filter(|(_, span)| hex(&span.trace_id) == TRACE).collect();
+    let hex = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+    };
+    let spans: Vec<_> = received
+        .spans
+        .iter()
+        .filter(|(_, span)| hex(&span.trace_id) == TRACE)
+        .collect();
     let chain = |first| {
         let up = std::iter::successors(Some(first), |(_, child): &&(_, _)| {
             let child: &opentelemetry_proto::tonic::trace::v1::Span = child;
-            spans.iter().copied().find(|(_, span)| span.span_id == child.parent_span_id)
+            spans
+                .iter()
+                .copied()
+                .find(|(_, span)| span.span_id == child.parent_span_id)
         });
         let up: Vec<_> = up.collect();
         assert!(PARENT.contains(&format!("-{}-", hex(&up.last().unwrap().1.parent_span_id))));
-        up.iter().map(|(program, span)| format!("{program}:{}", span.name)).collect::<Vec<_>>().join(" < ")
+        up.iter()
+            .map(|(program, span)| format!("{program}:{}", span.name))
+            .collect::<Vec<_>>()
+            .join(" < ")
     };
     spans.iter().copied().map(chain).collect()
 }
 
 #[test]
 fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
-    let root = Setup::default().file("f.md", format!("# A\n\n{SECRET}\n")).file("../token", SECRET);
-    let root =
-        root.file(".nixdevkit/config.ini", "[commands]\nlist=say\nsay_cmdline=echo\nsay_arguments=word\n").tree();
+    let root = Setup::default()
+        .file("f.md", format!("# A\n\n{SECRET}\n"))
+        .file("../token", SECRET);
+    let root = root
+        .file(
+            ".nixdevkit/config.ini",
+            "[commands]\nlist=say\nsay_cmdline=echo\nsay_arguments=word\n",
+        )
+        .tree();
     let collector = Collector::start();
     let start = |command: &mut Command| {
-        command.env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url).env("RUST_LOG", "trace").env("DEVKIT_TOKEN", SECRET);
+        command
+            .env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url)
+            .env("RUST_LOG", "trace")
+            .env("DEVKIT_TOKEN", SECRET);
         Program::listen(command.args(["--log-format", "json"]))
     };
     let markdown = start(command("devkit-markdown").arg(root.path()));
@@ -45,7 +70,11 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
     let mut gateway = command("devkit");
     for (name, service) in [("markdown", &markdown), ("files", &files), ("web", &web)] {
         gateway
-            .args([format!("--{name}-url"), service.url(), format!("--{name}-token-file")])
+            .args([
+                format!("--{name}-url"),
+                service.url(),
+                format!("--{name}-token-file"),
+            ])
             .arg(root.join("../token"));
     }
     let gateway = start(gateway.arg("--http"));
@@ -60,20 +89,45 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
             other,
             json!({"traceparent": PARENT}),
         ),
-        ("md_get_section", json!({"file": "f.md", "heading": SECRET}), &header, json!({})),
+        (
+            "md_get_section",
+            json!({"file": "f.md", "heading": SECRET}),
+            &header,
+            json!({}),
+        ),
         ("grep", json!({"pattern": SECRET}), &header, json!({})),
-        ("exec_command", json!({"name": "say", "arguments": [SECRET]}), &header, json!({})),
-        ("w3m-dump", json!({"url": format!("{}/healthz?q={SECRET}", gateway.url())}), &header, json!({})),
+        (
+            "exec_command",
+            json!({"name": "say", "arguments": [SECRET]}),
+            &header,
+            json!({}),
+        ),
+        (
+            "w3m-dump",
+            json!({"url": format!("{}/healthz?q={SECRET}", gateway.url())}),
+            &header,
+            json!({}),
+        ),
     ] {
-        let call = message("tools/call", json!({"name": tool, "arguments": arguments, "_meta": meta}));
-        assert_eq!(gateway.http("POST /mcp", &[&token, header], &call).status, 200);
+        let call = message(
+            "tools/call",
+            json!({"name": tool, "arguments": arguments, "_meta": meta}),
+        );
+        assert_eq!(
+            gateway.http("POST /mcp", &[&token, header], &call).status,
+            200
+        );
     }
     for mut program in [gateway, markdown, files, web] {
         program.signal(Signal::TERM);
         assert!(program.exit_status().success());
         let log = program.log();
         assert!(log.contains(TRACE) && !log.contains(SECRET), "{log}");
-        assert!(log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()), "{log}");
+        assert!(
+            log.lines()
+                .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()),
+            "{log}"
+        );
     }
 
     let received = collector.received();
@@ -82,16 +136,28 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
     let chains = chains(&received);
     let fetch = "devkit.web.v1.WebService/ReadPage";
     for (service, rpc, tool, steps) in [
-        ("markdown", append, "md_append_to_section", &["lock", "parse", "write"][..]),
+        (
+            "markdown",
+            append,
+            "md_append_to_section",
+            &["lock", "parse", "write"][..],
+        ),
         ("web", fetch, "w3m-dump", &["fetch", "extract"]),
     ] {
         for step in steps {
-            let chain =
-                format!("devkit-{service}:{step} < devkit-{service}:{rpc} < devkit:{rpc} < devkit:tools/call {tool}");
+            let chain = format!(
+                "devkit-{service}:{step} < devkit-{service}:{rpc} < devkit:{rpc} < \
+                 devkit:tools/call {tool}"
+            );
             assert!(chains.contains(&chain), "{chain} is not in {chains:#?}");
         }
     }
-    let failed = &received.spans.iter().find(|(_, span)| span.name == "tools/call md_get_section").unwrap().1;
+    let failed = &received
+        .spans
+        .iter()
+        .find(|(_, span)| span.name == "tools/call md_get_section")
+        .unwrap()
+        .1;
     let keys = [
         "mcp.method.name",
         "gen_ai.tool.name",
@@ -102,33 +168,57 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
     ];
     assert_eq!(
         keys.map(|key| attribute(&failed.attributes, key)),
-        ["tools/call", "md_get_section", "1", "2025-03-26", "tcp", "tool_error"]
+        [
+            "tools/call",
+            "md_get_section",
+            "1",
+            "2025-03-26",
+            "tcp",
+            "tool_error"
+        ]
     );
 
-    let metrics: BTreeSet<_> =
-        received.metrics.iter().map(|(program, metric)| format!("{program} {} {}", metric.name, metric.unit)).collect();
-    let served = ["markdown", "files", "web"].map(|name| format!("devkit-{name} rpc.server.call.duration s"));
-    let sent = ["mcp.server.operation", "rpc.client.call"].map(|name| format!("devkit {name}.duration s"));
+    let metrics: BTreeSet<_> = received
+        .metrics
+        .iter()
+        .map(|(program, metric)| format!("{program} {} {}", metric.name, metric.unit))
+        .collect();
+    let served = ["markdown", "files", "web"]
+        .map(|name| format!("devkit-{name} rpc.server.call.duration s"));
+    let sent =
+        ["mcp.server.operation", "rpc.client.call"].map(|name| format!("devkit {name}.duration s"));
     assert_eq!(metrics, served.into_iter().chain(sent).collect());
 }
 
 #[test]
 fn an_embedded_call_has_the_same_spans_and_they_are_flushed_at_the_end_of_stdin() {
     let collector = Collector::start();
-    let mut devkit = Setup::default().env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url).embedded();
-    devkit.request("tools/call", json!({"name": "ls", "_meta": {"traceparent": PARENT}}));
+    let mut devkit = Setup::default()
+        .env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url)
+        .embedded();
+    devkit.request(
+        "tools/call",
+        json!({"name": "ls", "_meta": {"traceparent": PARENT}}),
+    );
     devkit.close_stdin();
     assert!(devkit.program.exit_status().success());
     let rpc = "devkit:devkit.files.v1.FileService/List";
-    assert!(chains(&collector.received()).contains(&format!("{rpc} < {rpc} < devkit:tools/call ls")));
+    assert!(
+        chains(&collector.received()).contains(&format!("{rpc} < {rpc} < devkit:tools/call ls"))
+    );
 }
 
 #[test]
 fn a_collector_that_never_answers_holds_up_neither_calls_nor_the_exit() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let setup =
-        Setup::default().env("OTEL_EXPORTER_OTLP_ENDPOINT", &format!("http://{}", silent.local_addr().unwrap()));
-    let mut devkit = setup.env("OTEL_EXPORTER_OTLP_TIMEOUT", "3600000").env("OTEL_BSP_SCHEDULE_DELAY", "1").embedded();
+    let setup = Setup::default().env(
+        "OTEL_EXPORTER_OTLP_ENDPOINT",
+        &format!("http://{}", silent.local_addr().unwrap()),
+    );
+    let mut devkit = setup
+        .env("OTEL_EXPORTER_OTLP_TIMEOUT", "3600000")
+        .env("OTEL_BSP_SCHEDULE_DELAY", "1")
+        .embedded();
     (0..1000).for_each(|_| drop(devkit.call("ls", json!({}))));
     devkit.close_stdin();
     assert!(devkit.program.exit_status().success());

@@ -23,8 +23,8 @@ fn it_walks_back_through_the_connections_own_writes() {
         assert_eq!(devkit.call("undo", json!({})).text, "mine");
         assert_eq!(
             devkit.refuses("undo", json!({})).text,
-            "nothing was undone, since this connection has no change left; the latest of all is not yours; to take it \
-             back, pass change=3 (create: theirs)"
+            "nothing was undone, since this connection has no change left; the latest of all is \
+             not yours; to take it back, pass change=3 (create: theirs)"
         );
     });
 }
@@ -33,9 +33,19 @@ fn it_walks_back_through_the_connections_own_writes() {
 fn it_does_not_pass_a_call_that_failed_or_changed_nothing() {
     let devkit = &mut Setup::default().embedded();
     devkit.call("create", new("mine"));
-    for (tool, arguments) in [("sed", idle_sed()), ("create", new("mine")), ("edit", json!({"misspelt": 1}))] {
+    for (tool, arguments) in [
+        ("sed", idle_sed()),
+        ("create", new("mine")),
+        ("edit", json!({"misspelt": 1})),
+    ] {
         devkit.attempt(tool, arguments);
-        assert!(devkit.refuses("undo", json!({})).text.ends_with("pass change=1 (create: mine)"), "{tool}");
+        assert!(
+            devkit
+                .refuses("undo", json!({}))
+                .text
+                .ends_with("pass change=1 (create: mine)"),
+            "{tool}"
+        );
     }
     assert_eq!(devkit.call("undo", json!({"change": 1})).text, "mine");
 }
@@ -56,7 +66,12 @@ fn clients_without_a_session_count_as_one_connection() {
     let (gateway, root) = Setup::default().http();
     gateway.attempt("create", new("first"));
     gateway.attempt("sed", idle_sed());
-    assert!(gateway.attempt("undo", json!({})).text.contains("changed nothing"));
+    assert!(
+        gateway
+            .attempt("undo", json!({}))
+            .text
+            .contains("changed nothing")
+    );
 
     gateway.attempt("create", new("second"));
     let mut other = Client::start(command("devkit").arg(root.path()));
@@ -72,7 +87,12 @@ fn it_says_so_once_if_another_has_undone_the_latest_change() {
     devkit.call("create", new("first"));
     devkit.call("create", new("second"));
     Client::start(command("devkit").arg(devkit.root.path())).call("undo", json!({}));
-    assert!(devkit.refuses("undo", json!({})).text.ends_with("pass change=1 (create: first)"));
+    assert!(
+        devkit
+            .refuses("undo", json!({}))
+            .text
+            .ends_with("pass change=1 (create: first)")
+    );
     assert_eq!(devkit.call("undo", json!({})).text, "first");
 }
 
@@ -82,5 +102,10 @@ fn it_does_not_take_a_change_that_only_has_the_same_number() {
     devkit.call("create", new("mine"));
     std::fs::remove_dir_all(devkit.root.join(".nixdevkit")).unwrap();
     Client::start(command("devkit").arg(devkit.root.path())).call("create", new("theirs"));
-    assert!(devkit.refuses("undo", json!({})).text.contains("no longer in the history"));
+    assert!(
+        devkit
+            .refuses("undo", json!({}))
+            .text
+            .contains("no longer in the history")
+    );
 }

@@ -14,10 +14,15 @@ fn refusal_to_stranger(flags: &[&str]) -> Option<String> {
     let copy = folder.join("devkit");
     std::fs::copy(command("devkit").get_program(), &copy).unwrap();
     for path in folder.path().ancestors().take(2) {
-        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
-    let output =
-        std::process::Command::new(copy).uid(NOBODY).current_dir("/").args(["call", "ls"]).args(flags).output();
+    let output = std::process::Command::new(copy)
+        .uid(NOBODY)
+        .current_dir("/")
+        .args(["call", "ls"])
+        .args(flags)
+        .output();
     let output = output.unwrap();
     (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
 }
@@ -25,7 +30,10 @@ fn refusal_to_stranger(flags: &[&str]) -> Option<String> {
 fn can_change_user() -> bool {
     let is_root = rustix::process::geteuid().is_root();
     if !is_root {
-        let _ = writeln!(std::io::stderr(), "skipped: only root may run a program as another user");
+        let _ = writeln!(
+            std::io::stderr(),
+            "skipped: only root may run a program as another user"
+        );
     }
     is_root
 }
@@ -36,7 +44,11 @@ fn a_gateway_refuses_another_user_unless_told_otherwise() {
         return;
     }
     let (gateway, _root) = Setup::default().http();
-    assert!(refusal_to_stranger(&["--url", &gateway.url()]).unwrap().contains("403 Forbidden"));
+    assert!(
+        refusal_to_stranger(&["--url", &gateway.url()])
+            .unwrap()
+            .contains("403 Forbidden")
+    );
     let (gateway, _root) = Setup::default().flags(&["--allow-unauthenticated"]).http();
     assert_eq!(refusal_to_stranger(&["--url", &gateway.url()]), None);
 }
@@ -48,15 +60,25 @@ fn a_service_refuses_another_user() {
     }
     let root = Tree::new();
     let service = Program::listen(command("devkit-files").arg(root.path()));
-    assert!(refusal_to_stranger(&["--files-url", &service.url()]).unwrap().contains("runs as another user"));
+    assert!(
+        refusal_to_stranger(&["--files-url", &service.url()])
+            .unwrap()
+            .contains("runs as another user")
+    );
 }
 
 #[test]
 fn a_system_that_does_not_name_callers_needs_a_token() {
     let root = Tree::new();
     let mut service = command("devkit-files");
-    service.arg(root.path()).args(["--address", "127.0.0.1:0"]).env("DEVKIT_PLATFORM", "portable");
+    service
+        .arg(root.path())
+        .args(["--address", "127.0.0.1:0"])
+        .env("DEVKIT_PLATFORM", "portable");
     let output = service.output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
-    assert!(!output.status.success() && message.contains("does not tell which of its users"), "{message}");
+    assert!(
+        !output.status.success() && message.contains("does not tell which of its users"),
+        "{message}"
+    );
 }

@@ -1,7 +1,8 @@
 //! The slips for which a write is refused unless it is forced.
 //!
-//! A slip is what a model writes by mistake and hardly anyone writes on purpose. Each guard is one row of `GUARDS`: a
-//! function of the text before and after. None fires on what the file already has.
+//! A slip is what a model writes by mistake and hardly anyone writes on purpose. Each guard is one
+//! row of `GUARDS`: a function of the text before and after. None fires on what the file already
+//! has.
 
 mod encoding;
 mod escapes;
@@ -64,5 +65,7 @@ pub fn check(write: Write<'_>, setting: Setting) -> Result<(), Slip> {
     };
     let comparison = Comparison::new(write, setting.reply_bytes);
     let mut guards = GUARDS.iter().filter(|(subject, _)| applies(*subject));
-    guards.find_map(|(_, guard)| guard(&comparison)).map_or(Ok(()), Err)
+    guards
+        .find_map(|(_, guard)| guard(&comparison))
+        .map_or(Ok(()), Err)
 }

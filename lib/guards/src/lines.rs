@@ -17,19 +17,27 @@ pub(crate) fn more_than_a_reply(write: &Comparison<'_>) -> Option<Slip> {
         let may_be_cut = || longest_reply(old, write.old.text.line_count()) > write.reply_bytes;
         (is_too_long || (may_be_cut() && lacks_the_end(old, &splice.text))).then_some(old)
     })?;
-    Some(Slip::MoreThanAReply { lines: unseen.lines().count(), bytes: unseen.len() })
+    Some(Slip::MoreThanAReply {
+        lines: unseen.lines().count(),
+        bytes: unseen.len(),
+    })
 }
 
 /// What some lines take when they are shown with their numbers or in JSON, whichever is more.
 fn longest_reply(text: &str, last_line: usize) -> usize {
     let numbers = text.lines().count() * format!("{last_line}:").len();
-    let escapes = text.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | ..b' ')).count();
+    let escapes = text
+        .bytes()
+        .filter(|byte| matches!(byte, b'"' | b'\\' | ..b' '))
+        .count();
     text.len() + numbers.max(escapes + ENVELOPE_BYTES.min(text.len()))
 }
 
 /// Whether the last line that says something is there less often than before.
 fn lacks_the_end(old: &str, new: &str) -> bool {
-    let last = old.lines().rfind(|line| line.contains(char::is_alphanumeric));
+    let last = old
+        .lines()
+        .rfind(|line| line.contains(char::is_alphanumeric));
     let count = |text: &str| text.lines().filter(|line| Some(*line) == last).count();
     count(new) < count(old) && new.lines().count() < old.lines().count()
 }

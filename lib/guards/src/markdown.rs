@@ -19,29 +19,42 @@ pub(crate) fn broken_front_matter(write: &Comparison<'_>) -> Option<Slip> {
         return None;
     }
     // Two rules with nothing between them are not meant as front matter.
-    let old = Block::read(old_text).ok().flatten().filter(|block| !block.values.is_empty())?;
+    let old = Block::read(old_text)
+        .ok()
+        .flatten()
+        .filter(|block| !block.values.is_empty())?;
     match Block::read(new_text) {
-        Ok(Some(new)) => list_turned_to_text(&old.values, &new.values).map(|key| Slip::JsonInPlaceOfList { key }),
+        Ok(Some(new)) => {
+            list_turned_to_text(&old.values, &new.values).map(|key| Slip::JsonInPlaceOfList { key })
+        }
         Ok(None) => {
-            let is_left_behind = is_misplaced(new_text) || new_text.contains(&old_text[..place.content().end]);
+            let is_left_behind =
+                is_misplaced(new_text) || new_text.contains(&old_text[..place.content().end]);
             is_left_behind.then_some(Slip::BuriedFrontMatter)
         }
-        Err(Error::BrokenFrontMatter { language, cause }) => Some(Slip::BrokenFrontMatter { language, cause }),
+        Err(Error::BrokenFrontMatter { language, cause }) => {
+            Some(Slip::BrokenFrontMatter { language, cause })
+        }
         Err(_) => None,
     }
 }
 
 fn list_turned_to_text(old: &Values, new: &Values) -> Option<String> {
-    old.iter().find_map(|(key, old)| match (old, new.get(key)?) {
-        (Value::Array(_), Value::String(text)) => serde_json::from_str::<Vec<Value>>(text).ok().map(|_| quoted(key)),
-        (Value::Object(old), Value::Object(new)) => list_turned_to_text(old, new),
-        _ => None,
-    })
+    old.iter()
+        .find_map(|(key, old)| match (old, new.get(key)?) {
+            (Value::Array(_), Value::String(text)) => serde_json::from_str::<Vec<Value>>(text)
+                .ok()
+                .map(|_| quoted(key)),
+            (Value::Object(old), Value::Object(new)) => list_turned_to_text(old, new),
+            _ => None,
+        })
 }
 
 pub(crate) fn second_heading(write: &Comparison<'_>) -> Option<Slip> {
-    let may_be_heading = |line: &str| line.trim_start().starts_with('#') || is_underline(line.trim());
-    if write.old.text.as_str().is_empty() || !write.brings(|text| text.lines().any(may_be_heading)) {
+    let may_be_heading =
+        |line: &str| line.trim_start().starts_with('#') || is_underline(line.trim());
+    if write.old.text.as_str().is_empty() || !write.brings(|text| text.lines().any(may_be_heading))
+    {
         return None;
     }
     let outline = write.new.outline();
@@ -53,14 +66,22 @@ pub(crate) fn second_heading(write: &Comparison<'_>) -> Option<Slip> {
     };
     let place = |heading: &Heading| (outline.parent(heading).map(Heading::line), name(heading));
     let (new, kept): (Vec<_>, Vec<_>) = outline.headings().iter().partition(is_written);
-    let kept: HashMap<_, _> = kept.into_iter().map(|heading| (place(heading), heading.line())).collect();
+    let kept: HashMap<_, _> = kept
+        .into_iter()
+        .map(|heading| (place(heading), heading.line()))
+        .collect();
 
     // A heading that had a namesake before may be written again.
     let before = names(write.old);
     let after = names(write.new);
-    let mut added = new.into_iter().filter(|heading| after.get(&name(heading)) > before.get(&name(heading)));
+    let mut added = new
+        .into_iter()
+        .filter(|heading| after.get(&name(heading)) > before.get(&name(heading)));
     added.find_map(|heading| {
-        Some(Slip::SecondHeading { line: *kept.get(&place(heading))? as usize, heading: quoted(heading.text()) })
+        Some(Slip::SecondHeading {
+            line: *kept.get(&place(heading))? as usize,
+            heading: quoted(heading.text()),
+        })
     })
 }
 
@@ -101,14 +122,21 @@ pub(crate) fn overlong_row(write: &Comparison<'_>) -> Option<Slip> {
     let text = &write.new.text;
     let mut columns_by_header = HashMap::new();
     write.hunks().iter().find_map(|hunk| {
-        // Rows that come with their header are the caller's own table, and ones that were too long may stay so.
+        // Rows that come with their header are the caller's own table, and ones that were too long
+        // may stay so.
         let widest_before = write.removed(hunk).map(cells).max().unwrap_or(0);
         hunk.new.clone().find_map(|line| {
             let header = write.new.outline().table_at(line)?.start;
-            let columns = *columns_by_header.entry(header).or_insert_with(|| cells(text.line(header)));
+            let columns = *columns_by_header
+                .entry(header)
+                .or_insert_with(|| cells(text.line(header)));
             let cells = cells(text.line(line));
             let is_overlong = header < hunk.new.start && cells > columns.max(widest_before);
-            is_overlong.then(|| Slip::OverlongRow { row: quoted(text.line(line)), cells, columns })
+            is_overlong.then(|| Slip::OverlongRow {
+                row: quoted(text.line(line)),
+                cells,
+                columns,
+            })
         })
     })
 }

@@ -10,17 +10,21 @@ use crate::write::Comparison;
 
 /// A longer comment says something of its own.
 const MAX_COMMENT_BYTES: usize = 100;
-/// Dots with no word beside them are also a habit in examples, so they count only in place of this many lines.
+/// Dots with no word beside them are also a habit in examples, so they count only in place of this
+/// many lines.
 const LINES_FOR_BARE_DOTS: usize = 3;
 /// Each new comment that looks like a placeholder costs a search of the file.
 const MAX_LOOKED_UP: usize = 100;
 
 /// Something that every placeholder has.
 static HINT: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"\.\.\.|…|(?i-u:unchanged|same|omitted|brevity|the rest|rest of|remainder|existing|as before| here)")
+    regex(
+        r"\.\.\.|…|(?i-u:unchanged|same|omitted|brevity|the rest|rest of|remainder|existing|as before| here)",
+    )
 });
 
-/// A comment in any common language, or a line of prose in brackets or after dots. The group that matches is its text.
+/// A comment in any common language, or a line of prose in brackets or after dots. The group that
+/// matches is its text.
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x)
@@ -56,26 +60,45 @@ pub(crate) fn in_place_of_lines(write: &Comparison<'_>) -> Option<Slip> {
     }
     let placeholders = write.hunks().iter().flat_map(|hunk| {
         let removed = write.removed(hunk).count();
-        let comments = comments_outside_examples(write, hunk).filter(move |comment| stands_for(comment, removed));
+        let comments = comments_outside_examples(write, hunk)
+            .filter(move |comment| stands_for(comment, removed));
         comments.map(move |comment| (comment, hunk.old.start + 1, removed))
     });
-    let (comment, line, removed) =
-        placeholders.take(MAX_LOOKED_UP).find(|(comment, ..)| !has_comment(write, comment))?;
-    Some(Slip::Placeholder { comment: quoted(comment), line, removed })
+    let (comment, line, removed) = placeholders
+        .take(MAX_LOOKED_UP)
+        .find(|(comment, ..)| !has_comment(write, comment))?;
+    Some(Slip::Placeholder {
+        comment: quoted(comment),
+        line,
+        removed,
+    })
 }
 
 /// The text of each comment that a hunk adds, other than in a fenced example that it adds too.
-fn comments_outside_examples<'a>(write: &Comparison<'a>, hunk: &Hunk) -> impl Iterator<Item = &'a str> + use<'a> {
+fn comments_outside_examples<'a>(
+    write: &Comparison<'a>,
+    hunk: &Hunk,
+) -> impl Iterator<Item = &'a str> + use<'a> {
     let mut is_in_example = false;
     write.added(hunk).filter_map(move |line| {
-        is_in_example ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        if is_in_example { None } else { comment_in(line) }
+        is_in_example ^=
+            line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+        if is_in_example {
+            None
+        } else {
+            comment_in(line)
+        }
     })
 }
 
 fn comment_in(line: &str) -> Option<&str> {
     let found = HINT.is_match(line).then(|| COMMENT.captures(line))??;
-    found.iter().skip(1).flatten().next().map(|text| text.as_str())
+    found
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()
+        .map(|text| text.as_str())
 }
 
 fn stands_for(comment: &str, removed: usize) -> bool {
@@ -86,7 +109,12 @@ fn stands_for(comment: &str, removed: usize) -> bool {
 }
 
 fn has_comment(write: &Comparison<'_>, comment: &str) -> bool {
-    write.old.text.as_str().lines().any(|line| line.contains(comment) && comment_in(line) == Some(comment))
+    write
+        .old
+        .text
+        .as_str()
+        .lines()
+        .any(|line| line.contains(comment) && comment_in(line) == Some(comment))
 }
 
 fn regex(source: &str) -> Regex {

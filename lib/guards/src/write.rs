@@ -44,20 +44,30 @@ pub(crate) struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub(crate) fn new(write: Write<'a>, reply_bytes: usize) -> Self {
-        Self { write, reply_bytes, hunks: OnceCell::new() }
+        Self {
+            write,
+            reply_bytes,
+            hunks: OnceCell::new(),
+        }
     }
 
-    /// Whether some new text passes a quick test. Nearly all writes stop at these, and are never compared by line.
+    /// Whether some new text passes a quick test. Nearly all writes stop at these, and are never
+    /// compared by line.
     pub(crate) fn brings(&self, test: impl Fn(&str) -> bool) -> bool {
-        self.splices.chunk_by(|a, b| a.text == b.text).any(|alike| test(&alike[0].text))
+        self.splices
+            .chunk_by(|a, b| a.text == b.text)
+            .any(|alike| test(&alike[0].text))
     }
 
-    /// The runs of changed lines. A line of brackets or a blank one matches by chance, so it parts none.
+    /// The runs of changed lines. A line of brackets or a blank one matches by chance, so it parts
+    /// none.
     pub(crate) fn hunks(&self) -> &[Hunk] {
         self.hunks.get_or_init(|| {
             let old: Vec<_> = self.old.text.as_str().split_terminator('\n').collect();
             let new: Vec<_> = self.new.text.as_str().split_terminator('\n').collect();
-            diff::hunks(&old, &new, Instant::now() + DIFF_TIME, |line| !line.contains(char::is_alphanumeric))
+            diff::hunks(&old, &new, Instant::now() + DIFF_TIME, |line| {
+                !line.contains(char::is_alphanumeric)
+            })
         })
     }
 

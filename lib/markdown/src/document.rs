@@ -28,23 +28,40 @@ pub struct Document {
 impl Document {
     /// Nothing is parsed yet.
     pub fn new(text: Text) -> Self {
-        Self { text, outline: OnceLock::new(), links: OnceLock::new() }
+        Self {
+            text,
+            outline: OnceLock::new(),
+            links: OnceLock::new(),
+        }
     }
 
     /// Judges by the lines that could make a heading, since a parse would already take the memory.
     pub fn check_headings(&self) -> Result<(), Error> {
-        let is_mark =
-            |line: &&str| line.starts_with(['#', '=']) || (!line.is_empty() && line.bytes().all(|byte| byte == b'-'));
-        let marks = || self.text.as_str().lines().map(str::trim).filter(is_mark).count();
+        let is_mark = |line: &&str| {
+            line.starts_with(['#', '='])
+                || (!line.is_empty() && line.bytes().all(|byte| byte == b'-'))
+        };
+        let marks = || {
+            self.text
+                .as_str()
+                .lines()
+                .map(str::trim)
+                .filter(is_mark)
+                .count()
+        };
         if self.text.line_count() > MAX_HEADINGS && marks() > MAX_HEADINGS {
-            return Err(Error::Argument("a document may have 200,000 headings at most; use the file tools on it"));
+            return Err(Error::Argument(
+                "a document may have 200,000 headings at most; use the file tools on it",
+            ));
         }
         Ok(())
     }
 
     /// Its sections.
     pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| tracing::info_span!("parse").in_scope(|| parse(self.text.as_str(), Outline::parse)))
+        self.outline.get_or_init(|| {
+            tracing::info_span!("parse").in_scope(|| parse(self.text.as_str(), Outline::parse))
+        })
     }
 
     /// Its links, their targets and their definitions.
@@ -72,7 +89,10 @@ impl Document {
     /// The lines of the section at an address, or all lines.
     pub fn scope(&self, section: Option<&str>) -> Result<Range<usize>, Error> {
         match section {
-            Some(address) => Ok(self.outline().resolve(address)?.section(Extent::WithChildren)),
+            Some(address) => Ok(self
+                .outline()
+                .resolve(address)?
+                .section(Extent::WithChildren)),
             None => Ok(0..self.text.line_count()),
         }
     }
@@ -97,7 +117,10 @@ pub fn parse<T>(source: &str, parser: impl FnOnce(&str) -> T) -> T {
     let bytes = source.len().min(PARSING_BYTES);
     let in_use = PARSING.0.lock().unwrap_or_else(PoisonError::into_inner);
     let has_no_room = |in_use: &mut usize| *in_use + bytes > PARSING_BYTES;
-    *PARSING.1.wait_while(in_use, has_no_room).unwrap_or_else(PoisonError::into_inner) += bytes;
+    *PARSING
+        .1
+        .wait_while(in_use, has_no_room)
+        .unwrap_or_else(PoisonError::into_inner) += bytes;
     let _share = Share(bytes);
     parser(source)
 }

@@ -21,20 +21,21 @@ pub enum Error {
     #[error("the regex is not valid: {0}")]
     BadRegex(String),
     #[error(
-        "the regex takes too many steps, over 1,000,000 for one match; simplify its lookaround, backreferences or \
-         nested repeats"
+        "the regex takes too many steps, over 1,000,000 for one match; simplify its lookaround, \
+         backreferences or nested repeats"
     )]
     TooManySteps,
     #[error("matching took over 10 s for one document; simplify the regex, or keep to one section")]
     SlowMatching,
     #[error(
-        "letter case decides what is replaced, since these match if it is ignored: {0}; pass case_sensitive=true to \
-         keep to the case of find, or case_sensitive=false to replace all of them"
+        "letter case decides what is replaced, since these match if it is ignored: {0}; pass \
+         case_sensitive=true to keep to the case of find, or case_sensitive=false to replace all \
+         of them"
     )]
     CaseUndecided(String),
     #[error(
-        "replace holds {0}, which would be written as it stands; a group is $1, ${{name}} or $<name>, and the whole \
-         match is $&. If it is meant as it stands, pass force=true"
+        "replace holds {0}, which would be written as it stands; a group is $1, ${{name}} or \
+         $<name>, and the whole match is $&. If it is meant as it stands, pass force=true"
     )]
     ForeignReference(String),
 
@@ -45,43 +46,58 @@ pub enum Error {
     )]
     NearMiss { title: String, near: Vec<Candidate> },
     #[error(
-        "heading names the section at line {line}, under {parent:?}, and insert_after is elsewhere; to add a namesake, \
-         give heading as \"Parent > New\", and to replace that section, leave insert_after out"
+        "heading names the section at line {line}, under {parent:?}, and insert_after is \
+         elsewhere; to add a namesake, give heading as \"Parent > New\", and to replace that \
+         section, leave insert_after out"
     )]
     Elsewhere { parent: String, line: u32 },
     #[error(
-        "this would break {what} at line {line}; check for an unclosed code fence or HTML block, or a lost line break"
+        "this would break {what} at line {line}; check for an unclosed code fence or HTML block, \
+         or a lost line break"
     )]
     Collateral { what: String, line: usize },
     #[error(
-        "content defines {label}, which line {line} already defines differently for the rest of the document; use \
-         another label, or change that definition with md_replace_text"
+        "content defines {label}, which line {line} already defines differently for the rest of \
+         the document; use another label, or change that definition with md_replace_text"
     )]
     Redefined { label: String, line: usize },
 
     #[error(
-        "the link to {target:?} at {file}:{line} could not be kept pointing at its section; give that heading a \
-         unique {{#id}}, or change the link first"
+        "the link to {target:?} at {file}:{line} could not be kept pointing at its section; give \
+         that heading a unique {{#id}}, or change the link first"
     )]
-    Unrepairable { file: String, line: usize, target: String },
-    #[error("to_file defines [{label}] as something else; give it another label at line {line} first")]
+    Unrepairable {
+        file: String,
+        line: usize,
+        target: String,
+    },
+    #[error(
+        "to_file defines [{label}] as something else; give it another label at line {line} first"
+    )]
     LabelTaken { label: String, line: usize },
     #[error(
-        "the plain text {label} at {place} would become a link, since the other document defines that label; first \
-         write it as \\{label} or as code"
+        "the plain text {label} at {place} would become a link, since the other document defines \
+         that label; first write it as \\{label} or as code"
     )]
     Captured { label: String, place: String },
     #[error(
         "{file} defines {label} twice, at lines {} and {}, and after the move the second would count; remove one first",
         .lines[0], .lines[1]
     )]
-    DefinedTwice { label: String, file: String, lines: [usize; 2] },
+    DefinedTwice {
+        label: String,
+        file: String,
+        lines: [usize; 2],
+    },
 
     #[error("the front matter is not valid {language}: {cause}; mend it with md_replace_text")]
-    BrokenFrontMatter { language: &'static str, cause: String },
+    BrokenFrontMatter {
+        language: &'static str,
+        cause: String,
+    },
     #[error(
-        "this front matter cannot be changed without touching other keys (aliases or a flow mapping, say); use \
-         md_replace_text"
+        "this front matter cannot be changed without touching other keys (aliases or a flow \
+         mapping, say); use md_replace_text"
     )]
     EntangledFrontMatter,
     #[error("{0:?} is both in updates and in remove_keys; name it once")]

@@ -1,4 +1,5 @@
-//! Edits to Markdown, as functions of text: a [`Page`] goes in, and splices and the revised page come out.
+//! Edits to Markdown, as functions of text: a [`Page`] goes in, and splices and the revised page
+//! come out.
 //!
 //! Nothing here does I/O. What links need to know about other files comes through [`links::Files`].
 //!

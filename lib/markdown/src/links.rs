@@ -1,4 +1,5 @@
-//! Links between documents: where they lead (`site`), which are broken (`check`), and mending them (`repair`).
+//! Links between documents: where they lead (`site`), which are broken (`check`), and mending them
+//! (`repair`).
 
 mod check;
 mod files;

@@ -29,20 +29,40 @@ impl Page {
     /// A page in UTF-8, with no limit on its size. A text with a NUL counts as empty.
     pub fn from_text(path: &str, text: &str) -> Self {
         let text = Text::from_utf8(text.to_owned()).unwrap_or_default();
-        Self { path: path.into(), document: Arc::new(Document::new(text)), max_bytes: u64::MAX }
+        Self {
+            path: path.into(),
+            document: Arc::new(Document::new(text)),
+            max_bytes: u64::MAX,
+        }
     }
 
     /// The page after some splices.
     pub fn edit(&self, splices: Vec<Splice>) -> Result<Edit, Error> {
         let path = || self.path.to_string();
-        let text = self.text.spliced(&splices).map_err(|cause| Error::Unencodable { path: path(), cause })?;
+        let text = self
+            .text
+            .spliced(&splices)
+            .map_err(|cause| Error::Unencodable {
+                path: path(),
+                cause,
+            })?;
         let size = text.as_bytes().len() as u64;
         if size > self.max_bytes {
-            return Err(Error::TooLarge { path: path(), size, limit: self.max_bytes });
+            return Err(Error::TooLarge {
+                path: path(),
+                size,
+                limit: self.max_bytes,
+            });
         }
         let document = Document::new(text);
         document.check_headings()?;
-        Ok(Edit { splices, revised: Self { document: Arc::new(document), ..self.clone() } })
+        Ok(Edit {
+            splices,
+            revised: Self {
+                document: Arc::new(document),
+                ..self.clone()
+            },
+        })
     }
 }
 

@@ -1,4 +1,5 @@
-//! The edits that address a section. Each parses its result, and is refused if that has lost anything else.
+//! The edits that address a section. Each parses its result, and is refused if that has lost
+//! anything else.
 
 mod append;
 mod delete;

@@ -9,7 +9,9 @@ use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCa
 /// What is between the braces of an MDX comment or an attribute list that sets an ID.
 static ID: LazyLock<Regex> = LazyLock::new(|| {
     let other = r#"(?:\.[^\s}]+|[^\s=}]+=(?:"[^"]*"|'[^']*'|[^\s}]+))"#;
-    let pattern = format!(r"^(?:/\*\s*#([^\s}}]+?)\s*\*/|:?\s*(?:{other}\s+)*#([^\s}}]+)(?:\s+{other})*\s*)$");
+    let pattern = format!(
+        r"^(?:/\*\s*#([^\s}}]+?)\s*\*/|:?\s*(?:{other}\s+)*#([^\s}}]+)(?:\s+{other})*\s*)$"
+    );
     Regex::new(&pattern).expect("the pattern is a valid constant")
 });
 
@@ -37,7 +39,11 @@ impl Anchors {
 }
 
 pub(crate) fn slug(text: &str) -> String {
-    text.to_lowercase().chars().filter(|&c| is_kept(c)).map(|c| if c == ' ' { '-' } else { c }).collect()
+    text.to_lowercase()
+        .chars()
+        .filter(|&c| is_kept(c))
+        .map(|c| if c == ' ' { '-' } else { c })
+        .collect()
 }
 
 fn is_kept(c: char) -> bool {
@@ -46,12 +52,19 @@ fn is_kept(c: char) -> bool {
     }
     c.is_alphabetic()
         || c.general_category_group() == GeneralCategoryGroup::Mark
-        || matches!(c.general_category(), GeneralCategory::DecimalNumber | GeneralCategory::ConnectorPunctuation)
+        || matches!(
+            c.general_category(),
+            GeneralCategory::DecimalNumber | GeneralCategory::ConnectorPunctuation
+        )
 }
 
-/// Splits a trailing `{#id}`, `{ #id }`, `{: #id }`, `{#id .class}` or `{/* #id */}` from the text before it.
+/// Splits a trailing `{#id}`, `{ #id }`, `{: #id }`, `{#id .class}` or `{/* #id */}` from the text
+/// before it.
 pub(crate) fn split_id(text: &str) -> Option<(&str, &str)> {
-    let (before, inside) = text.strip_suffix('}')?.rsplit_once('{').filter(|(before, _)| !before.ends_with('\\'))?;
+    let (before, inside) = text
+        .strip_suffix('}')?
+        .rsplit_once('{')
+        .filter(|(before, _)| !before.ends_with('\\'))?;
     let (_, [id]) = ID.captures(inside)?.extract();
     Some((before.trim_end(), id))
 }

@@ -26,14 +26,19 @@ impl Outline {
         anchors: &mut Anchors,
     ) -> Self {
         let mut builder = Builder::new(lines);
-        root.children().for_each(|block| builder.add(block, 0, anchors));
+        root.children()
+            .for_each(|block| builder.add(block, 0, anchors));
         builder.finish(front_matter)
     }
 }
 
 impl<'a> Builder<'a> {
     pub(crate) fn new(lines: &'a [&'a str]) -> Self {
-        Self { lines, outline: Outline::default(), definitions_start: None }
+        Self {
+            lines,
+            outline: Outline::default(),
+            definitions_start: None,
+        }
     }
 
     /// Takes the next block, from a tree whose source began at `first_line`.
@@ -45,9 +50,10 @@ impl<'a> Builder<'a> {
                 self.definitions_start.get_or_insert(span.start);
                 return;
             }
-            NodeValue::Heading(kind) => {
-                self.outline.headings.push(read_heading(block, kind, span, self.lines, anchors))
-            }
+            NodeValue::Heading(kind) => self
+                .outline
+                .headings
+                .push(read_heading(block, kind, span, self.lines, anchors)),
             NodeValue::List(_) => self.outline.blocks.push((span, Block::List)),
             NodeValue::Table(_) => self.outline.blocks.push((span, Block::Table)),
             _ => {}
@@ -56,9 +62,14 @@ impl<'a> Builder<'a> {
     }
 
     pub(crate) fn finish(mut self, front_matter: Option<FrontMatter>) -> Outline {
-        let closing_definitions = self.definitions_start.unwrap_or(self.lines.len())..self.lines.len();
+        let closing_definitions =
+            self.definitions_start.unwrap_or(self.lines.len())..self.lines.len();
         nest(&mut self.outline.headings, closing_definitions.start);
-        Outline { front_matter, closing_definitions, ..self.outline }
+        Outline {
+            front_matter,
+            closing_definitions,
+            ..self.outline
+        }
     }
 }
 
@@ -73,7 +84,10 @@ pub(crate) fn read_heading(
     let shown = syntax::plain_text(node);
     // Only the source tells an ID from the same characters escaped or in a code span.
     let (text, wanted) = match anchor::split_id(&source) {
-        Some((_, id)) => (shown.rsplit_once('{').map_or(&*shown, |(text, _)| text), id.to_owned()),
+        Some((_, id)) => (
+            shown.rsplit_once('{').map_or(&*shown, |(text, _)| text),
+            id.to_owned(),
+        ),
         None => (&*shown, anchor::slug(&shown)),
     };
     Heading {
@@ -89,18 +103,37 @@ pub(crate) fn read_heading(
     }
 }
 
-/// Where the HTML anchors above a heading start. No line of code ends just above a heading without an indent or a fence.
+/// Where the HTML anchors above a heading start. No line of code ends just above a heading without
+/// an indent or a fence.
 fn top_of(heading: usize, lines: &[&str]) -> usize {
-    let above = lines.iter().enumerate().take(heading).rev().filter(|(_, line)| !line.trim_ascii().is_empty());
-    above.take_while(|(_, line)| html::is_anchors_only(line)).last().map_or(heading, |(index, _)| index)
+    let above = lines
+        .iter()
+        .enumerate()
+        .take(heading)
+        .rev()
+        .filter(|(_, line)| !line.trim_ascii().is_empty());
+    above
+        .take_while(|(_, line)| html::is_anchors_only(line))
+        .last()
+        .map_or(heading, |(index, _)| index)
 }
 
 fn source_of(lines: &[&str], kind: &NodeHeading) -> String {
     match lines {
-        [text @ .., _underline] if kind.setext => text.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" "),
+        [text @ .., _underline] if kind.setext => text
+            .iter()
+            .map(|line| line.trim())
+            .collect::<Vec<_>>()
+            .join(" "),
         [line, ..] => {
             let text = line.trim().trim_start_matches('#');
-            (if kind.closed { text.trim_end_matches('#') } else { text }).trim().to_owned()
+            (if kind.closed {
+                text.trim_end_matches('#')
+            } else {
+                text
+            })
+            .trim()
+            .to_owned()
         }
         [] => String::new(),
     }
@@ -116,7 +149,9 @@ fn nest(headings: &mut [Heading], document_end: usize) {
             headings[closed].end = start;
         }
         headings[index].parent = open.last().copied();
-        headings[index].own_end = headings.get(index + 1).map_or(document_end, |next| next.lines.start);
+        headings[index].own_end = headings
+            .get(index + 1)
+            .map_or(document_end, |next| next.lines.start);
         open.push(index);
     }
     for index in open {

@@ -32,7 +32,12 @@ impl FrontMatter {
         for (index, line) in lines.enumerate() {
             if closers.contains(&line.trim_ascii_end()) {
                 let content = opening.len()..offset;
-                return Some(Self { format, line_count: index + 2, content, end: offset + line.len() });
+                return Some(Self {
+                    format,
+                    line_count: index + 2,
+                    content,
+                    end: offset + line.len(),
+                });
             }
             offset += line.len();
         }

@@ -41,7 +41,8 @@ impl Heading {
         &self.source
     }
 
-    /// The `{#id}` that ends its source, in any of its forms and with the space before it. Empty if it has none.
+    /// The `{#id}` that ends its source, in any of its forms and with the space before it. Empty if
+    /// it has none.
     pub fn id_suffix(&self) -> &str {
         crate::anchor::split_id(&self.source).map_or("", |(before, _)| &self.source[before.len()..])
     }
@@ -66,8 +67,9 @@ impl Heading {
         self.lines.clone()
     }
 
-    /// Its own lines, after those just above it that hold only HTML anchors such as `<a id="x"></a>`. These name the
-    /// heading, though they are the last lines of the section before.
+    /// Its own lines, after those just above it that hold only HTML anchors such as
+    /// `<a id="x"></a>`. These name the heading, though they are the last lines of the section
+    /// before.
     pub fn lines_with_anchors(&self) -> Range<usize> {
         self.top..self.lines.end
     }

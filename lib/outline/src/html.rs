@@ -7,20 +7,28 @@ use regex::{Captures, Regex};
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let hidden = r"<!--.*?(?:-->|\z)|<script[ >].*?(?:</script>|\z)|<style[ >].*?(?:</style>|\z)";
-    compile(&format!(r#"(?is){hidden}|</?[a-z](?:[^<>"']|"[^"]*"|'[^']*')*>"#))
+    compile(&format!(
+        r#"(?is){hidden}|</?[a-z](?:[^<>"']|"[^"]*"|'[^']*')*>"#
+    ))
 });
-static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| compile(r#"([^\s=]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#));
+static ATTRIBUTE: LazyLock<Regex> =
+    LazyLock::new(|| compile(r#"([^\s=]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#));
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    let elements = ["pre", "code", "script", "style"].map(|name| format!(r"|(<{name}(?:\s[^>]*)?>).*?</{name}>"));
+    let elements = ["pre", "code", "script", "style"]
+        .map(|name| format!(r"|(<{name}(?:\s[^>]*)?>).*?</{name}>"));
     compile(&format!(r"(?is)<!--.*?(?:-->|\z){}", elements.concat()))
 });
-static URL: LazyLock<Regex> =
-    LazyLock::new(|| compile(r#"(?i)(?:^|\s)(href|src|srcset|poster|to|link)\s*=\s*("[^"]*"|'[^']*'|[\w./#%-]+)"#));
+static URL: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r#"(?i)(?:^|\s)(href|src|srcset|poster|to|link)\s*=\s*("[^"]*"|'[^']*'|[\w./#%-]+)"#)
+});
 static ANCHORS_ONLY: LazyLock<Regex> = LazyLock::new(|| {
     let name = r#"\s+(?:id|name)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+)"#;
     let other = r#"\s+(?:class|style|aria-hidden|hidden)(?:\s*=\s*(?:"[^"]*"|'[^']*'))?"#;
-    let inline = format!(r"<(?:a|span)(?:{other})*{name}(?:{name}|{other})*\s*/?>(?:\s*</(?:a|span)>)?");
-    compile(&format!(r"(?i)^(?:(?:{inline}|<div{name}\s*(?:/>|>\s*</div>))\s*)+(?:<!--.*-->\s*)?$"))
+    let inline =
+        format!(r"<(?:a|span)(?:{other})*{name}(?:{name}|{other})*\s*/?>(?:\s*</(?:a|span)>)?");
+    compile(&format!(
+        r"(?i)^(?:(?:{inline}|<div{name}\s*(?:/>|>\s*</div>))\s*)+(?:<!--.*-->\s*)?$"
+    ))
 });
 
 /// Whether a line shows nothing, and only gives a place a name.
@@ -30,21 +38,32 @@ pub(crate) fn is_anchors_only(line: &str) -> bool {
 
 /// The value of each `id` and `name` attribute, after the offset of its tag.
 pub(crate) fn ids(html: &str) -> impl Iterator<Item = (usize, &str)> {
-    MARKUP.find_iter(html).filter(|tag| !tag.as_str().starts_with("<!")).flat_map(|tag| {
-        let attributes = ATTRIBUTE.captures_iter(tag.as_str()).map(|found| found.extract().1);
-        let ids = attributes.filter(|[name, _]| name.eq_ignore_ascii_case("id") || name.eq_ignore_ascii_case("name"));
-        ids.map(move |[_, value]| (tag.start(), value.trim_matches(['"', '\''])))
-    })
+    MARKUP
+        .find_iter(html)
+        .filter(|tag| !tag.as_str().starts_with("<!"))
+        .flat_map(|tag| {
+            let attributes = ATTRIBUTE
+                .captures_iter(tag.as_str())
+                .map(|found| found.extract().1);
+            let ids = attributes.filter(|[name, _]| {
+                name.eq_ignore_ascii_case("id") || name.eq_ignore_ascii_case("name")
+            });
+            ids.map(move |[_, value]| (tag.start(), value.trim_matches(['"', '\''])))
+        })
 }
 
 /// Each URL that an attribute holds, after the attribute's offset.
 pub(crate) fn urls(html: &str) -> impl Iterator<Item = (usize, &str)> {
-    URL.captures_iter(html).filter_map(|found| found.get(1).zip(found.get(2))).flat_map(|(name, value)| {
-        let is_list = name.as_str().eq_ignore_ascii_case("srcset");
-        let value = value.as_str().trim_matches(['"', '\'']);
-        let urls = value.split(move |c| is_list && c == ',').map(str::trim);
-        urls.filter_map(move |url| Some((name.start(), url.split(|c| is_list && c == ' ').next()?)))
-    })
+    URL.captures_iter(html)
+        .filter_map(|found| found.get(1).zip(found.get(2)))
+        .flat_map(|(name, value)| {
+            let is_list = name.as_str().eq_ignore_ascii_case("srcset");
+            let value = value.as_str().trim_matches(['"', '\'']);
+            let urls = value.split(move |c| is_list && c == ',').map(str::trim);
+            urls.filter_map(move |url| {
+                Some((name.start(), url.split(|c| is_list && c == ' ').next()?))
+            })
+        })
 }
 
 /// The same lines without comments, and without the content of code, scripts and styles.
@@ -53,7 +72,12 @@ pub(crate) fn without_code(html: &str) -> Cow<'_, str> {
         return Cow::Borrowed("");
     }
     CODE.replace_all(html, |found: &Captures<'_>| {
-        let opening = found.iter().skip(1).flatten().next().map_or("", |tag| tag.as_str());
+        let opening = found
+            .iter()
+            .skip(1)
+            .flatten()
+            .next()
+            .map_or("", |tag| tag.as_str());
         [opening, &line_breaks(&found[0][opening.len()..])].concat()
     })
 }
@@ -65,13 +89,19 @@ pub(crate) fn without_tags(html: &str) -> Cow<'_, str> {
 
 /// What is left without tags, comments, scripts and styles.
 pub(crate) fn text(html: &str) -> Cow<'_, str> {
-    if is_comment(html) { Cow::Borrowed("") } else { MARKUP.replace_all(html, " ") }
+    if is_comment(html) {
+        Cow::Borrowed("")
+    } else {
+        MARKUP.replace_all(html, " ")
+    }
 }
 
 /// Most blocks are one comment, and a regex is slow to prove that.
 fn is_comment(html: &str) -> bool {
     let comment = html.trim().strip_prefix("<!--");
-    comment.is_some_and(|rest| memchr::memmem::find(rest.as_bytes(), b"-->").map(|at| at + 3) == Some(rest.len()))
+    comment.is_some_and(|rest| {
+        memchr::memmem::find(rest.as_bytes(), b"-->").map(|at| at + 3) == Some(rest.len())
+    })
 }
 
 fn line_breaks(text: &str) -> String {

@@ -1,7 +1,7 @@
 //! Markdown text in; headings, anchors, section addresses and links out. No I/O.
 //!
-//! The text is expected to have LF line ends and no BOM. Ranges of lines are `Range<usize>` and count from 0, like
-//! any index. Line *numbers*, which people see, are `u32` and count from 1.
+//! The text is expected to have LF line ends and no BOM. Ranges of lines are `Range<usize>` and
+//! count from 0, like any index. Line *numbers*, which people see, are `u32` and count from 1.
 //!
 //! ```
 //! let outline = devkit_outline::Outline::parse("# Guide\n\n## Setup\n\nsteps\n");

@@ -97,9 +97,15 @@ impl Links {
                 let is_top_level = node.parent().is_some_and(|parent| parent.same_node(root));
                 let name = match is_top_level.then(|| top_level.next()).flatten() {
                     Some(heading) => heading.anchor.clone(),
-                    None => read_heading(node, kind, syntax::lines_of(node), &lines, &mut names).anchor,
+                    None => {
+                        read_heading(node, kind, syntax::lines_of(node), &lines, &mut names).anchor
+                    }
                 };
-                links.anchors.push(Anchor { name, line: syntax::lines_of(node).start, is_heading: true });
+                links.anchors.push(Anchor {
+                    name,
+                    line: syntax::lines_of(node).start,
+                    is_heading: true,
+                });
             }
             links.collect(node);
             unparsed::collect(node, &lines, (0, 0), &mut links.unparsed);
@@ -125,12 +131,16 @@ impl Links {
 
     /// The anchors that links can reach.
     pub fn anchors(&self) -> impl Iterator<Item = &Anchor> {
-        let reachable =
-            self.anchors.iter().enumerate().filter(|(index, anchor)| self.by_name.get(&anchor.name) == Some(index));
+        let reachable = self
+            .anchors
+            .iter()
+            .enumerate()
+            .filter(|(index, anchor)| self.by_name.get(&anchor.name) == Some(index));
         reachable.map(|(_, anchor)| anchor)
     }
 
-    /// Where a fragment leads: to the heading with that anchor, or else to the first such HTML element.
+    /// Where a fragment leads: to the heading with that anchor, or else to the first such HTML
+    /// element.
     pub fn anchor(&self, name: &str) -> Option<&Anchor> {
         self.anchors.get(*self.by_name.get(name)?)
     }
@@ -138,7 +148,10 @@ impl Links {
     /// The anchor of the heading, at any depth, that starts on a line.
     pub fn heading_anchor(&self, line: usize) -> Option<&Anchor> {
         let from_here = &self.anchors[self.anchors.partition_point(|anchor| anchor.line < line)..];
-        from_here.iter().take_while(|anchor| anchor.line == line).find(|anchor| anchor.is_heading)
+        from_here
+            .iter()
+            .take_while(|anchor| anchor.line == line)
+            .find(|anchor| anchor.is_heading)
     }
 
     /// Of several with one label, the first counts.
@@ -156,17 +169,31 @@ impl Links {
         let lines = syntax::lines_of(node);
         let line = lines.start;
         let end = (lines.end.saturating_sub(1), data.sourcepos.end.column);
-        self.targets.extend(url_of(&data.value).map(|url| Target { url: url.to_owned(), line }));
+        self.targets.extend(url_of(&data.value).map(|url| Target {
+            url: url.to_owned(),
+            line,
+        }));
         match &data.value {
             NodeValue::Link(link) | NodeValue::Image(link) => {
-                let label = link.reference.clone().map(|name| Label { name, is_footnote: false });
-                self.references.extend(label.map(|label| Reference { label, line, end }));
+                let label = link.reference.clone().map(|name| Label {
+                    name,
+                    is_footnote: false,
+                });
+                self.references
+                    .extend(label.map(|label| Reference { label, line, end }));
             }
             NodeValue::FootnoteReference(note) => {
-                self.references.push(Reference { label: Label::new(&note.name, true), line, end });
+                self.references.push(Reference {
+                    label: Label::new(&note.name, true),
+                    line,
+                    end,
+                });
             }
             NodeValue::LinkReferenceDefinition(written) => {
-                let label = Label { name: written.normalized_label.clone(), is_footnote: false };
+                let label = Label {
+                    name: written.normalized_label.clone(),
+                    is_footnote: false,
+                };
                 self.definitions.push(Definition {
                     label,
                     url: written.url.clone(),
@@ -176,7 +203,12 @@ impl Links {
             }
             NodeValue::FootnoteDefinition(note) => {
                 let label = Label::new(&note.name, true);
-                self.definitions.push(Definition { label, url: String::new(), title: String::new(), lines });
+                self.definitions.push(Definition {
+                    label,
+                    url: String::new(),
+                    title: String::new(),
+                    lines,
+                });
             }
             NodeValue::HtmlBlock(block) => self.collect_ids(&block.literal, line),
             NodeValue::HtmlInline(literal) => self.collect_ids(literal, line),
@@ -189,20 +221,29 @@ impl Links {
         for (offset, name) in html::ids(source) {
             line += source[counted..offset].matches('\n').count();
             counted = offset;
-            self.anchors.push(Anchor { name: name.to_owned(), line, is_heading: false });
+            self.anchors.push(Anchor {
+                name: name.to_owned(),
+                line,
+                is_heading: false,
+            });
         }
     }
 }
 
 impl Label {
     fn new(written: &str, is_footnote: bool) -> Self {
-        Self { name: syntax::fold_label(written), is_footnote }
+        Self {
+            name: syntax::fold_label(written),
+            is_footnote,
+        }
     }
 }
 
 fn url_of(value: &NodeValue) -> Option<&str> {
     match value {
-        NodeValue::Link(link) | NodeValue::Image(link) if link.reference.is_none() => Some(&link.url),
+        NodeValue::Link(link) | NodeValue::Image(link) if link.reference.is_none() => {
+            Some(&link.url)
+        }
         NodeValue::LinkReferenceDefinition(definition) => Some(&definition.url),
         _ => None,
     }

@@ -33,15 +33,18 @@ impl Outline {
         self.front_matter.as_ref()
     }
 
-    /// The link and footnote definitions that end the document and belong to no section. If there are none, the
-    /// empty range after the last line.
+    /// The link and footnote definitions that end the document and belong to no section. If there
+    /// are none, the empty range after the last line.
     pub fn closing_definitions(&self) -> Range<usize> {
         self.closing_definitions.clone()
     }
 
     /// The headings that start within some lines.
     pub fn headings_in(&self, lines: Range<usize>) -> &[Heading] {
-        let before = |line: usize| self.headings.partition_point(|heading| heading.lines.start < line);
+        let before = |line: usize| {
+            self.headings
+                .partition_point(|heading| heading.lines.start < line)
+        };
         &self.headings[before(lines.start)..before(lines.end.max(lines.start))]
     }
 
@@ -52,9 +55,10 @@ impl Outline {
 
     /// The headings directly below one.
     pub fn children<'a>(&'a self, heading: &'a Heading) -> impl Iterator<Item = &'a Heading> {
-        self.descendants(heading)
-            .iter()
-            .filter(|child| self.parent(child).is_some_and(|owner| owner.lines == heading.lines))
+        self.descendants(heading).iter().filter(|child| {
+            self.parent(child)
+                .is_some_and(|owner| owner.lines == heading.lines)
+        })
     }
 
     /// The heading whose section directly holds this one.
@@ -64,19 +68,28 @@ impl Outline {
 
     /// The innermost section that holds a line.
     pub fn section_at(&self, line: usize) -> Option<&Heading> {
-        self.headings_in(0..line + 1).last().filter(|heading| line < heading.end)
+        self.headings_in(0..line + 1)
+            .last()
+            .filter(|heading| line < heading.end)
     }
 
-    /// The lines that go where a section goes: with its children and the HTML anchors above its heading, and without
-    /// those above the next.
+    /// The lines that go where a section goes: with its children and the HTML anchors above its
+    /// heading, and without those above the next.
     pub fn portable_lines(&self, heading: &Heading) -> Range<usize> {
-        heading.top..self.headings_in(heading.end..heading.end + 1).first().map_or(heading.end, |next| next.top)
+        heading.top
+            ..self
+                .headings_in(heading.end..heading.end + 1)
+                .first()
+                .map_or(heading.end, |next| next.top)
     }
 
     /// The heading that an HTML anchor on a line would name.
     pub fn heading_named_at(&self, line: usize) -> Option<&Heading> {
         self.headings
-            .get(self.headings.partition_point(|heading| heading.lines.end <= line))
+            .get(
+                self.headings
+                    .partition_point(|heading| heading.lines.end <= line),
+            )
             .filter(|heading| heading.top <= line)
     }
 
@@ -87,16 +100,22 @@ impl Outline {
 
     /// The lines of the table that holds a line.
     pub fn table_at(&self, line: usize) -> Option<Range<usize>> {
-        self.block_with_lines_at(line).filter(|(_, block)| *block == Block::Table).map(|(lines, _)| lines.clone())
+        self.block_with_lines_at(line)
+            .filter(|(_, block)| *block == Block::Table)
+            .map(|(lines, _)| lines.clone())
     }
 
     fn block_with_lines_at(&self, line: usize) -> Option<&(Range<usize>, Block)> {
-        let started = self.blocks.partition_point(|(lines, _)| lines.start <= line);
-        self.blocks[..started].last().filter(|(lines, _)| lines.contains(&line))
+        let started = self
+            .blocks
+            .partition_point(|(lines, _)| lines.start <= line);
+        self.blocks[..started]
+            .last()
+            .filter(|(lines, _)| lines.contains(&line))
     }
 
-    /// Gives each heading's line in a compact outline, such as `12-40 ## Text`. Where a text repeats in the
-    /// document, the line ends with the anchor that tells them apart.
+    /// Gives each heading's line in a compact outline, such as `12-40 ## Text`. Where a text
+    /// repeats in the document, the line ends with the anchor that tells them apart.
     pub fn compact(&self) -> impl Fn(&Heading) -> String {
         let mut uses: HashMap<String, usize> = HashMap::new();
         for heading in &self.headings {
@@ -104,8 +123,17 @@ impl Outline {
         }
         move |heading| {
             let marks = "#".repeat(heading.level.into());
-            let line = format!("{}-{} {marks} {}", heading.line(), heading.end_line(), heading.text);
-            if uses.get(&heading.text) > Some(&1) { format!("{line} #{}", heading.anchor) } else { line }
+            let line = format!(
+                "{}-{} {marks} {}",
+                heading.line(),
+                heading.end_line(),
+                heading.text
+            );
+            if uses.get(&heading.text) > Some(&1) {
+                format!("{line} #{}", heading.anchor)
+            } else {
+                line
+            }
         }
     }
 }

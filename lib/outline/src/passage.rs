@@ -57,7 +57,11 @@ impl Outline {
                 }
             };
             if !text.trim_ascii().is_empty() {
-                take(Passage { section, role, text: &text });
+                take(Passage {
+                    section,
+                    role,
+                    text: &text,
+                });
             }
         }
         let lines = syntax::split_lines(text);
@@ -72,7 +76,9 @@ fn gather<'a>(block: Node<'_>, buffer: &'a mut String) -> &'a str {
             NodeValue::Text(literal) => buffer.push_str(literal),
             NodeValue::Code(code) => buffer.push_str(&code.literal),
             NodeValue::SoftBreak => buffer.push('\n'),
-            NodeValue::LineBreak | NodeValue::TableCell | NodeValue::HtmlInline(_) => buffer.push(' '),
+            NodeValue::LineBreak | NodeValue::TableCell | NodeValue::HtmlInline(_) => {
+                buffer.push(' ')
+            }
             _ => {}
         }
     }

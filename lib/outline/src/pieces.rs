@@ -1,7 +1,8 @@
-//! Outlining a long text a piece at a time, so that its syntax tree stays small enough for the processor's cache.
+//! Outlining a long text a piece at a time, so that its syntax tree stays small enough for the
+//! processor's cache.
 //!
-//! A top-level `#` heading closes every block before it. So the text can be cut there, and only the meaning of
-//! `[label]` depends on other pieces.
+//! A top-level `#` heading closes every block before it. So the text can be cut there, and only the
+//! meaning of `[label]` depends on other pieces.
 
 use comrak::Arena;
 use comrak::nodes::{Node, NodeValue};
@@ -39,25 +40,38 @@ fn in_pieces(text: &str, piece_bytes: usize) -> Outline {
             return in_pieces(text, usize::MAX);
         }
         if piece.len() == rest.len() {
-            root.children().for_each(|block| builder.add(block, first_line, &mut anchors));
+            root.children()
+                .for_each(|block| builder.add(block, first_line, &mut anchors));
             return builder.finish(front_matter);
         }
-        let starts = root.reverse_children().filter(|block| is_atx(block)).map(|block| syntax::lines_of(block).start);
+        let starts = root
+            .reverse_children()
+            .filter(|block| is_atx(block))
+            .map(|block| syntax::lines_of(block).start);
         let Some(cut) = starts.take(1).find(|&line| line > 0) else {
             size = 2 * piece.len();
             continue;
         };
-        let before = root.children().take_while(|block| syntax::lines_of(block).start < cut);
+        let before = root
+            .children()
+            .take_while(|block| syntax::lines_of(block).start < cut);
         before.for_each(|block| builder.add(block, first_line, &mut anchors));
-        start += lines[first_line..first_line + cut].iter().map(|line| line.len() + 1).sum::<usize>();
+        start += lines[first_line..first_line + cut]
+            .iter()
+            .map(|line| line.len() + 1)
+            .sum::<usize>();
         (first_line, size) = (first_line + cut, piece_bytes);
     }
 }
 
 /// The start of a text, up to and with the first line beyond `size` that may be a heading.
 fn through_next_hash_line(text: &str, size: usize) -> &str {
-    let find = |from: usize, needle: &[u8]| Some(from + memchr::memmem::find(text.as_bytes().get(from..)?, needle)?);
-    find(size, b"\n#").and_then(|start| find(start + 1, b"\n")).map_or(text, |end| &text[..=end])
+    let find = |from: usize, needle: &[u8]| {
+        Some(from + memchr::memmem::find(text.as_bytes().get(from..)?, needle)?)
+    };
+    find(size, b"\n#")
+        .and_then(|start| find(start + 1, b"\n"))
+        .map_or(text, |end| &text[..=end])
 }
 
 fn is_atx(block: Node<'_>) -> bool {
@@ -68,7 +82,10 @@ fn is_atx(block: Node<'_>) -> bool {
 fn may_cite_a_label(block: Node<'_>) -> bool {
     let has_bracket = |node: Node<'_>| match &node.data().value {
         NodeValue::Text(text) => text.contains(']'),
-        other => matches!(other, NodeValue::Link(_) | NodeValue::Image(_) | NodeValue::FootnoteReference(_)),
+        other => matches!(
+            other,
+            NodeValue::Link(_) | NodeValue::Image(_) | NodeValue::FootnoteReference(_)
+        ),
     };
     matches!(block.data().value, NodeValue::Heading(_)) && block.descendants().any(has_bracket)
 }

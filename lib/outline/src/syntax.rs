@@ -9,7 +9,11 @@ use comrak::{Arena, Options};
 use crate::front_matter::FrontMatter;
 
 /// Parses `text` as CommonMark with GFM's blocks. Positions in the tree are true to `text`.
-pub(crate) fn parse<'a>(arena: &'a Arena<'a>, text: &str, front_matter: Option<&FrontMatter>) -> Node<'a> {
+pub(crate) fn parse<'a>(
+    arena: &'a Arena<'a>,
+    text: &str,
+    front_matter: Option<&FrontMatter>,
+) -> Node<'a> {
     let mut options = Options::default();
     options.extension.table = true;
     options.extension.strikethrough = true;
@@ -34,7 +38,10 @@ pub(crate) fn parse<'a>(arena: &'a Arena<'a>, text: &str, front_matter: Option<&
 pub(crate) fn split_lines(text: &str) -> Vec<&str> {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes())
         .chain((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
-    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end])).collect()
+    ends.scan(0, |start, end| {
+        Some(&text[std::mem::replace(start, end + 1)..end])
+    })
+    .collect()
 }
 
 pub(crate) fn lines_of(node: Node<'_>) -> Range<usize> {

@@ -13,7 +13,10 @@ pub fn copy_extended_attributes(original: &File, copy: &File) -> Result<()> {
     for name in found.keys().filter(|name| !wanted.contains_key(*name)) {
         fs::fremovexattr(copy, &**name)?;
     }
-    for (name, value) in wanted.iter().filter(|(name, value)| found.get(*name) != Some(value)) {
+    for (name, value) in wanted
+        .iter()
+        .filter(|(name, value)| found.get(*name) != Some(value))
+    {
         fs::fsetxattr(copy, &**name, value, fs::XattrFlags::empty())?;
     }
     Ok(())
@@ -24,9 +27,17 @@ fn read(file: &File) -> Result<BTreeMap<Vec<u8>, Vec<u8>>> {
         Err(Errno::NOTSUP) => Vec::new(),
         len => filled(len?, |buffer| fs::flistxattr(file, buffer))?,
     };
-    let value = |name| filled(fs::fgetxattr_query(file, name)?, |buffer| fs::fgetxattr(file, name, buffer));
-    let names = names.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-    names.map(|name| Ok((name.to_vec(), value(name)?))).collect()
+    let value = |name| {
+        filled(fs::fgetxattr_query(file, name)?, |buffer| {
+            fs::fgetxattr(file, name, buffer)
+        })
+    };
+    let names = names
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty());
+    names
+        .map(|name| Ok((name.to_vec(), value(name)?)))
+        .collect()
 }
 
 fn filled(len: usize, fill: impl Fn(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {

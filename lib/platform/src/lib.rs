@@ -1,7 +1,9 @@
-//! All that differs between systems: `openat2`, `renameat2`, `syncfs`, `statx`, ACLs, `/proc` and netlink.
+//! All that differs between systems: `openat2`, `renameat2`, `syncfs`, `statx`, ACLs, `/proc` and
+//! netlink.
 //!
-//! Each function tries what Linux offers, and otherwise does its best with POSIX. `DEVKIT_PLATFORM=portable` makes it
-//! skip the first part, so that the second can be tested on Linux.
+//! Each function tries what Linux offers, and otherwise does its best with POSIX.
+//! `DEVKIT_PLATFORM=portable` makes it skip the first part, so that the second can be tested on
+//! Linux.
 
 #[cfg(any(target_os = "linux", target_vendor = "apple"))]
 mod attributes;

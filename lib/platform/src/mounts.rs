@@ -1,4 +1,5 @@
-//! Telling mounts apart. Without these answers, only the device number is left, which a bind mount shares.
+//! Telling mounts apart. Without these answers, only the device number is left, which a bind mount
+//! shares.
 
 use std::fs::File;
 
@@ -18,7 +19,9 @@ pub fn is_mount_root(entry: &File) -> Option<bool> {
     {
         let flag = rustix::fs::StatxAttributes::MOUNT_ROOT;
         let stat = statx(entry, rustix::fs::StatxFlags::empty())?;
-        stat.stx_attributes_mask.contains(flag).then(|| stat.stx_attributes.contains(flag))
+        stat.stx_attributes_mask
+            .contains(flag)
+            .then(|| stat.stx_attributes.contains(flag))
     }
     #[cfg(not(target_os = "linux"))]
     None

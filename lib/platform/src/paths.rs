@@ -18,7 +18,8 @@ pub fn search_flags() -> OFlags {
     OFlags::DIRECTORY
 }
 
-/// Opens a path of plain names below a folder, through no symlink. The empty path is the folder itself.
+/// Opens a path of plain names below a folder, through no symlink. The empty path is the folder
+/// itself.
 pub fn open_beneath(folder: BorrowedFd<'_>, path: &Path, flags: OFlags) -> Result<OwnedFd> {
     let careful = OFlags::CLOEXEC | OFlags::NOFOLLOW;
     #[cfg(target_os = "linux")]
@@ -35,12 +36,23 @@ pub fn open_beneath(folder: BorrowedFd<'_>, path: &Path, flags: OFlags) -> Resul
     let mut reached: Option<OwnedFd> = None;
     for name in names {
         let parent = reached.as_ref().map_or(folder, AsFd::as_fd);
-        reached = Some(fs::openat(parent, name, search_flags() | careful, Mode::empty())?);
+        reached = Some(fs::openat(
+            parent,
+            name,
+            search_flags() | careful,
+            Mode::empty(),
+        )?);
     }
-    fs::openat(reached.as_ref().map_or(folder, AsFd::as_fd), last, flags | careful, Mode::empty())
+    fs::openat(
+        reached.as_ref().map_or(folder, AsFd::as_fd),
+        last,
+        flags | careful,
+        Mode::empty(),
+    )
 }
 
-/// Renames an entry, unless something has the new name. Where that is not one call, it is looked for just before.
+/// Renames an entry, unless something has the new name. Where that is not one call, it is looked
+/// for just before.
 pub fn rename_without_replacing(
     folder: BorrowedFd<'_>,
     name: &OsStr,
@@ -49,7 +61,13 @@ pub fn rename_without_replacing(
 ) -> Result<()> {
     #[cfg(any(target_os = "linux", target_vendor = "apple"))]
     if is_linux() || cfg!(target_vendor = "apple") {
-        match fs::renameat_with(folder, name, new_folder, new_name, fs::RenameFlags::NOREPLACE) {
+        match fs::renameat_with(
+            folder,
+            name,
+            new_folder,
+            new_name,
+            fs::RenameFlags::NOREPLACE,
+        ) {
             // Some network file systems lack the flag.
             Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
             outcome => return outcome,

@@ -1,4 +1,5 @@
-//! The process groups that a command's descendants have made for themselves, as GNU `timeout` and shells do.
+//! The process groups that a command's descendants have made for themselves, as GNU `timeout` and
+//! shells do.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,7 +7,8 @@ use rustix::process::Pid;
 
 use crate::branch::is_linux;
 
-/// The groups of all who descend from a member of `group`, and that one. Without `/proc`, only that one.
+/// The groups of all who descend from a member of `group`, and that one. Without `/proc`, only that
+/// one.
 pub fn descendant_groups(group: Pid) -> Vec<Pid> {
     if !is_linux() {
         return vec![group];
@@ -14,7 +16,9 @@ pub fn descendant_groups(group: Pid) -> Vec<Pid> {
     let mut children = HashMap::<Pid, Vec<_>>::new();
     let mut pending = Vec::new();
     for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let Some(process) = entry.file_name().to_str().and_then(pid) else { continue };
+        let Some(process) = entry.file_name().to_str().and_then(pid) else {
+            continue;
+        };
         match parent_and_group(process) {
             Some((_, own)) if own == group => pending.push(process),
             Some((parent, own)) => children.entry(parent).or_default().push((process, own)),
@@ -25,7 +29,8 @@ pub fn descendant_groups(group: Pid) -> Vec<Pid> {
     while let Some(process) = pending.pop() {
         for (child, own) in children.remove(&process).unwrap_or_default() {
             pending.push(child);
-            // A process may join any group of its session, Devkit's among them, but leads only one that it made.
+            // A process may join any group of its session, Devkit's among them, but leads only one
+            // that it made.
             groups.extend((own == child).then_some(own));
         }
     }
@@ -35,7 +40,10 @@ pub fn descendant_groups(group: Pid) -> Vec<Pid> {
 fn parent_and_group(process: Pid) -> Option<(Pid, Pid)> {
     let stat = std::fs::read(format!("/proc/{}/stat", process.as_raw_nonzero())).ok()?;
     // The name, in parentheses, may hold anything. The state follows it.
-    let mut fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?.split_whitespace().skip(1);
+    let mut fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?)
+        .ok()?
+        .split_whitespace()
+        .skip(1);
     Some((pid(fields.next()?)?, pid(fields.next()?)?))
 }
 

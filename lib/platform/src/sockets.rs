@@ -3,7 +3,8 @@
 use std::io;
 use std::net::SocketAddr;
 
-/// The user whose socket is the `remote` end of a TCP connection within this machine. The kernel answers at once.
+/// The user whose socket is the `remote` end of a TCP connection within this machine. The kernel
+/// answers at once.
 #[cfg(target_os = "linux")]
 pub fn socket_owner(local: SocketAddr, remote: SocketAddr) -> io::Result<u32> {
     use netlink_packet_core::{NLM_F_REQUEST, NetlinkHeader, NetlinkMessage, NetlinkPayload};
@@ -19,7 +20,11 @@ pub fn socket_owner(local: SocketAddr, remote: SocketAddr) -> io::Result<u32> {
         return Err(io::ErrorKind::Unsupported.into());
     }
     let request = InetRequest {
-        family: if remote.ip().to_canonical().is_ipv4() { AF_INET } else { AF_INET6 },
+        family: if remote.ip().to_canonical().is_ipv4() {
+            AF_INET
+        } else {
+            AF_INET6
+        },
         protocol: IPPROTO_TCP,
         extensions: ExtensionFlags::empty(),
         states: StateFlags::all(),
@@ -44,10 +49,15 @@ pub fn socket_owner(local: SocketAddr, remote: SocketAddr) -> io::Result<u32> {
     socket.send(&bytes, 0)?;
     let mut answer = Vec::with_capacity(4096);
     socket.recv(&mut answer, 0)?;
-    match NetlinkMessage::<SockDiagMessage>::deserialize(&answer).map_err(io::Error::other)?.payload {
-        // A socket that was closed has no inode, and shows root as its owner. One that listens has no destination.
+    match NetlinkMessage::<SockDiagMessage>::deserialize(&answer)
+        .map_err(io::Error::other)?
+        .payload
+    {
+        // A socket that was closed has no inode, and shows root as its owner. One that listens has
+        // no destination.
         NetlinkPayload::InnerMessage(SockDiagMessage::InetResponse(found))
-            if found.header.inode != 0 && found.header.socket_id.destination_port == local.port() =>
+            if found.header.inode != 0
+                && found.header.socket_id.destination_port == local.port() =>
         {
             Ok(found.header.uid)
         }

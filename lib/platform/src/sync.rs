@@ -5,7 +5,8 @@ use std::io;
 
 use crate::branch::is_linux;
 
-/// Returns once a file or folder is on disk. On Apple's systems the standard library uses `F_FULLFSYNC` for this.
+/// Returns once a file or folder is on disk. On Apple's systems the standard library uses
+/// `F_FULLFSYNC` for this.
 pub fn sync_file(file: &File) -> io::Result<()> {
     file.sync_all()
 }

@@ -10,7 +10,8 @@ use crate::peer;
 /// Connections that may wait to be accepted, so that a burst of clients is not dropped.
 const BACKLOG: u32 = 1024;
 
-/// Where a program listens, given as `HOST:PORT`. `localhost` is 127.0.0.1, and no host means every interface.
+/// Where a program listens, given as `HOST:PORT`. `localhost` is 127.0.0.1, and no host means every
+/// interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address(SocketAddr);
 
@@ -22,23 +23,33 @@ impl Address {
 
     /// Starts listening, provided that the rule for `access` can be enforced there.
     pub fn listen(self, access: &Access) -> anyhow::Result<TcpListener> {
-        const WAY_OUT: &str = "so it needs a token: set DEVKIT_TOKEN or --token-file, or pass --allow-unauthenticated";
+        const WAY_OUT: &str = "so it needs a token: set DEVKIT_TOKEN or --token-file, or pass \
+                               --allow-unauthenticated";
         let needs_users = matches!(access, Access::OwnUser);
         ensure!(
             !needs_users || self.0.ip().is_loopback(),
             "--address {} can be reached from other machines, {WAY_OUT}",
             self.0
         );
-        let listener = self.bind().with_context(|| format!("cannot listen on --address {}", self.0))?;
+        let listener = self
+            .bind()
+            .with_context(|| format!("cannot listen on --address {}", self.0))?;
         if needs_users && let Err(cause) = peer::check_supported(self.0.ip()) {
-            bail!("this system does not tell which of its users calls {} ({cause}), {WAY_OUT}", self.0);
+            bail!(
+                "this system does not tell which of its users calls {} ({cause}), {WAY_OUT}",
+                self.0
+            );
         }
         tracing::info!(address = %listener.local_addr()?, "listening");
         Ok(listener)
     }
 
     fn bind(self) -> std::io::Result<TcpListener> {
-        let socket = if self.0.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+        let socket = if self.0.is_ipv4() {
+            TcpSocket::new_v4()?
+        } else {
+            TcpSocket::new_v6()?
+        };
         socket.set_reuseaddr(true)?;
         socket.bind(self.0)?;
         socket.listen(BACKLOG)
@@ -56,7 +67,10 @@ impl FromStr for Address {
             "localhost" => Ok(Self::localhost(port)),
             "" => Ok(Self((IpAddr::from(Ipv4Addr::UNSPECIFIED), port).into())),
             _ => {
-                let mut found = text.trim().to_socket_addrs().map_err(|error| error.to_string())?;
+                let mut found = text
+                    .trim()
+                    .to_socket_addrs()
+                    .map_err(|error| error.to_string())?;
                 found.next().map(Self).ok_or_else(malformed)
             }
         }

@@ -15,22 +15,37 @@ pub struct ProgramArgs {
     #[arg(long, env = "DEVKIT_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
 
-    /// Without a token, answer anyone. By default only this user and root are answered, and only on loopback
+    /// Without a token, answer anyone. By default only this user and root are answered, and only on
+    /// loopback
     #[arg(long, env = "DEVKIT_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
     allow_unauthenticated: bool,
 
     /// The most calls that run at once. Further ones are told to retry
-    #[arg(long, env = "DEVKIT_MAX_CALLS", value_name = "N", default_value = "512")]
+    #[arg(
+        long,
+        env = "DEVKIT_MAX_CALLS",
+        value_name = "N",
+        default_value = "512"
+    )]
     pub max_calls: NonZeroUsize,
 
     /// The form of the logs on stderr. RUST_LOG filters them
-    #[arg(long, env = "DEVKIT_LOG_FORMAT", value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    #[arg(
+        long,
+        env = "DEVKIT_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text",
+        ignore_case = true
+    )]
     pub log_format: LogFormat,
 }
 
 /// The form of the logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[allow(missing_docs, reason = "clap would print them, and the names say it all")]
+#[allow(
+    missing_docs,
+    reason = "clap would print them, and the names say it all"
+)]
 pub enum LogFormat {
     Text,
     Json,
@@ -52,13 +67,19 @@ impl ProgramArgs {
     }
 }
 
-/// A program's command line, for which an empty variable is an unset one. Compose files pass many such.
+/// A program's command line, for which an empty variable is an unset one. Compose files pass many
+/// such.
 pub fn command<T: CommandFactory>() -> Command {
     fn without_empty_variables(command: Command) -> Command {
-        command.mut_subcommands(without_empty_variables).mut_args(|arg| {
-            let is_empty = arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
-            if is_empty { arg.env(None) } else { arg }
-        })
+        command
+            .mut_subcommands(without_empty_variables)
+            .mut_args(|arg| {
+                let is_empty = arg
+                    .get_env()
+                    .and_then(std::env::var_os)
+                    .is_some_and(|value| value.is_empty());
+                if is_empty { arg.env(None) } else { arg }
+            })
     }
     without_empty_variables(T::command())
 }

@@ -1,11 +1,17 @@
-//! The size limit of a reply. A service counts its payload, and its caller has said what rendering adds to that.
+//! The size limit of a reply. A service counts its payload, and its caller has said what rendering
+//! adds to that.
 
 use devkit_proto::service::v1::Framing;
 
 /// However much framing takes, this much is left.
 const MIN_BYTES: usize = 256;
 /// Items on lines of their own, and entries with a comma and a space between them.
-const PLAIN: Framing = Framing { reply_bytes: 0, item_bytes: 1, entry_bytes: 2, json: false };
+const PLAIN: Framing = Framing {
+    reply_bytes: 0,
+    item_bytes: 1,
+    entry_bytes: 2,
+    json: false,
+};
 
 /// The room that is left in a reply.
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +25,31 @@ impl Budget {
     /// For a reply of `limit` bytes.
     pub fn new(limit: usize, framing: Option<Framing>) -> Self {
         let framing = framing.unwrap_or(PLAIN);
-        Self { left: limit.saturating_sub(framing.reply_bytes as usize).max(MIN_BYTES), framing, has_item: false }
+        Self {
+            left: limit
+                .saturating_sub(framing.reply_bytes as usize)
+                .max(MIN_BYTES),
+            framing,
+            has_item: false,
+        }
     }
 
     /// A budget of so many bytes that counts as this one does.
     pub fn of(self, bytes: usize) -> Self {
-        Self { left: bytes, has_item: false, ..self }
+        Self {
+            left: bytes,
+            has_item: false,
+            ..self
+        }
     }
 
     /// A budget of so many bytes for plain lines, whatever this one's framing is.
     pub fn plain(bytes: usize) -> Self {
-        Self { left: bytes, framing: PLAIN, has_item: false }
+        Self {
+            left: bytes,
+            framing: PLAIN,
+            has_item: false,
+        }
     }
 
     /// Moves up to `bytes` to a budget of their own.
@@ -46,7 +66,11 @@ impl Budget {
 
     /// What a text takes once it is rendered.
     pub fn cost(self, text: &str) -> usize {
-        if self.framing.json { text.bytes().map(escaped_len).sum() } else { text.len() }
+        if self.framing.json {
+            text.bytes().map(escaped_len).sum()
+        } else {
+            text.len()
+        }
     }
 
     /// What a text takes as an entry of a list.
@@ -68,8 +92,8 @@ impl Budget {
         fits
     }
 
-    /// Spends the room for an item, if there is any. There always is for the first, so that a caller who continues a
-    /// list gets ahead.
+    /// Spends the room for an item, if there is any. There always is for the first, so that a
+    /// caller who continues a list gets ahead.
     pub fn admit(&mut self, payload: usize) -> bool {
         let cost = self.item_cost(payload);
         let is_admitted = cost <= self.left || !self.has_item;
@@ -88,7 +112,10 @@ impl Budget {
         payload: impl Fn(&T) -> usize,
     ) -> (Vec<T>, Option<u64>) {
         let mut page = Vec::new();
-        for item in items.into_iter().skip(offset.try_into().unwrap_or(usize::MAX)) {
+        for item in items
+            .into_iter()
+            .skip(offset.try_into().unwrap_or(usize::MAX))
+        {
             if !self.admit(payload(&item)) {
                 let next = offset + page.len() as u64;
                 return (page, Some(next));
@@ -99,10 +126,15 @@ impl Budget {
     }
 
     /// The first of some things that fit in a quarter of what is left, and how many do not.
-    pub fn list<T>(&mut self, things: impl IntoIterator<Item = T>, cost: impl Fn(Self, &T) -> usize) -> (Vec<T>, u32) {
+    pub fn list<T>(
+        &mut self,
+        things: impl IntoIterator<Item = T>,
+        cost: impl Fn(Self, &T) -> usize,
+    ) -> (Vec<T>, u32) {
         let mut share = self.split_off(self.left / 4);
         let mut things = things.into_iter().peekable();
-        let listed = std::iter::from_fn(|| things.next_if(|thing| share.take(cost(share, thing)))).collect();
+        let listed =
+            std::iter::from_fn(|| things.next_if(|thing| share.take(cost(share, thing)))).collect();
         self.left += share.left;
         (listed, things.count().try_into().unwrap_or(u32::MAX))
     }
@@ -110,14 +142,21 @@ impl Budget {
     /// [`Budget::list`] for texts.
     pub fn texts(&mut self, texts: impl IntoIterator<Item: AsRef<str>>) -> (Vec<String>, u32) {
         let (listed, omitted) = self.list(texts, |budget, text| budget.entry_cost(text.as_ref()));
-        (listed.iter().map(|text| text.as_ref().to_owned()).collect(), omitted)
+        (
+            listed.iter().map(|text| text.as_ref().to_owned()).collect(),
+            omitted,
+        )
     }
 
     /// As much of a name as fits in a quarter of what is left.
     pub fn label(&mut self, text: &str) -> String {
         let kept = self.of(self.left / 4).start_of(text);
         self.left -= self.cost(kept);
-        if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+        if kept.len() < text.len() {
+            format!("{kept}…")
+        } else {
+            kept.to_owned()
+        }
     }
 
     /// The longest start of a text that fits.
@@ -131,7 +170,15 @@ impl Budget {
     }
 
     fn fitting(mut self, bytes: impl Iterator<Item = u8>) -> usize {
-        bytes.take_while(|&byte| self.take(if self.framing.json { escaped_len(byte) } else { 1 })).count()
+        bytes
+            .take_while(|&byte| {
+                self.take(if self.framing.json {
+                    escaped_len(byte)
+                } else {
+                    1
+                })
+            })
+            .count()
     }
 }
 

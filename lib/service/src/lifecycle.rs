@@ -8,7 +8,8 @@ use tokio_util::task::TaskTracker;
 /// How long work that could go on for ever may still run once the program is asked to end.
 pub const GRACE: Duration = Duration::from_secs(5);
 
-/// The longest that calls in flight are waited for. Compose and Kubernetes are set to wait 30 seconds.
+/// The longest that calls in flight are waited for. Compose and Kubernetes are set to wait 30
+/// seconds.
 const DRAIN: Duration = Duration::from_secs(26);
 
 /// How long no call must have been running for the last reply to have got out.
@@ -22,8 +23,12 @@ pub struct Lifecycle {
 }
 
 impl Lifecycle {
-    /// Runs a task that the program does not exit without. It must end soon after [`Lifecycle::stopped`].
-    pub fn spawn<T: Send + 'static>(&self, task: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+    /// Runs a task that the program does not exit without. It must end soon after
+    /// [`Lifecycle::stopped`].
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        task: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<T> {
         self.tasks.spawn(task)
     }
 
@@ -32,7 +37,8 @@ impl Lifecycle {
         self.stop.cancelled().await;
     }
 
-    /// Waits for the calls in flight, and stops open-ended work after the [`GRACE`] period so that they can end.
+    /// Waits for the calls in flight, and stops open-ended work after the [`GRACE`] period so that
+    /// they can end.
     pub async fn drain(&self, calls: impl Future<Output = ()>) {
         let deadline = async {
             tokio::time::sleep(GRACE).await;
@@ -45,7 +51,11 @@ impl Lifecycle {
             let mut quiet = Duration::ZERO;
             while quiet < QUIET {
                 tokio::time::sleep(QUIET / 20).await;
-                quiet = if self.tasks.is_empty() { quiet + QUIET / 20 } else { Duration::ZERO };
+                quiet = if self.tasks.is_empty() {
+                    quiet + QUIET / 20
+                } else {
+                    Duration::ZERO
+                };
             }
         };
         tokio::select! {
@@ -67,11 +77,16 @@ impl Lifecycle {
     }
 }
 
-/// Takes over SIGTERM, SIGINT and SIGHUP at once, and gives a future that resolves on the first of them.
+/// Takes over SIGTERM, SIGINT and SIGHUP at once, and gives a future that resolves on the first of
+/// them.
 pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hangup = signal(if ignores_hangup() { SignalKind::terminate() } else { SignalKind::hangup() })?;
+    let mut hangup = signal(if ignores_hangup() {
+        SignalKind::terminate()
+    } else {
+        SignalKind::hangup()
+    })?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -85,6 +100,8 @@ pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
 /// Whether the program was started by `nohup` or the like. Only Linux tells without `unsafe`.
 fn ignores_hangup() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     ignored.is_some_and(|signals| signals & 1 != 0)
 }

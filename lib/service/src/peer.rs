@@ -27,12 +27,17 @@ fn is_admitted(caller: u32, own: u32) -> bool {
     caller == 0 || caller == own
 }
 
-/// Fails if the system does not say who is calling a loopback address, which is tried on a connection of our own.
+/// Fails if the system does not say who is calling a loopback address, which is tried on a
+/// connection of our own.
 pub(crate) fn check_supported(address: IpAddr) -> io::Result<()> {
     let listener = TcpListener::bind((address, 0))?;
     let caller = TcpStream::connect(listener.local_addr()?)?;
     let user = socket_owner(caller.peer_addr()?, caller.local_addr()?)?;
-    if user == rustix::process::geteuid().as_raw() { Ok(()) } else { Err(io::Error::other("it names the wrong user")) }
+    if user == rustix::process::geteuid().as_raw() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it names the wrong user"))
+    }
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -41,7 +46,10 @@ mod tests {
 
     #[test]
     fn only_root_and_the_programs_own_user_are_admitted() {
-        assert_eq!([0, 1000, 1001].map(|caller| is_admitted(caller, 1000)), [true, true, false]);
+        assert_eq!(
+            [0, 1000, 1001].map(|caller| is_admitted(caller, 1000)),
+            [true, true, false]
+        );
     }
 
     #[test]
@@ -49,7 +57,10 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let caller = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         let (accepted, remote) = listener.accept().unwrap();
-        let peer = Peer { local: accepted.local_addr().unwrap(), remote };
+        let peer = Peer {
+            local: accepted.local_addr().unwrap(),
+            remote,
+        };
         assert!(peer.is_own_user());
         drop(caller);
         assert!(!peer.is_own_user());

@@ -24,14 +24,15 @@ const KEEPALIVE: Duration = Duration::from_secs(10);
 /// How many async threads a program has. Work that blocks has threads of its own either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Threads {
-    /// Enough to pass on the messages of a few connections, and it spares each of them the hand-overs between several.
+    /// Enough to pass on the messages of a few connections, and it spares each of them the
+    /// hand-overs between several.
     One,
     /// For many connections, or for TLS and decompression.
     PerCore,
 }
 
-/// Runs `main` with a runtime, logs and telemetry, and cleans up after it. An error is printed, and the exit
-/// status is then 1.
+/// Runs `main` with a runtime, logs and telemetry, and cleans up after it. An error is printed, and
+/// the exit status is then 1.
 pub fn run(
     name: &'static str,
     log_format: LogFormat,
@@ -41,8 +42,12 @@ pub fn run(
     let runtime = match threads {
         Threads::One => Builder::new_current_thread().enable_all().build(),
         Threads::PerCore => {
-            let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_ASYNC_THREADS));
-            Builder::new_multi_thread().worker_threads(threads).enable_all().build()
+            let threads = std::thread::available_parallelism()
+                .map_or(1, |cores| cores.get().min(MAX_ASYNC_THREADS));
+            Builder::new_multi_thread()
+                .worker_threads(threads)
+                .enable_all()
+                .build()
         }
     };
     let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
@@ -58,7 +63,10 @@ pub fn run(
         runtime.shutdown_background();
         outcome
     });
-    #[allow(clippy::print_stderr, reason = "no log filter may hide why a program stopped")]
+    #[allow(
+        clippy::print_stderr,
+        reason = "no log filter may hide why a program stopped"
+    )]
     outcome.unwrap_or_else(|error| {
         eprintln!("{name}: {error:#}");
         ExitCode::FAILURE
@@ -76,7 +84,10 @@ pub fn serve(
     run(name, args.log_format, threads, async |lifecycle| {
         let termination = termination()?;
         let access = args.access()?;
-        let (health, routes) = service(&lifecycle)?.within(&lifecycle, args.max_calls).expose(access.clone()).await?;
+        let (health, routes) = service(&lifecycle)?
+            .within(&lifecycle, args.max_calls)
+            .expose(access.clone())
+            .await?;
         let incoming = TcpIncoming::from(address.listen(&access)?).with_nodelay(Some(true));
 
         let closing = CancellationToken::new();

@@ -33,48 +33,75 @@ impl Service {
         names: &'static [&'static str],
         capabilities: impl Fn() -> CapabilitiesResponse + Send + Sync + 'static,
     ) -> Self {
-        Self { routes: routes.add_service(InfoServiceServer::new(Info(Arc::new(capabilities)))), names }
+        Self {
+            routes: routes.add_service(InfoServiceServer::new(Info(Arc::new(capabilities)))),
+            names,
+        }
     }
 
     /// Runs `max_calls` at most, and keeps the program alive until their handlers have ended.
     pub fn within(self, lifecycle: &Lifecycle, max_calls: NonZeroUsize) -> Self {
         let layer = from_fn_with_state((CallLimit::new(max_calls), lifecycle.clone()), limit::shed);
-        Self { routes: self.routes.into_axum_router().layer(layer).into(), ..self }
+        Self {
+            routes: self.routes.into_axum_router().layer(layer).into(),
+            ..self
+        }
     }
 
     /// The service for callers in this process.
     pub fn embed(self) -> Grpc {
         let routes = Routes::from(self.observed()).prepare();
-        BoxCloneSyncService::new(ServiceExt::<http::Request<Body>>::map_err(routes, |never| match never {}))
+        BoxCloneSyncService::new(ServiceExt::<http::Request<Body>>::map_err(
+            routes,
+            |never| match never {},
+        ))
     }
 
     /// The service for callers on the network, with health and reflection.
     pub(crate) async fn expose(self, access: Access) -> anyhow::Result<(HealthReporter, Routes)> {
         let (reporter, health) = tonic_health::server::health_reporter();
         for name in self.names {
-            reporter.set_service_status(name, ServingStatus::Serving).await;
+            reporter
+                .set_service_status(name, ServingStatus::Serving)
+                .await;
         }
-        let listed = [self.names, &[devkit_proto::service::v1::info_service_server::SERVICE_NAME]].concat();
+        let listed = [
+            self.names,
+            &[devkit_proto::service::v1::info_service_server::SERVICE_NAME],
+        ]
+        .concat();
         let reflection = || {
             let builder = tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(devkit_proto::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
                 .with_service_name(tonic_health::pb::health_server::SERVICE_NAME);
-            listed.iter().fold(builder, |builder, name| builder.with_service_name(*name))
+            listed
+                .iter()
+                .fold(builder, |builder, name| builder.with_service_name(*name))
         };
 
-        // A layer covers only the routes added before it, and runs before the layers added before it. So a stranger
-        // cannot use up the limit, and health answers without a token even when the service is full.
+        // A layer covers only the routes added before it, and runs before the layers added before
+        // it. So a stranger cannot use up the limit, and health answers without a token even when
+        // the service is full.
         let own = self.observed().layer(from_fn(protos::refuse_others));
-        let reflected =
-            Routes::from(own).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
-        let guarded = reflected.into_axum_router().layer(from_fn_with_state(access, auth::check));
-        Ok((reporter, Routes::from(guarded).add_service(health).prepare()))
+        let reflected = Routes::from(own)
+            .add_service(reflection().build_v1()?)
+            .add_service(reflection().build_v1alpha()?);
+        let guarded = reflected
+            .into_axum_router()
+            .layer(from_fn_with_state(access, auth::check));
+        Ok((
+            reporter,
+            Routes::from(guarded).add_service(health).prepare(),
+        ))
     }
 
     /// A panic is answered inside the span, so that the trace shows it.
     fn observed(self) -> axum::Router {
-        self.routes.into_axum_router().layer(from_fn(panic::answer)).layer(from_fn(trace::serve))
+        self.routes
+            .into_axum_router()
+            .layer(from_fn(panic::answer))
+            .layer(from_fn(trace::serve))
     }
 }
 
@@ -82,9 +109,14 @@ struct Info(Arc<dyn Fn() -> CapabilitiesResponse + Send + Sync>);
 
 #[tonic::async_trait]
 impl InfoService for Info {
-    async fn capabilities(&self, _: Request<CapabilitiesRequest>) -> Result<Response<CapabilitiesResponse>, Status> {
+    async fn capabilities(
+        &self,
+        _: Request<CapabilitiesRequest>,
+    ) -> Result<Response<CapabilitiesResponse>, Status> {
         let report = Arc::clone(&self.0);
-        let capabilities = tokio::task::spawn_blocking(move || report()).await.map_err(|_| panic::status())?;
+        let capabilities = tokio::task::spawn_blocking(move || report())
+            .await
+            .map_err(|_| panic::status())?;
         Ok(Response::new(capabilities))
     }
 }

@@ -1,7 +1,7 @@
 //! Logs, traces and metrics.
 //!
-//! Only spans whose target starts with `devkit` are traced. File content, command arguments, query strings and
-//! tokens must never be put in a span or a log.
+//! Only spans whose target starts with `devkit` are traced. File content, command arguments, query
+//! strings and tokens must never be put in a span or a log.
 
 mod export;
 mod logs;
@@ -32,7 +32,8 @@ pub(crate) struct Telemetry(Providers);
 impl Telemetry {
     pub(crate) fn start(name: &'static str, format: LogFormat) -> anyhow::Result<Self> {
         let (providers, warnings) = Providers::from_environment(name)?;
-        // Spans are made even if none is exported, since logs and the services further on need their trace ID.
+        // Spans are made even if none is exported, since logs and the services further on need
+        // their trace ID.
         let traces = tracing_opentelemetry::layer()
             .with_tracer(providers.traces.tracer("devkit"))
             .with_location(false)
@@ -41,22 +42,32 @@ impl Telemetry {
             .with_tracked_inactivity(false)
             .with_context_activation(false)
             .with_filter(filter_fn(is_own_span));
-        tracing_subscriber::registry().with(logs::layer(format)?).with(traces).try_init()?;
-        // html5ever logs each character that it reads. Merely filtering those records out takes most of a conversion.
+        tracing_subscriber::registry()
+            .with(logs::layer(format)?)
+            .with(traces)
+            .try_init()?;
+        // html5ever logs each character that it reads. Merely filtering those records out takes
+        // most of a conversion.
         log::set_max_level(log::LevelFilter::Warn);
         logs::capture_panics();
         if let Some(metrics) = &providers.metrics {
             opentelemetry::global::set_meter_provider(metrics.clone());
         }
-        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        warnings
+            .iter()
+            .for_each(|warning| tracing::warn!("{warning}"));
         Ok(Self(providers))
     }
 
     pub(crate) async fn flush(self) {
         let Providers { traces, metrics } = self.0;
         let traces = tokio::task::spawn_blocking(move || traces.shutdown());
-        let metrics = tokio::task::spawn_blocking(move || metrics.map(|metrics| metrics.shutdown()));
-        if tokio::time::timeout(FLUSH, futures::future::join(traces, metrics)).await.is_err() {
+        let metrics =
+            tokio::task::spawn_blocking(move || metrics.map(|metrics| metrics.shutdown()));
+        if tokio::time::timeout(FLUSH, futures::future::join(traces, metrics))
+            .await
+            .is_err()
+        {
             tracing::warn!("the collector did not take the last telemetry in time");
         }
     }

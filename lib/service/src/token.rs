@@ -14,12 +14,16 @@ pub struct Token(HeaderValue);
 
 impl Token {
     /// Reads the token from the `file` that `flag` gave, or else from a `variable`.
-    pub(crate) fn load(file: Option<&Path>, flag: &str, variable: &str) -> anyhow::Result<Option<Self>> {
+    pub(crate) fn load(
+        file: Option<&Path>,
+        flag: &str,
+        variable: &str,
+    ) -> anyhow::Result<Option<Self>> {
         match (file, std::env::var_os(variable)) {
             (Some(file), _) => Self::read(file, flag).map(Some),
-            (None, Some(value)) if !value.is_empty() => {
-                Self::new(&value.to_string_lossy()).context(variable.to_owned()).map(Some)
-            }
+            (None, Some(value)) if !value.is_empty() => Self::new(&value.to_string_lossy())
+                .context(variable.to_owned())
+                .map(Some),
             (None, _) => Ok(None),
         }
     }
@@ -33,15 +37,21 @@ impl Token {
     fn new(text: &str) -> anyhow::Result<Self> {
         let token = text.trim();
         ensure!(!token.is_empty(), "the token is empty");
-        ensure!(token.bytes().all(|byte| byte.is_ascii_graphic()), "a token is one word of printable ASCII");
+        ensure!(
+            token.bytes().all(|byte| byte.is_ascii_graphic()),
+            "a token is one word of printable ASCII"
+        );
         let mut header = HeaderValue::try_from(format!("{SCHEME}{token}"))?;
         header.set_sensitive(true);
         Ok(Self(header))
     }
 
-    /// Whether a request carries this token. The time taken does not depend on how much of it is right.
+    /// Whether a request carries this token. The time taken does not depend on how much of it is
+    /// right.
     pub fn admits(&self, headers: &HeaderMap) -> bool {
-        let sent = headers.get(AUTHORIZATION).and_then(|value| value.as_bytes().split_at_checked(SCHEME.len()));
+        let sent = headers
+            .get(AUTHORIZATION)
+            .and_then(|value| value.as_bytes().split_at_checked(SCHEME.len()));
         sent.is_some_and(|(scheme, token)| {
             scheme.eq_ignore_ascii_case(SCHEME.as_bytes())
                 && bool::from(token.trim_ascii().ct_eq(&self.0.as_bytes()[SCHEME.len()..]))
@@ -71,19 +81,31 @@ mod tests {
     }
 
     fn admits(token: &Token, header: &'static str) -> bool {
-        token.admits(&HeaderMap::from_iter([(AUTHORIZATION, HeaderValue::from_static(header))]))
+        token.admits(&HeaderMap::from_iter([(
+            AUTHORIZATION,
+            HeaderValue::from_static(header),
+        )]))
     }
 
     #[test]
     fn a_token_file_may_be_saved_by_any_editor() {
-        for bytes in [&b"ab"[..], b"ab\n", b"\n ab \r\n\r\n", b"\xEF\xBB\xBFab\r\n", b"\xFF\xFEa\0b\0\r\0\n\0"] {
+        for bytes in [
+            &b"ab"[..],
+            b"ab\n",
+            b"\n ab \r\n\r\n",
+            b"\xEF\xBB\xBFab\r\n",
+            b"\xFF\xFEa\0b\0\r\0\n\0",
+        ] {
             assert!(admits(&from_file(bytes).unwrap(), "Bearer ab"), "{bytes:?}");
         }
     }
 
     #[test]
     fn an_empty_or_ambiguous_token_file_is_refused() {
-        assert_eq!(from_file(b"\n").unwrap_err().root_cause().to_string(), "the token is empty");
+        assert_eq!(
+            from_file(b"\n").unwrap_err().root_cause().to_string(),
+            "the token is empty"
+        );
         assert_eq!(
             from_file(b"a\nb\n").unwrap_err().root_cause().to_string(),
             "a token is one word of printable ASCII"
@@ -95,7 +117,9 @@ mod tests {
         let token = Token::new("ab").unwrap();
         assert!(admits(&token, "bearer ab"));
         assert!(
-            !["Bearer a", "Bearer abc", "Bearer AB", "Digest ab", "ab", ""].iter().any(|header| admits(&token, header))
+            !["Bearer a", "Bearer abc", "Bearer AB", "Digest ab", "ab", ""]
+                .iter()
+                .any(|header| admits(&token, header))
         );
         assert!(!token.admits(&HeaderMap::new()));
     }

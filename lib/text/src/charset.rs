@@ -6,7 +6,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub use encoding_rs::Encoding;
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-/// How much the detector is shown, from the first byte outside ASCII on. It reads only some megabytes a second.
+/// How much the detector is shown, from the first byte outside ASCII on. It reads only some
+/// megabytes a second.
 const SAMPLE_BYTES: usize = 1 << 20;
 
 /// An encoding, and how it became known.
@@ -27,16 +28,25 @@ impl Charset {
     /// The encoding that a BOM at the start of some bytes names.
     pub fn from_bom(bytes: &[u8]) -> Option<Self> {
         let (encoding, bom_len) = Encoding::for_bom(bytes)?;
-        Some(Self { encoding, bom_len, is_guess: false })
+        Some(Self {
+            encoding,
+            bom_len,
+            is_guess: false,
+        })
     }
 
     /// An encoding that was declared, for bytes without a BOM.
     pub fn known(encoding: &'static Encoding) -> Self {
-        Self { encoding, bom_len: 0, is_guess: false }
+        Self {
+            encoding,
+            bom_len: 0,
+            is_guess: false,
+        }
     }
 
-    /// Goes by the BOM, else by the bytes being UTF-8, else by the `legacy` encoding that the user gave, else by
-    /// chardetng. Unless `is_whole`, the bytes are only a start, and may end within a character.
+    /// Goes by the BOM, else by the bytes being UTF-8, else by the `legacy` encoding that the user
+    /// gave, else by chardetng. Unless `is_whole`, the bytes are only a start, and may end within a
+    /// character.
     pub fn detect(bytes: &[u8], is_whole: bool, legacy: Option<&'static Encoding>) -> Self {
         if let Some(marked) = Self::from_bom(bytes) {
             return marked;
@@ -47,10 +57,16 @@ impl Charset {
         if let Some(encoding) = legacy {
             return Self::known(encoding);
         }
-        let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+        let sample = &bytes[..bytes
+            .len()
+            .min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(sample, is_whole && sample.len() == bytes.len());
-        Self { encoding: detector.guess(None, Utf8Detection::Deny), bom_len: 0, is_guess: true }
+        Self {
+            encoding: detector.guess(None, Utf8Detection::Deny),
+            bom_len: 0,
+            is_guess: true,
+        }
     }
 
     /// The encoding.
@@ -63,14 +79,17 @@ impl Charset {
         self.is_guess.then(|| self.encoding.name())
     }
 
-    /// Whether it is a guess that nothing can confirm, since nearly all bytes are valid in every single-byte encoding.
+    /// Whether it is a guess that nothing can confirm, since nearly all bytes are valid in every
+    /// single-byte encoding.
     pub fn is_single_byte_guess(self) -> bool {
         self.is_guess && self.encoding.is_single_byte()
     }
 
-    /// The text of the bytes that it was found for, and whether some stand for no character and became U+FFFD.
+    /// The text of the bytes that it was found for, and whether some stand for no character and
+    /// became U+FFFD.
     pub fn decode(self, bytes: &[u8]) -> (Cow<'_, str>, bool) {
-        self.encoding.decode_without_bom_handling(&bytes[self.bom_len..])
+        self.encoding
+            .decode_without_bom_handling(&bytes[self.bom_len..])
     }
 
     pub(crate) fn bom_len(self) -> usize {
@@ -81,11 +100,16 @@ impl Charset {
         self.encoding == UTF_8 || self.is_utf16()
     }
 
-    /// The bytes of a text, without a BOM. A character that the encoding lacks does not read back as itself.
+    /// The bytes of a text, without a BOM. A character that the encoding lacks does not read back
+    /// as itself.
     pub(crate) fn encode(self, text: &str) -> Cow<'_, [u8]> {
         // encoding_rs follows the web in never writing UTF-16.
         if self.is_utf16() {
-            let order = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            let order = if self.encoding == UTF_16LE {
+                u16::to_le_bytes
+            } else {
+                u16::to_be_bytes
+            };
             return text.encode_utf16().flat_map(order).collect();
         }
         self.encoding.encode(text).0
@@ -100,8 +124,13 @@ impl Charset {
 pub fn legacy_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     match Encoding::for_label_no_replacement(label.as_bytes()) {
         Some(encoding) if encoding.is_ascii_compatible() => Ok(encoding),
-        Some(_) => Err("it must be an encoding that extends ASCII; UTF-16 is recognised by its BOM"),
-        None => Err("it must be a WHATWG encoding label, such as windows-1252, iso-8859-15, shift_jis or gbk"),
+        Some(_) => {
+            Err("it must be an encoding that extends ASCII; UTF-16 is recognised by its BOM")
+        }
+        None => Err(
+            "it must be a WHATWG encoding label, such as windows-1252, iso-8859-15, shift_jis or \
+             gbk",
+        ),
     }
 }
 

@@ -16,12 +16,24 @@ pub struct Hunk {
 
 /// The runs of changed lines, in order. Two that only filler lies between are one.
 ///
-/// What is not compared by the `deadline` counts as changed whole, so the answer is then coarser but still true.
-pub fn hunks(old: &[&str], new: &[&str], deadline: Instant, is_filler: impl Fn(&str) -> bool) -> Vec<Hunk> {
+/// What is not compared by the `deadline` counts as changed whole, so the answer is then coarser
+/// but still true.
+pub fn hunks(
+    old: &[&str],
+    new: &[&str],
+    deadline: Instant,
+    is_filler: impl Fn(&str) -> bool,
+) -> Vec<Hunk> {
     let mut hunks: Vec<Hunk> = Vec::new();
-    // An operation's own index on the side where it has no lines is not reliable, so both sides are counted here.
-    let mut previous = Hunk { old: 0..0, new: 0..0 };
-    for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline)) {
+    // An operation's own index on the side where it has no lines is not reliable, so both sides are
+    // counted here.
+    let mut previous = Hunk {
+        old: 0..0,
+        new: 0..0,
+    };
+    for operation in
+        similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline))
+    {
         let current = Hunk {
             old: previous.old.end..previous.old.end + operation.old_range().len(),
             new: previous.new.end..previous.new.end + operation.new_range().len(),
@@ -29,7 +41,11 @@ pub fn hunks(old: &[&str], new: &[&str], deadline: Instant, is_filler: impl Fn(&
         previous = current.clone();
         match hunks.last_mut() {
             _ if operation.tag() == DiffTag::Equal => {}
-            Some(last) if old[last.old.end..current.old.start].iter().all(|line| is_filler(line)) => {
+            Some(last)
+                if old[last.old.end..current.old.start]
+                    .iter()
+                    .all(|line| is_filler(line)) =>
+            {
                 last.old.end = current.old.end;
                 last.new.end = current.new.end;
             }

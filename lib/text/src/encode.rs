@@ -17,12 +17,15 @@ pub enum EncodeError {
     #[error("a NUL character would make it a binary file")]
     Nul,
     #[error(
-        "read as {encoding}, it does not encode back to the same bytes, so a write would damage other parts of it; \
-         convert it to UTF-8, or start Devkit with the right --encoding"
+        "read as {encoding}, it does not encode back to the same bytes, so a write would damage \
+         other parts of it; convert it to UTF-8, or start Devkit with the right --encoding"
     )]
     Lossy { encoding: &'static str },
     #[error("it is in {encoding}, which has no {character:?} (U+{:04X})", u32::from(*character))]
-    Unmappable { encoding: &'static str, character: char },
+    Unmappable {
+        encoding: &'static str,
+        character: char,
+    },
 }
 
 /// The part of a splice that really changes something.
@@ -48,20 +51,37 @@ impl Text {
         if charset == Default::default() {
             return Self::from_utf8(edited).ok_or(EncodeError::Nul);
         }
-        let survives = |text: &str| charset.encoding().decode_without_bom_handling(&charset.encode(text)).0 == text;
+        let survives = |text: &str| {
+            charset
+                .encoding()
+                .decode_without_bom_handling(&charset.encode(text))
+                .0
+                == text
+        };
         let mut new_texts = splices.iter().map(|splice| &*splice.text);
         if let Some(text) = new_texts.find(|text| !charset.is_unicode() && !survives(text)) {
-            let character = text.chars().find(|character| !survives(character.encode_utf8(&mut [0; 4])));
-            return Err(EncodeError::Unmappable { encoding, character: character.unwrap_or_default() });
+            let character = text
+                .chars()
+                .find(|character| !survives(character.encode_utf8(&mut [0; 4])));
+            return Err(EncodeError::Unmappable {
+                encoding,
+                character: character.unwrap_or_default(),
+            });
         }
-        let bytes = [&self.as_bytes()[..charset.bom_len()], &charset.encode(&edited)].concat();
+        let bytes = [
+            &self.as_bytes()[..charset.bom_len()],
+            &charset.encode(&edited),
+        ]
+        .concat();
         Self::in_charset(bytes, charset).ok_or(EncodeError::Nul)
     }
 
-    /// Each unchanged line keeps its end, even inside a splice. `crlf` are the offsets of the LFs that follow a CR.
+    /// Each unchanged line keeps its end, even inside a splice. `crlf` are the offsets of the LFs
+    /// that follow a CR.
     fn with_mixed_ends(&self, splices: &[Splice], crlf: &[usize]) -> String {
         let push_kept = |result: &mut String, range: Range<usize>| {
-            let within = crlf.partition_point(|&end| end < range.start)..crlf.partition_point(|&end| end < range.end);
+            let within = crlf.partition_point(|&end| end < range.start)
+                ..crlf.partition_point(|&end| end < range.end);
             let mut start = range.start;
             for &end in &crlf[within] {
                 result.extend([&self.as_str()[start..end], "\r"]);
@@ -72,7 +92,10 @@ impl Text {
         let deadline = Instant::now() + DIFF_TIME;
         let mut result = String::with_capacity(self.as_bytes().len());
         let mut done = 0;
-        for piece in splices.iter().flat_map(|splice| self.changed_pieces(splice, deadline)) {
+        for piece in splices
+            .iter()
+            .flat_map(|splice| self.changed_pieces(splice, deadline))
+        {
             push_kept(&mut result, done..piece.range.start);
             self.push_new(&mut result, &piece, crlf);
             done = piece.range.end;
@@ -81,7 +104,8 @@ impl Text {
         result
     }
 
-    /// A new line ends like the line that it replaces or, if it is inserted, like the line before it.
+    /// A new line ends like the line that it replaces or, if it is inserted, like the line before
+    /// it.
     fn push_new(&self, result: &mut String, piece: &Piece<'_>, crlf: &[usize]) {
         let Range { start, end } = piece.range;
         let follows_a_line = start == end && self.as_str()[..start].ends_with('\n');
@@ -91,7 +115,9 @@ impl Text {
         };
         for (index, line) in piece.text.split_inclusive('\n').enumerate() {
             match line.strip_suffix('\n') {
-                Some(line) if self.ends_in_crlf(last.min(first + index), crlf) => result.extend([line, "\r\n"]),
+                Some(line) if self.ends_in_crlf(last.min(first + index), crlf) => {
+                    result.extend([line, "\r\n"])
+                }
                 _ => result.push_str(line),
             }
         }
@@ -100,7 +126,11 @@ impl Text {
     /// A last line without a terminator counts as the line before it does.
     fn ends_in_crlf(&self, line: usize, crlf: &[usize]) -> bool {
         let end = self.offset_of(line + 1);
-        let end = if self.as_str()[..end].ends_with('\n') { end } else { self.offset_of(line) };
+        let end = if self.as_str()[..end].ends_with('\n') {
+            end
+        } else {
+            self.offset_of(line)
+        };
         end > 0 && crlf.binary_search(&(end - 1)).is_ok()
     }
 
@@ -114,24 +144,37 @@ impl Text {
         let base = splice.range.start;
         let piece = |hunk: diff::Hunk| {
             let range = base + old_starts[hunk.old.start]..base + old_starts[hunk.old.end];
-            self.trim(range, &splice.text[new_starts[hunk.new.start]..new_starts[hunk.new.end]])
+            self.trim(
+                range,
+                &splice.text[new_starts[hunk.new.start]..new_starts[hunk.new.end]],
+            )
         };
-        diff::hunks(&old_lines, &new_lines, deadline, |_| false).into_iter().map(piece).collect()
+        diff::hunks(&old_lines, &new_lines, deadline, |_| false)
+            .into_iter()
+            .map(piece)
+            .collect()
     }
 
     /// Drops the characters that old and new text start and end with alike.
     fn trim<'a>(&self, range: Range<usize>, new: &'a str) -> Piece<'a> {
         fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-            pairs.take_while(|(old, new)| old == new).map(|(character, _)| character.len_utf8()).sum()
+            pairs
+                .take_while(|(old, new)| old == new)
+                .map(|(character, _)| character.len_utf8())
+                .sum()
         }
         let old = &self.as_str()[range.clone()];
         let start = shared(old.chars().zip(new.chars()));
         let end = shared(old[start..].chars().rev().zip(new[start..].chars().rev()));
-        Piece { range: range.start + start..range.end - end, text: &new[start..new.len() - end] }
+        Piece {
+            range: range.start + start..range.end - end,
+            text: &new[start..new.len() - end],
+        }
     }
 }
 
-/// The lines with their terminators, and where each starts. The text's length follows the last start.
+/// The lines with their terminators, and where each starts. The text's length follows the last
+/// start.
 fn lines_with_starts(text: &str) -> (Vec<&str>, Vec<usize>) {
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let mut starts = vec![0];

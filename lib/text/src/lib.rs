@@ -1,8 +1,8 @@
 //! Text as Devkit's tools see it: decoding, lines, splices, patterns and line diffs.
 //!
-//! A file is decoded once into a [`Text`], which hides its encoding, its BOM and its line ends. An edit is a list of
-//! [`Splice`]s of that string. The result is encoded whole, which is allowed only for a file whose text gives its own
-//! bytes back, so no byte outside the splices can change.
+//! A file is decoded once into a [`Text`], which hides its encoding, its BOM and its line ends. An
+//! edit is a list of [`Splice`]s of that string. The result is encoded whole, which is allowed only
+//! for a file whose text gives its own bytes back, so no byte outside the splices can change.
 //!
 //! ```
 //! use devkit_text::Text;

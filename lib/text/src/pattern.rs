@@ -1,7 +1,9 @@
-//! The one translation of the regexes that callers write, which are Go's and JavaScript's, into Rust's syntax.
+//! The one translation of the regexes that callers write, which are Go's and JavaScript's, into
+//! Rust's syntax.
 //!
-//! The result means the same to the `regex` crate and to `fancy-regex`. It is matched against a whole text with
-//! `^` and `$` at each line. What keeps an ordinary pattern within a line is that no part of it matches a line break.
+//! The result means the same to the `regex` crate and to `fancy-regex`. It is matched against a
+//! whole text with `^` and `$` at each line. What keeps an ordinary pattern within a line is that
+//! no part of it matches a line break.
 
 mod class;
 mod escape;
@@ -14,7 +16,8 @@ use crate::text::Text;
 
 const WORD_BOUNDARIES: [&str; 4] = ["{start}", "{end}", "{start-half}", "{end-half}"];
 
-/// A regex or a literal text, in Rust's regex syntax. Whatever was not valid is left for the engine to refuse.
+/// A regex or a literal text, in Rust's regex syntax. Whatever was not valid is left for the engine
+/// to refuse.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
     source: String,
@@ -45,15 +48,31 @@ impl Pattern {
         while !rest.is_empty() {
             rest = translator.next_part(rest);
         }
-        let Translator { spanning, within_line, traits } = translator;
-        Self { source: if traits.spans_lines { spanning } else { within_line }, traits }
+        let Translator {
+            spanning,
+            within_line,
+            traits,
+        } = translator;
+        Self {
+            source: if traits.spans_lines {
+                spanning
+            } else {
+                within_line
+            },
+            traits,
+        }
     }
 
     /// The pattern that matches a text as it stands.
     pub fn literal(text: &str) -> Self {
         let mut translator = Translator::default();
-        Text::normalize(text).chars().for_each(|character| translator.literal(character));
-        Self { source: translator.spanning, traits: translator.traits }
+        Text::normalize(text)
+            .chars()
+            .for_each(|character| translator.literal(character));
+        Self {
+            source: translator.spanning,
+            traits: translator.traits,
+        }
     }
 
     /// The regex to compile, with the `multi_line` option.
@@ -61,7 +80,8 @@ impl Pattern {
         &self.source
     }
 
-    /// Whether a match may hold a line break: the pattern names one, or has `(?s)` or a class such as `[\s\S]`.
+    /// Whether a match may hold a line break: the pattern names one, or has `(?s)` or a class such
+    /// as `[\s\S]`.
     pub fn spans_lines(&self) -> bool {
         self.traits.spans_lines
     }
@@ -71,8 +91,9 @@ impl Pattern {
         self.traits == Traits::default()
     }
 
-    /// Whether a match in a text of these bytes is one that the caller means. After the last terminator there is no
-    /// line for `^`, `$` or `x*` to match in, so an empty match there counts only for an end that was asked for.
+    /// Whether a match in a text of these bytes is one that the caller means. After the last
+    /// terminator there is no line for `^`, `$` or `x*` to match in, so an empty match there counts
+    /// only for an end that was asked for.
     pub fn counts(&self, text: &[u8], found: &Range<usize>) -> bool {
         match text.last() {
             None => self.traits.names_start || self.traits.names_end,
@@ -112,9 +133,12 @@ impl Translator {
             text.chars().for_each(|character| self.literal(character));
             return rest;
         }
-        // Tools show CRLF as LF, so that is what a pattern for the first has to find. In `\r\n?` the CR has to stay,
-        // or the whole would match the empty text.
-        if source.strip_prefix(r"r\n").is_some_and(|rest| !rest.starts_with(['?', '*', '{'])) {
+        // Tools show CRLF as LF, so that is what a pattern for the first has to find. In `\r\n?`
+        // the CR has to stay, or the whole would match the empty text.
+        if source
+            .strip_prefix(r"r\n")
+            .is_some_and(|rest| !rest.starts_with(['?', '*', '{']))
+        {
             self.push(r"\r?");
             return &source[1..];
         }
@@ -127,7 +151,10 @@ impl Translator {
                 self.traits.names_start |= name == "A";
                 self.traits.names_end |= name == "z";
                 self.push(&format!(r"\{name}"));
-                if let Some(kind) = WORD_BOUNDARIES.iter().find(|kind| name == "b" && rest.starts_with(**kind)) {
+                if let Some(kind) = WORD_BOUNDARIES
+                    .iter()
+                    .find(|kind| name == "b" && rest.starts_with(**kind))
+                {
                     return self.copy(rest, kind.len());
                 }
             }
@@ -136,7 +163,9 @@ impl Translator {
     }
 
     fn class<'a>(&mut self, source: &'a str) -> &'a str {
-        let Some((class, rest)) = Class::read(source) else { return self.copy(source, source.len()) };
+        let Some((class, rest)) = Class::read(source) else {
+            return self.copy(source, source.len());
+        };
         self.traits.spans_lines |= class.spans_lines;
         if class.may_match_line_break {
             self.set(&class.source);
@@ -148,8 +177,14 @@ impl Translator {
 
     /// `group` follows an opening parenthesis.
     fn note_flags(&mut self, group: &str) {
-        let Some(group) = group.strip_prefix('?') else { return };
-        let (flags, rest) = group.split_at(group.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(0));
+        let Some(group) = group.strip_prefix('?') else {
+            return;
+        };
+        let (flags, rest) = group.split_at(
+            group
+                .find(|c: char| !c.is_ascii_alphabetic() && c != '-')
+                .unwrap_or(0),
+        );
         if rest.starts_with([')', ':']) {
             let (on, off) = flags.split_once('-').unwrap_or((flags, ""));
             self.traits.spans_lines |= on.contains('s');

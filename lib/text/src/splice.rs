@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-/// One edit: a range of a text and what takes its place. In a list, splices are in order and do not overlap.
+/// One edit: a range of a text and what takes its place. In a list, splices are in order and do not
+/// overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Splice {
     /// The offsets to replace.
@@ -12,7 +13,10 @@ pub struct Splice {
 impl Splice {
     /// Makes a splice.
     pub fn new(range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { range, text: text.into() }
+        Self {
+            range,
+            text: text.into(),
+        }
     }
 
     /// Applies splices to a string.

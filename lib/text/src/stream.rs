@@ -8,8 +8,8 @@ use memchr::memmem;
 use crate::charset::{Charset, Encoding, is_binary};
 use crate::text::{Text, is_plain};
 
-/// A file up to this size is decoded whole. Of a larger one, this much decides the line ends and, from where it
-/// leaves ASCII, the encoding.
+/// A file up to this size is decoded whole. Of a larger one, this much decides the line ends and,
+/// from where it leaves ASCII, the encoding.
 const WHOLE_BYTES: usize = 2 << 20;
 const CHUNK_BYTES: usize = 128 << 10;
 
@@ -22,7 +22,8 @@ pub struct TextReader<R> {
 }
 
 enum Source<R> {
-    /// Bytes that are their own text. They are no `String`, since the check that one needs is several times slower.
+    /// Bytes that are their own text. They are no `String`, since the check that one needs is
+    /// several times slower.
     Plain(Vec<u8>),
     Decoded(Text),
     Streamed(Box<Stream<R>>),
@@ -45,11 +46,17 @@ struct Stream<R> {
 }
 
 impl<R: Read> TextReader<R> {
-    /// How much of a source [`TextReader::new`] wants to be given. Most binary files give themselves away in it.
+    /// How much of a source [`TextReader::new`] wants to be given. Most binary files give
+    /// themselves away in it.
     pub const HEAD_BYTES: usize = CHUNK_BYTES;
 
-    /// Reads on from a `head`, which is short only if nothing follows it. Gives nothing for binary bytes.
-    pub fn new(mut head: Vec<u8>, mut rest: R, legacy: Option<&'static Encoding>) -> io::Result<Option<Self>> {
+    /// Reads on from a `head`, which is short only if nothing follows it. Gives nothing for binary
+    /// bytes.
+    pub fn new(
+        mut head: Vec<u8>,
+        mut rest: R,
+        legacy: Option<&'static Encoding>,
+    ) -> io::Result<Option<Self>> {
         if head.len() >= Self::HEAD_BYTES {
             if is_binary(&head) {
                 return Ok(None);
@@ -65,7 +72,10 @@ impl<R: Read> TextReader<R> {
         } else {
             Text::decode_with(head, legacy).map(Source::Decoded)
         };
-        Ok(source.map(|source| Self { source, consumed: 0 }))
+        Ok(source.map(|source| Self {
+            source,
+            consumed: 0,
+        }))
     }
 
     /// The whole text, if it is in memory.
@@ -86,7 +96,8 @@ impl<R: Read> TextReader<R> {
         }
     }
 
-    /// As [`Text::is_lossy`]. Of a text that is not in memory, only the `excerpt` that was read can tell.
+    /// As [`Text::is_lossy`]. Of a text that is not in memory, only the `excerpt` that was read can
+    /// tell.
     pub fn is_lossy(&self, excerpt: &str) -> bool {
         match &self.source {
             Source::Plain(_) => false,
@@ -106,8 +117,11 @@ impl<R: Read> Stream<R> {
         let ends_at_cr = !start.contains('\n') && start.trim_end_matches('\r').contains('\r');
         let is_undecided = head.is_ascii();
         let bytes = Cursor::new(head).chain(rest);
-        let (undecided, decoder) =
-            if is_undecided { (Some(bytes), None) } else { (None, Some(decoder(bytes, charset)?)) };
+        let (undecided, decoder) = if is_undecided {
+            (Some(bytes), None)
+        } else {
+            (None, Some(decoder(bytes, charset)?))
+        };
         Ok(Some(Self {
             undecided,
             decoder,
@@ -129,14 +143,22 @@ impl<R: Read> Stream<R> {
                 self.undecided = Some(bytes);
                 return Ok(len);
             }
-            // The head was ASCII, so it has been used up. The space keeps what follows from passing for a BOM.
+            // The head was ASCII, so it has been used up. The space keeps what follows from passing
+            // for a BOM.
             let (_, mut rest) = bytes.into_inner();
             let mut sample = [b" ", &room[..len]].concat();
-            rest.by_ref().take(WHOLE_BYTES as u64).read_to_end(&mut sample)?;
+            rest.by_ref()
+                .take(WHOLE_BYTES as u64)
+                .read_to_end(&mut sample)?;
             self.charset = Charset::detect(&sample, sample.len() < WHOLE_BYTES, self.legacy);
-            self.decoder = Some(decoder(Cursor::new(sample.split_off(1)).chain(rest), self.charset)?);
+            self.decoder = Some(decoder(
+                Cursor::new(sample.split_off(1)).chain(rest),
+                self.charset,
+            )?);
         }
-        self.decoder.as_mut().map_or(Ok(0), |decoder| decoder.read(room))
+        self.decoder
+            .as_mut()
+            .map_or(Ok(0), |decoder| decoder.read(room))
     }
 
     fn next_chunk(&mut self) -> io::Result<()> {
@@ -151,18 +173,26 @@ impl<R: Read> Stream<R> {
             return Ok(());
         }
         if self.chunk.contains(&0) {
-            return Err(io::Error::new(io::ErrorKind::InvalidData, "it is binary (it holds a NUL byte)"));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "it is binary (it holds a NUL byte)",
+            ));
         }
         self.chunk = without_crlf(&self.chunk);
         if self.ends_at_cr {
-            self.chunk.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            self.chunk
+                .iter_mut()
+                .filter(|byte| **byte == b'\r')
+                .for_each(|byte| *byte = b'\n');
         }
         Ok(())
     }
 }
 
 fn decoder<R: Read>(bytes: R, charset: Charset) -> io::Result<DecodeReaderBytes<R, Vec<u8>>> {
-    DecodeReaderBytesBuilder::new().encoding(Some(charset.encoding())).build_with_buffer(bytes, vec![0; CHUNK_BYTES])
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(charset.encoding()))
+        .build_with_buffer(bytes, vec![0; CHUNK_BYTES])
 }
 
 fn without_crlf(bytes: &[u8]) -> Vec<u8> {

@@ -11,7 +11,10 @@ const MAX_NEW_BYTES: usize = 64 << 20;
 
 /// There are more matches, or there is more new text, than can be held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("has over 2,000,000 matches, or over 64 MiB of replacements; use a narrower pattern or a shorter replacement")]
+#[error(
+    "has over 2,000,000 matches, or over 64 MiB of replacements; use a narrower pattern or a \
+     shorter replacement"
+)]
 pub struct TooManyMatches;
 
 /// Collects the splices that replace some matches in one text.
@@ -24,7 +27,11 @@ pub struct Substitution<'a> {
 impl<'a> Substitution<'a> {
     /// Starts with no match.
     pub fn new(replacement: &'a Replacement) -> Self {
-        Self { replacement, splices: Vec::new(), new_bytes: 0 }
+        Self {
+            replacement,
+            splices: Vec::new(),
+            new_bytes: 0,
+        }
     }
 
     /// Adds the next match, given the text of each of its groups.
@@ -41,7 +48,8 @@ impl<'a> Substitution<'a> {
         if self.splices.len() == MAX_MATCHES || self.new_bytes > MAX_NEW_BYTES {
             return Err(TooManyMatches);
         }
-        self.splices.push(Splice::new(range, pieces().collect::<String>()));
+        self.splices
+            .push(Splice::new(range, pieces().collect::<String>()));
         Ok(())
     }
 

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use crate::charset::{Charset, Encoding, is_binary};
 use crate::splice::Splice;
 
-/// A file's text, without BOM and with LF line ends, and all that is needed to change it without touching another
-/// byte. Offsets are into [`Text::as_str`], and lines count from 0.
+/// A file's text, without BOM and with LF line ends, and all that is needed to change it without
+/// touching another byte. Offsets are into [`Text::as_str`], and lines count from 0.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     content: String,
@@ -56,7 +56,10 @@ impl Text {
     /// The text of a file that holds this string, unless it has a NUL.
     pub fn from_utf8(file: String) -> Option<Self> {
         if is_plain(file.as_bytes()) {
-            return Some(Self { content: file, ..Self::default() });
+            return Some(Self {
+                content: file,
+                ..Self::default()
+            });
         }
         let charset = Charset::from_bom(file.as_bytes()).unwrap_or_default();
         Self::in_charset(file.into_bytes(), charset)
@@ -73,14 +76,28 @@ impl Text {
             _ => decoded.replace("\r\n", "\n"),
         };
         // Only a legacy encoding can have two spellings of a character, which is slow to find out.
-        let is_lossy =
-            if has_invalid_bytes || charset.is_unicode() { has_invalid_bytes.into() } else { OnceLock::new() };
-        Some(Self { content, original: Some(bytes), charset, line_ends, is_lossy, line_starts: OnceLock::new() })
+        let is_lossy = if has_invalid_bytes || charset.is_unicode() {
+            has_invalid_bytes.into()
+        } else {
+            OnceLock::new()
+        };
+        Some(Self {
+            content,
+            original: Some(bytes),
+            charset,
+            line_ends,
+            is_lossy,
+            line_starts: OnceLock::new(),
+        })
     }
 
     /// Gives a caller's text the LF line ends that [`Text::as_str`] has.
     pub fn normalize(text: &str) -> Cow<'_, str> {
-        if text.contains("\r\n") { text.replace("\r\n", "\n").into() } else { text.into() }
+        if text.contains("\r\n") {
+            text.replace("\r\n", "\n").into()
+        } else {
+            text.into()
+        }
     }
 
     /// The text.
@@ -103,10 +120,15 @@ impl Text {
         self.charset
     }
 
-    /// Whether the text fails to encode back to the file's bytes. Such a file can be read, but not changed.
+    /// Whether the text fails to encode back to the file's bytes. Such a file can be read, but not
+    /// changed.
     pub fn is_lossy(&self) -> bool {
-        let Some(bytes) = &self.original else { return false };
-        *self.is_lossy.get_or_init(|| self.charset.encode(&self.charset.decode(bytes).0) != &bytes[..])
+        let Some(bytes) = &self.original else {
+            return false;
+        };
+        *self
+            .is_lossy
+            .get_or_init(|| self.charset.encode(&self.charset.decode(bytes).0) != &bytes[..])
     }
 
     pub(crate) fn line_ends(&self) -> &LineEnds {
@@ -120,12 +142,17 @@ impl Text {
 
     /// Where a line starts, or the text's length for one past the end.
     pub fn offset_of(&self, line: usize) -> usize {
-        self.line_starts().get(line).copied().unwrap_or(self.content.len())
+        self.line_starts()
+            .get(line)
+            .copied()
+            .unwrap_or(self.content.len())
     }
 
     /// The line that holds an offset. The text's end belongs to the last line.
     pub fn line_at(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start <= offset).saturating_sub(1)
+        self.line_starts()
+            .partition_point(|&start| start <= offset)
+            .saturating_sub(1)
     }
 
     /// The offsets of some lines, with their terminators.
@@ -144,14 +171,25 @@ impl Text {
         text.strip_suffix('\n').unwrap_or(text)
     }
 
-    /// The splice that puts `new` lines in place of some. The final newline, or its absence, stays as it is.
+    /// The splice that puts `new` lines in place of some. The final newline, or its absence, stays
+    /// as it is.
     pub fn replace_lines(&self, lines: Range<usize>, new: &[&str]) -> Splice {
         let span = self.span_of(lines.clone());
         let is_terminated = self.content.is_empty() || self.content.ends_with('\n');
         if is_terminated || lines.end < self.line_count() {
-            Splice::new(span, new.iter().flat_map(|line| [*line, "\n"]).collect::<String>())
+            Splice::new(
+                span,
+                new.iter()
+                    .flat_map(|line| [*line, "\n"])
+                    .collect::<String>(),
+            )
         } else if span.is_empty() {
-            Splice::new(span, new.iter().flat_map(|line| ["\n", *line]).collect::<String>())
+            Splice::new(
+                span,
+                new.iter()
+                    .flat_map(|line| ["\n", *line])
+                    .collect::<String>(),
+            )
         } else if new.is_empty() {
             Splice::new(span.start.saturating_sub(1)..span.end, "")
         } else {
@@ -162,8 +200,13 @@ impl Text {
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let after_ends = memchr::memchr_iter(b'\n', self.content.as_bytes()).map(|end| end + 1);
-            let mut starts = Vec::with_capacity(1 + memchr::memchr_iter(b'\n', self.content.as_bytes()).count());
-            starts.extend(std::iter::once(0).chain(after_ends).filter(|&start| start < self.content.len()));
+            let mut starts =
+                Vec::with_capacity(1 + memchr::memchr_iter(b'\n', self.content.as_bytes()).count());
+            starts.extend(
+                std::iter::once(0)
+                    .chain(after_ends)
+                    .filter(|&start| start < self.content.len()),
+            );
             starts
         })
     }
@@ -178,7 +221,12 @@ impl LineEnds {
             0 => Self::Lf,
             all if all == count => Self::CrLf,
             // Each earlier CR is missing from the text.
-            _ => Self::Mixed { crlf: crlf().enumerate().map(|(earlier, offset)| offset - earlier).collect() },
+            _ => Self::Mixed {
+                crlf: crlf()
+                    .enumerate()
+                    .map(|(earlier, offset)| offset - earlier)
+                    .collect(),
+            },
         }
     }
 }

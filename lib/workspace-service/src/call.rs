@@ -28,8 +28,8 @@ impl Drop for CancelOnDrop {
     }
 }
 
-/// Answers an RPC with a `handler` that runs off the async threads. Dropping the future cancels the handler, unless it
-/// has begun to write.
+/// Answers an RPC with a `handler` that runs off the async threads. Dropping the future cancels the
+/// handler, unless it has begun to write.
 pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
     root: &Root,
     request: Request<Q>,
@@ -39,7 +39,10 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
     let budget = Budget::new(root.settings().max_output(), context.framing);
     let grants = context.grants.unwrap_or_default();
     let may_run_commands = !grants.no_commands && !root.settings().read_only;
-    let caller = Caller { cancellation: Cancellation::default(), read_only: grants.read_only };
+    let caller = Caller {
+        cancellation: Cancellation::default(),
+        read_only: grants.read_only,
+    };
     let _cancel_on_drop = CancelOnDrop(caller.cancellation.clone());
     let root = root.clone();
     let span = tracing::Span::current();
@@ -48,18 +51,35 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
         let workspace = root.enter_as(caller).map_err(status)?;
         // They hold the call's place in the limit, and keep the program from exiting in mid-write.
         let (_, _extensions, message) = request.into_parts();
-        let mut outcome = handler(Call { workspace: &workspace, budget, may_run_commands }, message)
-            .map(Response::new)
-            .map_err(Into::into);
-        let metadata = outcome.as_mut().map_or_else(Status::metadata_mut, Response::metadata_mut);
-        let read_only = if workspace.is_read_only() { "true" } else { "false" };
+        let mut outcome = handler(
+            Call {
+                workspace: &workspace,
+                budget,
+                may_run_commands,
+            },
+            message,
+        )
+        .map(Response::new)
+        .map_err(Into::into);
+        let metadata = outcome
+            .as_mut()
+            .map_or_else(Status::metadata_mut, Response::metadata_mut);
+        let read_only = if workspace.is_read_only() {
+            "true"
+        } else {
+            "false"
+        };
         metadata.insert(READ_ONLY_HEADER, MetadataValue::from_static(read_only));
         outcome
     });
-    task.await.unwrap_or_else(|_| Err(Status::internal("the handler panicked")))
+    task.await
+        .unwrap_or_else(|_| Err(Status::internal("the handler panicked")))
 }
 
 /// What the `Capabilities` RPC of a service on a root reports.
 pub fn capabilities(root: &Root) -> CapabilitiesResponse {
-    CapabilitiesResponse { read_only: root.is_read_only(), commands_disabled: root.settings().read_only }
+    CapabilitiesResponse {
+        read_only: root.is_read_only(),
+        commands_disabled: root.settings().read_only,
+    }
 }

@@ -16,7 +16,8 @@ pub struct WorkspaceArgs {
     #[arg(long, env = "DEVKIT_READ_ONLY", value_parser = BoolishValueParser::new())]
     read_only: bool,
 
-    /// Secret files (.env, keys, .git/config) that tools may show and change after all, separated by commas
+    /// Secret files (.env, keys, .git/config) that tools may show and change after all, separated
+    /// by commas
     #[arg(long, env = "DEVKIT_ALLOW_SECRETS", value_name = "GLOBS")]
     allow_secrets: Vec<String>,
 
@@ -28,7 +29,8 @@ pub struct WorkspaceArgs {
     #[arg(long, env = "DEVKIT_ALLOW_WRITE", value_name = "GLOBS")]
     allow_write: Vec<String>,
 
-    /// The encoding of files that are not UTF-8 and have no BOM, such as windows-1252 [default: a guess for each]
+    /// The encoding of files that are not UTF-8 and have no BOM, such as windows-1252 [default: a
+    /// guess for each]
     #[arg(long, env = "DEVKIT_ENCODING", value_name = "LABEL", value_parser = legacy_encoding)]
     encoding: Option<&'static Encoding>,
 
@@ -45,8 +47,25 @@ pub struct WorkspaceArgs {
 impl WorkspaceArgs {
     /// What the flags say.
     pub fn settings(&self) -> Settings {
-        let Self { ignore, read_only, allow_secrets, protect, allow_write, encoding, max_output_kb, undo_mb } =
-            self.clone();
-        Settings { ignore, read_only, allow_secrets, protect, allow_write, encoding, max_output_kb, undo_mb }
+        let Self {
+            ignore,
+            read_only,
+            allow_secrets,
+            protect,
+            allow_write,
+            encoding,
+            max_output_kb,
+            undo_mb,
+        } = self.clone();
+        Settings {
+            ignore,
+            read_only,
+            allow_secrets,
+            protect,
+            allow_write,
+            encoding,
+            max_output_kb,
+            undo_mb,
+        }
     }
 }

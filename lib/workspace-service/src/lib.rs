@@ -1,4 +1,5 @@
-//! What joins `devkit-workspace`, which knows nothing of protocols, to the services that work on a root.
+//! What joins `devkit-workspace`, which knows nothing of protocols, to the services that work on a
+//! root.
 
 mod call;
 mod flags;

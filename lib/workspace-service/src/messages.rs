@@ -6,16 +6,26 @@ use tonic::Status;
 
 /// What a write did to the history, if it wrote anything.
 pub fn change(change: Option<Change>) -> Option<pb::Change> {
-    let Change { number, id, is_too_large } = change?;
-    Some(pb::Change { number: number.unwrap_or(0), id, too_large: is_too_large })
+    let Change {
+        number,
+        id,
+        is_too_large,
+    } = change?;
+    Some(pb::Change {
+        number: number.unwrap_or(0),
+        id,
+        too_large: is_too_large,
+    })
 }
 
 /// The status that a caller gets for an error.
 pub fn status(error: Error) -> Status {
     let reason = match error {
-        Error::NotFound(_) | Error::Hidden(_) | Error::Secret(_) | Error::Unreadable { .. } | Error::RootGone(_) => {
-            Reason::FileNotFound
-        }
+        Error::NotFound(_)
+        | Error::Hidden(_)
+        | Error::Secret(_)
+        | Error::Unreadable { .. }
+        | Error::RootGone(_) => Reason::FileNotFound,
         Error::Outside(_)
         | Error::BadPath { .. }
         | Error::BadGlob { .. }
@@ -27,7 +37,9 @@ pub fn status(error: Error) -> Status {
         | Error::Refused(_) => Reason::InvalidInput,
         Error::Binary(_) => Reason::ParseError,
         Error::ReadOnly(_) | Error::Protected(_) => Reason::ReadOnly,
-        Error::NotWritable(_) | Error::Write { .. } | Error::Journal(_) | Error::Unrecovered(_) => Reason::WriteError,
+        Error::NotWritable(_) | Error::Write { .. } | Error::Journal(_) | Error::Unrecovered(_) => {
+            Reason::WriteError
+        }
         Error::Busy(_) | Error::Changed(_) => Reason::Conflict,
         Error::Cancelled => return Status::cancelled(error.to_string()),
     };

@@ -1,7 +1,7 @@
 //! System calls, each relative to the root's handle and through no symlink.
 //!
-//! The resolver judges a path by where it ends up. Refusing symlinks here means that a link swapped in after that
-//! judgement leads nowhere.
+//! The resolver judges a path by where it ends up. Refusing symlinks here means that a link swapped
+//! in after that judgement leads nowhere.
 
 mod attributes;
 mod content;

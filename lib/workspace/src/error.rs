@@ -3,17 +3,21 @@ use std::io;
 use devkit_guards::Slip;
 use devkit_text::EncodeError;
 
-/// Why the workspace refused. Each message names the cause and the way out, and paths in it are root-relative.
+/// Why the workspace refused. Each message names the cause and the way out, and paths in it are
+/// root-relative.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say what each variant means")]
 pub enum Error {
-    #[error("{0} does not exist; paths are relative to the root, so list its folder to find the right one")]
+    #[error(
+        "{0} does not exist; paths are relative to the root, so list its folder to find the right \
+         one"
+    )]
     NotFound(String),
     #[error("{0} is hidden from all tools, by --ignore or as Devkit's own")]
     Hidden(String),
     #[error(
-        "{0} is a secret file, which no tool shows, changes, moves or removes; the user can lift that with \
-         --allow-secrets GLOBS"
+        "{0} is a secret file, which no tool shows, changes, moves or removes; the user can lift \
+         that with --allow-secrets GLOBS"
     )]
     Secret(String),
     #[error("{0} leaves the root, by \"..\" or a symlink; only paths inside the root can be used")]
@@ -23,7 +27,11 @@ pub enum Error {
     #[error("the glob {:?} is not valid: {}", clipped(glob), clipped(cause))]
     BadGlob { glob: String, cause: String },
     #[error("{path} is {found}, and this needs {wanted}")]
-    WrongKind { path: String, found: &'static str, wanted: &'static str },
+    WrongKind {
+        path: String,
+        found: &'static str,
+        wanted: &'static str,
+    },
     #[error("{path} has {size} bytes, over the limit of {limit}; read or grep parts of it instead")]
     TooLarge { path: String, size: u64, limit: u64 },
     #[error("{0} is binary (it holds a NUL byte), so text tools leave it alone")]
@@ -35,7 +43,10 @@ pub enum Error {
 
     #[error("the workspace is read-only: {0}")]
     ReadOnly(String),
-    #[error("{0} is protected, since writing it could run code or lift limits; --allow-write can permit it")]
+    #[error(
+        "{0} is protected, since writing it could run code or lift limits; --allow-write can \
+         permit it"
+    )]
     Protected(String),
     #[error("{0} has no write permission for Devkit's user; change its mode or its owner first")]
     NotWritable(String),
@@ -49,14 +60,18 @@ pub enum Error {
     Refused(String),
     #[error("cannot write {path}: {source}; nothing was changed")]
     Write { path: String, source: io::Error },
-    #[error("{0} stayed locked or kept changing, so another program is using it; nothing was changed, so retry")]
+    #[error(
+        "{0} stayed locked or kept changing, so another program is using it; nothing was changed, \
+         so retry"
+    )]
     Busy(String),
     #[error("{0}")]
     Changed(String),
     #[error("the journal in .nixdevkit/state {0}")]
     Journal(String),
     #[error(
-        "an interrupted write could not be rolled back yet ({0}); the next call tries again, so mend the cause and retry"
+        "an interrupted write could not be rolled back yet ({0}); the next call tries again, so \
+         mend the cause and retry"
     )]
     Unrecovered(String),
     #[error("the call was cancelled")]
@@ -65,7 +80,9 @@ pub enum Error {
 
 /// Input may be refused for its very length, and then must not come back whole.
 pub(crate) fn clipped(text: &str) -> String {
-    text.char_indices().nth(200).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(200)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Says which path an I/O error is about.
@@ -76,13 +93,20 @@ pub(crate) trait About<T> {
 
 impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
     fn reading(self, path: impl ToString) -> Result<T, Error> {
-        self.map_err(Into::into).map_err(|source| match source.kind() {
-            io::ErrorKind::NotFound => Error::NotFound(path.to_string()),
-            _ => Error::Unreadable { path: path.to_string(), source },
-        })
+        self.map_err(Into::into)
+            .map_err(|source| match source.kind() {
+                io::ErrorKind::NotFound => Error::NotFound(path.to_string()),
+                _ => Error::Unreadable {
+                    path: path.to_string(),
+                    source,
+                },
+            })
     }
 
     fn writing(self, path: impl ToString) -> Result<T, Error> {
-        self.map_err(|source| Error::Write { path: path.to_string(), source: source.into() })
+        self.map_err(|source| Error::Write {
+            path: path.to_string(),
+            source: source.into(),
+        })
     }
 }

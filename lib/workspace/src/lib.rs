@@ -1,8 +1,9 @@
 //! The only code that touches Devkit's root: confined paths, walks, settings and transactions.
 //!
-//! A program opens a [`Root`] once, and gets a [`Workspace`] from it for each request. The types lead the way from
-//! there. Only [`Workspace::resolve`] and walks make a [`VisiblePath`]; only [`Workspace::transact`] hands out the
-//! [`Transaction`] that can change one; and that takes only [`Guarded`] bytes.
+//! A program opens a [`Root`] once, and gets a [`Workspace`] from it for each request. The types
+//! lead the way from there. Only [`Workspace::resolve`] and walks make a [`VisiblePath`]; only
+//! [`Workspace::transact`] hands out the [`Transaction`] that can change one; and that takes only
+//! [`Guarded`] bytes.
 //!
 //! ```
 //! use devkit_workspace::{Error, Guarded, Mode, Root, Settings};
@@ -49,4 +50,7 @@ pub use root::{Caller, Root};
 pub use settings::{Config, MarkdownSettings, Settings};
 pub use walk::{Scope, Skipped, Walk, in_order};
 pub use workspace::Workspace;
-pub use write::{Change, Entry, FileState, FileVersion, Guarded, Mode, Removal, Reversal, StagedFile, Transaction};
+pub use write::{
+    Change, Entry, FileState, FileVersion, Guarded, Mode, Removal, Reversal, StagedFile,
+    Transaction,
+};

@@ -8,7 +8,8 @@ use crate::error::Error;
 const TIMEOUT: Duration = Duration::from_secs(20);
 const PAUSES: RangeInclusive<Duration> = Duration::from_micros(100)..=Duration::from_millis(4);
 
-/// A bounded wait. Locks are polled, since a blocked `flock` can be neither timed out nor cancelled.
+/// A bounded wait. Locks are polled, since a blocked `flock` can be neither timed out nor
+/// cancelled.
 pub(crate) struct LockTimeout<'a> {
     cancellation: Option<&'a Cancellation>,
     deadline: Instant,
@@ -17,12 +18,19 @@ pub(crate) struct LockTimeout<'a> {
 
 impl<'a> LockTimeout<'a> {
     pub(crate) fn new(cancellation: &'a Cancellation) -> Self {
-        Self { cancellation: Some(cancellation), ..Self::uninterruptible() }
+        Self {
+            cancellation: Some(cancellation),
+            ..Self::uninterruptible()
+        }
     }
 
     /// For a write that has begun, and so must end or be rolled back.
     pub(crate) fn uninterruptible() -> Self {
-        Self { cancellation: None, deadline: Instant::now() + TIMEOUT, pause: *PAUSES.start() }
+        Self {
+            cancellation: None,
+            deadline: Instant::now() + TIMEOUT,
+            pause: *PAUSES.start(),
+        }
     }
 
     /// Pauses before the next attempt, a little longer each time.
@@ -35,6 +43,10 @@ impl<'a> LockTimeout<'a> {
 
     pub(crate) fn check(&self, obstacle: impl ToString) -> Result<(), Error> {
         self.cancellation.map_or(Ok(()), Cancellation::check)?;
-        if Instant::now() < self.deadline { Ok(()) } else { Err(Error::Busy(obstacle.to_string())) }
+        if Instant::now() < self.deadline {
+            Ok(())
+        } else {
+            Err(Error::Busy(obstacle.to_string()))
+        }
     }
 }

@@ -31,7 +31,12 @@ pub(crate) struct Policy {
 impl Policy {
     pub(crate) fn new(settings: &Settings) -> anyhow::Result<Self> {
         Ok(Self {
-            ignore: settings.ignore.as_deref().filter(|regex| !regex.is_empty()).map(parse_ignore).transpose()?,
+            ignore: settings
+                .ignore
+                .as_deref()
+                .filter(|regex| !regex.is_empty())
+                .map(parse_ignore)
+                .transpose()?,
             protect: Globs::new("--protect", &settings.protect)?,
             allow_write: Globs::new("--allow-write", &settings.allow_write)?,
             allow_secrets: Globs::new("--allow-secrets", &settings.allow_secrets)?,
@@ -43,7 +48,10 @@ impl Policy {
         let name = path.name();
         names::is_named(name.as_bytes(), OWN_FOLDER)
             || is_temporary(name)
-            || self.ignore.as_ref().is_some_and(|regex| regex.is_match(path.as_bytes()))
+            || self
+                .ignore
+                .as_ref()
+                .is_some_and(|regex| regex.is_match(path.as_bytes()))
     }
 
     pub(crate) fn hides(&self, path: &RelPath) -> bool {
@@ -69,16 +77,38 @@ impl Policy {
 }
 
 fn parse_ignore(regex: &str) -> anyhow::Result<Regex> {
-    ensure!(regex.len() <= MAX_IGNORE_BYTES, "--ignore is longer than {MAX_IGNORE_BYTES} bytes; shorten it");
+    ensure!(
+        regex.len() <= MAX_IGNORE_BYTES,
+        "--ignore is longer than {MAX_IGNORE_BYTES} bytes; shorten it"
+    );
     let items: Vec<_> = split_list(regex).map(str::trim).collect();
     ensure!(
         items.len() == 1,
-        "--ignore is one regex, so a list with commas would hide nothing; write '{}', or \\, for a comma in a name",
-        clipped(&items.into_iter().filter(|item| !item.is_empty()).collect::<Vec<_>>().join("|"))
+        "--ignore is one regex, so a list with commas would hide nothing; write '{}', or \\, for \
+         a comma in a name",
+        clipped(
+            &items
+                .into_iter()
+                .filter(|item| !item.is_empty())
+                .collect::<Vec<_>>()
+                .join("|")
+        )
     );
     // The error's last line is the cause, and the rest repeats the regex.
-    let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    let cause = |error: regex::Error| {
+        error
+            .to_string()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .replace("error: ", "")
+    };
     // A name may hold a line break, which must not keep it from being hidden.
-    Regex::new(Pattern::regex(&format!("(?s){regex}")).as_str())
-        .map_err(|error| anyhow!("--ignore {} is not a usable regex: {}", clipped(regex), cause(error)))
+    Regex::new(Pattern::regex(&format!("(?s){regex}")).as_str()).map_err(|error| {
+        anyhow!(
+            "--ignore {} is not a usable regex: {}",
+            clipped(regex),
+            cause(error)
+        )
+    })
 }

@@ -13,10 +13,12 @@ use crate::lock_timeout::LockTimeout;
 use crate::path::VisiblePath;
 use crate::workspace::Workspace;
 
-/// How long a reader respects a lock while no write is in the journal. After that it is another program's.
+/// How long a reader respects a lock while no write is in the journal. After that it is another
+/// program's.
 const FOREIGN_LOCK: Duration = Duration::from_millis(200);
 
-/// Proof of what a file held when it was read. A rewrite needs it, and is planned again if it has gone stale.
+/// Proof of what a file held when it was read. A rewrite needs it, and is planned again if it has
+/// gone stale.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub(crate) path: VisiblePath,
@@ -64,7 +66,11 @@ impl Workspace {
     /// Reads a whole file of at most `limit` bytes, which [`MAX_FILE_BYTES`] caps.
     pub fn read(&self, path: &VisiblePath, limit: u64) -> Result<(Origin, Vec<u8>), Error> {
         let limit = limit.min(MAX_FILE_BYTES);
-        let too_large = |size| Error::TooLarge { path: path.to_string(), size, limit };
+        let too_large = |size| Error::TooLarge {
+            path: path.to_string(),
+            size,
+            limit,
+        };
         let (file, metadata) = self.open(path)?;
         if metadata.len > limit {
             return Err(too_large(metadata.len));
@@ -74,7 +80,15 @@ impl Workspace {
             return Err(too_large(bytes.len() as u64));
         }
         let legacy = self.settings().encoding;
-        Ok((Origin { path: path.clone(), metadata, stamp: Stamp::of(&bytes), legacy }, bytes))
+        Ok((
+            Origin {
+                path: path.clone(),
+                metadata,
+                stamp: Stamp::of(&bytes),
+                legacy,
+            },
+            bytes,
+        ))
     }
 
     /// Reads a whole text file.
@@ -98,7 +112,10 @@ impl Workspace {
 
     /// Describes an entry that exists.
     pub fn metadata(&self, path: &VisiblePath) -> Result<Metadata, Error> {
-        self.disk.stat(&path.path).reading(path)?.ok_or_else(|| Error::NotFound(path.to_string()))
+        self.disk
+            .stat(&path.path)
+            .reading(path)?
+            .ok_or_else(|| Error::NotFound(path.to_string()))
     }
 
     /// Whether an entry still has the metadata that it once had.
@@ -121,8 +138,9 @@ impl Workspace {
         }
     }
 
-    /// Opens a file with a shared lock, which keeps out writers that work in place. Closing the file ends it. It is
-    /// no evidence of anything, so a copy in a starting process can only make a writer poll again.
+    /// Opens a file with a shared lock, which keeps out writers that work in place. Closing the
+    /// file ends it. It is no evidence of anything, so a copy in a starting process can only make a
+    /// writer poll again.
     fn open(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
         self.check_cancelled()?;
         path.expect(Kind::File)?;
@@ -133,7 +151,8 @@ impl Workspace {
             let (file, metadata) = self.disk.open(&path.path).reading(path)?;
             match file.try_lock_shared() {
                 Err(TryLockError::WouldBlock)
-                    if metadata.len > 0 && started.elapsed() < FOREIGN_LOCK || Journal::new(&self.disk).is_busy() =>
+                    if metadata.len > 0 && started.elapsed() < FOREIGN_LOCK
+                        || Journal::new(&self.disk).is_busy() =>
                 {
                     timeout.wait(path)?;
                 }

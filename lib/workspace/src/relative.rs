@@ -20,7 +20,11 @@ impl RelPath {
         let names = names.as_ref();
         // A walk does this for every entry, and `Path::join` would allocate twice.
         let mut path = PathBuf::with_capacity(self.as_bytes().len() + 1 + names.as_os_str().len());
-        path.extend([self.as_path(), names].into_iter().filter(|part| !part.as_os_str().is_empty()));
+        path.extend(
+            [self.as_path(), names]
+                .into_iter()
+                .filter(|part| !part.as_os_str().is_empty()),
+        );
         Self(path)
     }
 
@@ -40,7 +44,8 @@ impl RelPath {
 
     /// The path and each folder above it, upwards, without the root.
     pub(crate) fn lineage(&self) -> impl Iterator<Item = Self> + use<> {
-        std::iter::successors(Some(self.clone()), |path| Some(path.parent())).take_while(|path| !path.is_root())
+        std::iter::successors(Some(self.clone()), |path| Some(path.parent()))
+            .take_while(|path| !path.is_root())
     }
 
     /// The rest of the path, if it is `folder` or below it.
@@ -48,9 +53,14 @@ impl RelPath {
         self.0.strip_prefix(&folder.0).ok()
     }
 
-    /// Like [`RelPath::below`], for a path that is known to be below `folder`. It compares no names, so it is fast.
+    /// Like [`RelPath::below`], for a path that is known to be below `folder`. It compares no
+    /// names, so it is fast.
     pub(crate) fn after(&self, folder: &Self) -> Option<&Path> {
-        let start = if folder.is_root() { 0 } else { folder.as_bytes().len() + 1 };
+        let start = if folder.is_root() {
+            0
+        } else {
+            folder.as_bytes().len() + 1
+        };
         Some(OsStr::from_bytes(self.as_bytes().get(start..)?).as_ref())
     }
 
@@ -63,7 +73,8 @@ impl RelPath {
     }
 }
 
-/// Control characters and bytes that are not UTF-8 are shown as `\xNN`, so that a path is always one line of text.
+/// Control characters and bytes that are not UTF-8 are shown as `\xNN`, so that a path is always
+/// one line of text.
 impl fmt::Display for RelPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_root() {
@@ -72,11 +83,19 @@ impl fmt::Display for RelPath {
         for chunk in self.as_bytes().utf8_chunks() {
             let mut rest = chunk.valid();
             while let Some(control) = rest.bytes().position(|byte| byte.is_ascii_control()) {
-                write!(formatter, "{}\\x{:02X}", &rest[..control], rest.as_bytes()[control])?;
+                write!(
+                    formatter,
+                    "{}\\x{:02X}",
+                    &rest[..control],
+                    rest.as_bytes()[control]
+                )?;
                 rest = &rest[control + 1..];
             }
             formatter.write_str(rest)?;
-            chunk.invalid().iter().try_for_each(|byte| write!(formatter, "\\x{byte:02X}"))?;
+            chunk
+                .invalid()
+                .iter()
+                .try_for_each(|byte| write!(formatter, "\\x{byte:02X}"))?;
         }
         Ok(())
     }
@@ -87,7 +106,9 @@ pub(crate) fn unescape(shown: &OsStr) -> Option<OsString> {
     let mut parts = shown.to_str()?.split("\\x");
     let mut name = parts.next()?.as_bytes().to_vec();
     for part in parts {
-        let byte = part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let byte = part
+            .get(..2)
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok());
         match byte.filter(|byte| *byte != 0 && (byte.is_ascii_control() || !byte.is_ascii())) {
             Some(byte) => name.extend([&[byte], &part.as_bytes()[2..]].concat()),
             None => name.extend([b"\\x", part.as_bytes()].concat()),
@@ -106,7 +127,10 @@ enum Stored {
 
 impl From<RelPath> for Stored {
     fn from(path: RelPath) -> Self {
-        path.0.into_os_string().into_string().map_or_else(|name| Self::Bytes(name.into_vec()), Self::Text)
+        path.0
+            .into_os_string()
+            .into_string()
+            .map_or_else(|name| Self::Bytes(name.into_vec()), Self::Text)
     }
 }
 

@@ -29,12 +29,19 @@ impl Root {
     /// Opens `folder`, or the working directory unless that is `/` or the home directory.
     pub fn open(folder: Option<&Path>, settings: &Settings) -> anyhow::Result<Self> {
         let given = std::path::absolute(folder.unwrap_or(Path::new("."))).context("the root")?;
-        let resolved = given.canonicalize().with_context(|| format!("the root {}", given.display()))?;
-        ensure!(resolved.is_dir(), "the root {} is not a directory", given.display());
+        let resolved = given
+            .canonicalize()
+            .with_context(|| format!("the root {}", given.display()))?;
+        ensure!(
+            resolved.is_dir(),
+            "the root {} is not a directory",
+            given.display()
+        );
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         ensure!(
             folder.is_some() || (resolved.parent().is_some() && Some(&resolved) != home.as_ref()),
-            "no root was given, and the working directory {} is too wide to be one; name the folder to work in",
+            "no root was given, and the working directory {} is too wide to be one; name the \
+             folder to work in",
             resolved.display()
         );
         let markdown = MarkdownSettings::load(&resolved)?;
@@ -63,7 +70,8 @@ impl Root {
 
     /// Whether a setting forbids writes at this moment. It waits for no lock.
     pub fn is_read_only(&self) -> bool {
-        self.look(Caller::default()).is_ok_and(|workspace| workspace.is_read_only())
+        self.look(Caller::default())
+            .is_ok_and(|workspace| workspace.is_read_only())
     }
 
     /// Starts a request that may do all that the settings allow.
@@ -82,7 +90,8 @@ impl Root {
         Ok(workspace)
     }
 
-    /// The root is opened anew each time, so that one which was replaced or remounted is found again.
+    /// The root is opened anew each time, so that one which was replaced or remounted is found
+    /// again.
     fn look(&self, caller: Caller) -> Result<Workspace, Error> {
         let disk = Disk::open_root(&self.0.resolved).map_err(Error::RootGone)?;
         Ok(Workspace {

@@ -1,4 +1,5 @@
-//! The root as one request sees it. The modules above this one add its methods: resolving, reading, walking, writing.
+//! The root as one request sees it. The modules above this one add its methods: resolving, reading,
+//! walking, writing.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -71,18 +72,29 @@ impl Workspace {
         cause.map_or(Ok(()), |cause| Err(Error::ReadOnly(cause)))
     }
 
-    /// Whether a setting forbids writes. A faulty `config.ini` does not count, so that the writing tools stay listed
-    /// and a caller learns what to mend.
+    /// Whether a setting forbids writes. A faulty `config.ini` does not count, so that the writing
+    /// tools stay listed and a caller learns what to mend.
     pub fn is_read_only(&self) -> bool {
         self.read_only_cause().is_some()
     }
 
     fn read_only_cause(&self) -> Option<&'static str> {
         let causes = [
-            (self.root.settings.read_only, "Devkit was started with --read-only"),
-            (self.root.markdown_read_only, "MARKDOWN_READ_ONLY or read_only in markdown.config.json is set"),
-            (self.config.is_read_only(), "core.readonly is set in .nixdevkit/config.ini"),
+            (
+                self.root.settings.read_only,
+                "Devkit was started with --read-only",
+            ),
+            (
+                self.root.markdown_read_only,
+                "MARKDOWN_READ_ONLY or read_only in markdown.config.json is set",
+            ),
+            (
+                self.config.is_read_only(),
+                "core.readonly is set in .nixdevkit/config.ini",
+            ),
         ];
-        causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
+        causes
+            .into_iter()
+            .find_map(|(holds, cause)| holds.then_some(cause))
     }
 }

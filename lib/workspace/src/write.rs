@@ -1,9 +1,11 @@
 //! The one writer: plan, lock, check, journal, write, sync.
 //!
-//! A planner changes a staged tree (`transaction`). Its net effect becomes steps (`plan`), which `commit` takes.
+//! A planner changes a staged tree (`transaction`). Its net effect becomes steps (`plan`), which
+//! `commit` takes.
 //!
-//! Planning comes before locking, since a change across files finds out only by reading which ones it touches. If
-//! one of them has changed by the time it is locked, the change is planned again, now with other writers kept out.
+//! Planning comes before locking, since a change across files finds out only by reading which ones
+//! it touches. If one of them has changed by the time it is locked, the change is planned again,
+//! now with other writers kept out.
 
 mod commit;
 #[cfg(test)]

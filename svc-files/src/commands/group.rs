@@ -40,8 +40,9 @@ pub(super) struct Ending {
 
 type Reply = oneshot::Sender<io::Result<Ending>>;
 
-/// Runs a job and replies when its own process exits. The rest of its group may go on until the timeout or the
-/// shutdown, and is then stopped too. Dropping the other end of `reply` stops them all.
+/// Runs a job and replies when its own process exits. The rest of its group may go on until the
+/// timeout or the shutdown, and is then stopped too. Dropping the other end of `reply` stops them
+/// all.
 pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply) {
     if reply.is_closed() {
         return;
@@ -72,14 +73,26 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
                 Ok(status) => status,
                 Err(_) => {
                     group.signal(Signal::KILL);
-                    let stuck = |_| Err(io::Error::other("it outlives SIGKILL, so it is stuck in the kernel"));
-                    timeout(KILL_DELAY, group.leader_exit(&mut output)).await.unwrap_or_else(stuck)
+                    let stuck = |_| {
+                        Err(io::Error::other(
+                            "it outlives SIGKILL, so it is stuck in the kernel",
+                        ))
+                    };
+                    timeout(KILL_DELAY, group.leader_exit(&mut output))
+                        .await
+                        .unwrap_or_else(stuck)
                 }
             };
             (status, interruption, Some(kill_at))
         }
     };
-    let is_heard = reply.send(status.map(|status| Ending { status, interruption, output })).is_ok();
+    let is_heard = reply
+        .send(status.map(|status| Ending {
+            status,
+            interruption,
+            output,
+        }))
+        .is_ok();
 
     let kill_at = match kill_at {
         Some(kill_at) => kill_at,
@@ -91,7 +104,8 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
 
 /// Dropping it kills whatever is left of it.
 struct Group {
-    /// Its number, and on termination those that its descendants have made. Cleared once they are empty, as they may then be reused.
+    /// Its number, and on termination those that its descendants have made. Cleared once they are
+    /// empty, as they may then be reused.
     ids: Vec<Pid>,
     leader: Child,
     /// Both stdout and stderr, until the last process has closed them.
@@ -104,14 +118,28 @@ impl Group {
         let (reader, writer) = io::pipe()?;
         let pipe = Receiver::from_owned_fd(reader.into())?;
         let mut command = Command::new(&job.program);
-        command.args(&job.arguments).current_dir(&job.folder).env("PWD", &job.folder).process_group(0);
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        command
+            .args(&job.arguments)
+            .current_dir(&job.folder)
+            .env("PWD", &job.folder)
+            .process_group(0);
+        command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
         for (name, _) in std::env::vars_os().filter(|(name, _)| is_secret(name)) {
             command.env_remove(name);
         }
         let leader = command.spawn()?;
-        let id = leader.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        Ok(Self { ids: id.into_iter().collect(), leader, pipe: Some(pipe), buffer: vec![0; READ_BYTES] })
+        let id = leader
+            .id()
+            .and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        Ok(Self {
+            ids: id.into_iter().collect(),
+            leader,
+            pipe: Some(pipe),
+            buffer: vec![0; READ_BYTES],
+        })
     }
 
     /// Collects output until the command's own process exits, even if others still hold the pipe.
@@ -132,7 +160,8 @@ impl Group {
         status
     }
 
-    /// Waits for the processes that the leader left, and discards what they print so that they do not block.
+    /// Waits for the processes that the leader left, and discards what they print so that they do
+    /// not block.
     async fn empties_before<T>(&mut self, limit: impl Future<Output = T>) -> bool {
         let ids = self.ids.clone();
         let mut limit = std::pin::pin!(limit);
@@ -152,11 +181,15 @@ impl Group {
         self.ids.is_empty()
     }
 
-    /// Asks the group to end, and says when its time is up. A stopped process has to go on to hear that.
+    /// Asks the group to end, and says when its time is up. A stopped process has to go on to hear
+    /// that.
     async fn terminate(&mut self) -> Instant {
         let ids = self.ids.clone();
-        let search =
-            tokio::task::spawn_blocking(|| ids.into_iter().flat_map(devkit_platform::descendant_groups).collect());
+        let search = tokio::task::spawn_blocking(|| {
+            ids.into_iter()
+                .flat_map(devkit_platform::descendant_groups)
+                .collect()
+        });
         if let Ok(found) = search.await {
             self.ids = found;
         }
@@ -192,7 +225,8 @@ async fn read(pipe: &mut Option<Receiver>, buffer: &mut [u8]) -> usize {
     std::future::pending().await
 }
 
-/// As the first process of a container, this program inherits the orphans, and they count until it reaps them.
+/// As the first process of a container, this program inherits the orphans, and they count until it
+/// reaps them.
 fn has_members(id: Pid) -> bool {
     while matches!(process::waitpgid(id, WaitOptions::NOHANG), Ok(Some(_))) {}
     process::test_kill_process_group(id).is_ok()
@@ -201,5 +235,6 @@ fn has_members(id: Pid) -> bool {
 /// Devkit's tokens, the paths to them, and the credentials for its telemetry collector.
 fn is_secret(variable: &OsStr) -> bool {
     let name = variable.to_string_lossy();
-    (name.starts_with("DEVKIT_") && name.contains("TOKEN")) || (name.starts_with("OTEL_") && name.ends_with("_HEADERS"))
+    (name.starts_with("DEVKIT_") && name.contains("TOKEN"))
+        || (name.starts_with("OTEL_") && name.ends_with("_HEADERS"))
 }

@@ -14,7 +14,12 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn new(max_output: usize) -> Self {
-        Self { limit: max_output.saturating_sub(RESERVED_BYTES), head: Vec::new(), tail: Vec::new(), total: 0 }
+        Self {
+            limit: max_output.saturating_sub(RESERVED_BYTES),
+            head: Vec::new(),
+            tail: Vec::new(),
+            total: 0,
+        }
     }
 
     pub(super) fn push(&mut self, bytes: &[u8]) {
@@ -27,7 +32,8 @@ impl Output {
         }
     }
 
-    /// The beginning, how many bytes are missing after it, and the end. Output that fits is all beginning.
+    /// The beginning, how many bytes are missing after it, and the end. Output that fits is all
+    /// beginning.
     pub(super) fn finish(self) -> (String, u64, String) {
         let bytes = [self.head, self.tail].concat();
         let text = String::from_utf8_lossy(&bytes);
@@ -37,11 +43,22 @@ impl Output {
         // Both parts are cut at a line end, unless that would cost half of them.
         let half = self.limit / 2;
         let head = &text[..text.floor_char_boundary(half)];
-        let head = head.rfind('\n').filter(|end| *end > half / 2).map_or(head, |end| &head[..=end]);
+        let head = head
+            .rfind('\n')
+            .filter(|end| *end > half / 2)
+            .map_or(head, |end| &head[..=end]);
         let tail = &text[text.ceil_char_boundary(text.len() - half)..];
-        let tail = tail.find('\n').filter(|end| *end < half / 2).map_or(tail, |end| &tail[end + 1..]);
+        let tail = tail
+            .find('\n')
+            .filter(|end| *end < half / 2)
+            .map_or(tail, |end| &tail[end + 1..]);
         // A replacement character stands for one byte, as a rule.
-        let source_len = |text: &str| text.len() - 2 * text.matches(char::REPLACEMENT_CHARACTER).count();
-        (head.to_owned(), self.total - (source_len(head) + source_len(tail)) as u64, tail.to_owned())
+        let source_len =
+            |text: &str| text.len() - 2 * text.matches(char::REPLACEMENT_CHARACTER).count();
+        (
+            head.to_owned(),
+            self.total - (source_len(head) + source_len(tail)) as u64,
+            tail.to_owned(),
+        )
     }
 }

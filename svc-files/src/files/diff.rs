@@ -13,7 +13,8 @@ use similar::{Algorithm, TextDiff};
 use crate::error::Error;
 use crate::unified::CUT_MARKER;
 
-/// After this, what is left to compare is shown as removed and added whole: a longer diff, but a true one.
+/// After this, what is left to compare is shown as removed and added whole: a longer diff, but a
+/// true one.
 const DIFF_TIME: Duration = Duration::from_secs(2);
 const CONTEXT_LINES: usize = 3;
 /// Memory follows the lines that are compared.
@@ -27,8 +28,13 @@ pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse,
     let (_, old) = workspace.read_text(&old_path)?;
     let (_, new) = workspace.read_text(&new_path)?;
     let mut differ = Differ::new(call);
-    differ.compare([&old_path.to_string(), &new_path.to_string()], [old.as_bytes(), new.as_bytes()])?;
-    Ok(DiffResponse { diff: Some(differ.finish()) })
+    differ.compare(
+        [&old_path.to_string(), &new_path.to_string()],
+        [old.as_bytes(), new.as_bytes()],
+    )?;
+    Ok(DiffResponse {
+        diff: Some(differ.finish()),
+    })
 }
 
 /// A file before or after a change.
@@ -41,7 +47,11 @@ pub(super) struct Version<'a> {
 
 impl<'a> Version<'a> {
     pub(super) fn new(path: &'a str, bytes: &'a [u8]) -> Self {
-        Self { path, bytes, executable: false }
+        Self {
+            path,
+            bytes,
+            executable: false,
+        }
     }
 
     fn mode(self) -> &'static str {
@@ -51,7 +61,11 @@ impl<'a> Version<'a> {
 
 impl<'a> From<&'a FileVersion> for Version<'a> {
     fn from(file: &'a FileVersion) -> Self {
-        Self { path: &file.path, bytes: &file.bytes, executable: file.executable }
+        Self {
+            path: &file.path,
+            bytes: &file.bytes,
+            executable: file.executable,
+        }
     }
 }
 
@@ -74,12 +88,22 @@ impl Differ {
     }
 
     /// All that a transaction has staged.
-    pub(super) fn preview(call: Call<'_>, transaction: &mut Transaction<'_>) -> Result<UnifiedDiff, Error> {
+    pub(super) fn preview(
+        call: Call<'_>,
+        transaction: &mut Transaction<'_>,
+    ) -> Result<UnifiedDiff, Error> {
         let mut differ = Self::new(call);
         let mut outcome = Ok(());
         transaction.preview(|old, new| {
-            outcome = differ.change(old.as_ref().map(Version::from), new.as_ref().map(Version::from));
-            if outcome.is_err() || differ.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            outcome = differ.change(
+                old.as_ref().map(Version::from),
+                new.as_ref().map(Version::from),
+            );
+            if outcome.is_err() || differ.is_full() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })?;
         outcome.map(|()| differ.finish())
     }
@@ -89,17 +113,30 @@ impl Differ {
     }
 
     /// Adds what happens to one file. What only git's headers can say is said with those.
-    pub(super) fn change(&mut self, old: Option<Version<'_>>, new: Option<Version<'_>>) -> Result<(), Error> {
-        let (Some(from), Some(to)) = (old.or(new), new.or(old)) else { return Ok(()) };
+    pub(super) fn change(
+        &mut self,
+        old: Option<Version<'_>>,
+        new: Option<Version<'_>>,
+    ) -> Result<(), Error> {
+        let (Some(from), Some(to)) = (old.or(new), new.or(old)) else {
+            return Ok(());
+        };
         let bytes = [old, new].map(|version| version.map_or(&b""[..], |version| version.bytes));
-        if old.is_some() && new.is_some() && (from.path, from.executable) == (to.path, to.executable) {
+        if old.is_some()
+            && new.is_some()
+            && (from.path, from.executable) == (to.path, to.executable)
+        {
             return self.compare([from.path, to.path], bytes);
         }
         let a = format!("a/{}", from.path);
         let b = format!("b/{}", to.path);
         self.line(&["diff --git ", &quote(&a), " ", &quote(&b)]);
         if old.is_none() || new.is_none() {
-            self.line(&[if old.is_none() { "new" } else { "deleted" }, " file mode ", from.mode()]);
+            self.line(&[
+                if old.is_none() { "new" } else { "deleted" },
+                " file mode ",
+                from.mode(),
+            ]);
         }
         if from.executable != to.executable {
             self.line(&["old mode ", from.mode()]);
@@ -109,7 +146,10 @@ impl Differ {
             self.line(&["rename from ", &quote(from.path)]);
             self.line(&["rename to ", &quote(to.path)]);
         }
-        self.compare([old.map_or(NO_FILE, |_| &a), new.map_or(NO_FILE, |_| &b)], bytes)
+        self.compare(
+            [old.map_or(NO_FILE, |_| &a), new.map_or(NO_FILE, |_| &b)],
+            bytes,
+        )
     }
 
     fn compare(&mut self, names: [&str; 2], bytes: [&[u8]; 2]) -> Result<(), Error> {
@@ -118,7 +158,11 @@ impl Differ {
         }
         let [old_name, new_name] = names.map(quote);
         let decoded;
-        let (old, new) = match bytes.map(|bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))) {
+        let (old, new) = match bytes.map(|bytes| {
+            str::from_utf8(bytes)
+                .ok()
+                .filter(|text| !text.contains('\0'))
+        }) {
             [Some(old), Some(new)] => (old, new),
             _ => {
                 decoded = bytes.map(|bytes| Text::decode_with(bytes.to_vec(), self.legacy));
@@ -145,8 +189,15 @@ impl Differ {
     /// Lines are split and ended here, since similar would also take a lone CR for a line's end.
     fn hunks(&mut self, old: &str, new: &str) {
         let [old, new]: [Vec<_>; 2] = [old, new].map(|text| text.split_inclusive('\n').collect());
-        let diff = TextDiff::configure().algorithm(Algorithm::Myers).deadline(self.deadline).diff_slices(&old, &new);
-        for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
+        let diff = TextDiff::configure()
+            .algorithm(Algorithm::Myers)
+            .deadline(self.deadline)
+            .diff_slices(&old, &new);
+        for hunk in diff
+            .unified_diff()
+            .context_radius(CONTEXT_LINES)
+            .iter_hunks()
+        {
             self.line(&[&hunk.header().to_string()]);
             for change in hunk.iter_changes() {
                 let sign = change.tag().to_string();
@@ -163,7 +214,9 @@ impl Differ {
     pub(super) fn line(&mut self, parts: &[&str]) {
         for part in parts.iter().chain(&["\n"]) {
             let room = (self.limit + 1).saturating_sub(self.diff.text.len());
-            self.diff.text.push_str(&part[..part.ceil_char_boundary(room)]);
+            self.diff
+                .text
+                .push_str(&part[..part.ceil_char_boundary(room)]);
         }
     }
 
@@ -172,7 +225,12 @@ impl Differ {
             let text = &mut self.diff.text;
             let room = text.floor_char_boundary(self.limit - CUT_MARKER.len() - 2);
             // Only a line that takes up most of the reply is shown in part.
-            text.truncate(text[..room].rfind('\n').filter(|end| *end > room / 2).unwrap_or(room));
+            text.truncate(
+                text[..room]
+                    .rfind('\n')
+                    .filter(|end| *end > room / 2)
+                    .unwrap_or(room),
+            );
             text.extend(["\n", CUT_MARKER, "\n"]);
             self.diff.cut = true;
         }
@@ -180,7 +238,8 @@ impl Differ {
     }
 }
 
-/// Quotes a name as GNU diff does. It holds no control character, since paths are displayed without.
+/// Quotes a name as GNU diff does. It holds no control character, since paths are displayed
+/// without.
 fn quote(name: &str) -> Cow<'_, str> {
     if name.contains([' ', '"', '\\']) {
         format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"")).into()

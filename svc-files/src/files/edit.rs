@@ -22,98 +22,179 @@ const COMPARED_LINES: usize = 50_000;
 
 pub(super) fn edit(call: Call<'_>, request: EditRequest) -> Result<EditResponse, Error> {
     let workspace = call.workspace;
-    let (response, change) = workspace.transact("edit", Mode::of(request.dry_run), |transaction| {
-        let path = workspace.resolve(&request.path)?;
-        let (origin, text) = workspace.read_text(&path)?;
-        let splices = [splice(&path, &text, &request)?];
-        let new = Document::new(path.spliced(&text, &splices)?);
-        let old = Document::new(text);
-        let manner = if request.old_text.is_some() { Manner::ByContent } else { Manner::ByLineNumbers };
-        let write = Write { old: &old, new: &new, splices: &splices, manner };
-        transaction.rewrite(&origin, workspace.guard(&path, write, request.force)?)?;
+    let (response, change) =
+        workspace.transact("edit", Mode::of(request.dry_run), |transaction| {
+            let path = workspace.resolve(&request.path)?;
+            let (origin, text) = workspace.read_text(&path)?;
+            let splices = [splice(&path, &text, &request)?];
+            let new = Document::new(path.spliced(&text, &splices)?);
+            let old = Document::new(text);
+            let manner = if request.old_text.is_some() {
+                Manner::ByContent
+            } else {
+                Manner::ByLineNumbers
+            };
+            let write = Write {
+                old: &old,
+                new: &new,
+                splices: &splices,
+                manner,
+            };
+            transaction.rewrite(&origin, workspace.guard(&path, write, request.force)?)?;
 
-        let preview = request.dry_run.then(|| Differ::preview(call, transaction)).transpose()?;
-        let guessed_encoding = old.text.charset().guessed().map(str::to_owned);
-        Ok::<_, Error>(EditResponse { change: None, preview, guessed_encoding })
-    })?;
-    Ok(EditResponse { change: devkit_workspace_service::change(change), ..response })
+            let preview = request
+                .dry_run
+                .then(|| Differ::preview(call, transaction))
+                .transpose()?;
+            let guessed_encoding = old.text.charset().guessed().map(str::to_owned);
+            Ok::<_, Error>(EditResponse {
+                change: None,
+                preview,
+                guessed_encoding,
+            })
+        })?;
+    Ok(EditResponse {
+        change: devkit_workspace_service::change(change),
+        ..response
+    })
 }
 
 fn splice(path: &VisiblePath, text: &Text, request: &EditRequest) -> Result<Splice, Error> {
     let content = Text::normalize(&request.content);
-    let lines = request.lines.map(|range| clamp(range, path, text.line_count())).transpose()?;
+    let lines = request
+        .lines
+        .map(|range| clamp(range, path, text.line_count()))
+        .transpose()?;
     match (request.old_text.as_deref(), lines) {
-        (None, None) => Err(Error::Argument("give old_text or line_range, to say what content replaces")),
-        (None, Some(lines)) => Ok(text.replace_lines(lines, &content.split_terminator('\n').collect::<Vec<_>>())),
-        (Some(""), _) => Err(Error::Argument("old_text is empty; to insert, give only a line_range such as 0:0")),
+        (None, None) => Err(Error::Argument(
+            "give old_text or line_range, to say what content replaces",
+        )),
+        (None, Some(lines)) => {
+            Ok(text.replace_lines(lines, &content.split_terminator('\n').collect::<Vec<_>>()))
+        }
+        (Some(""), _) => Err(Error::Argument(
+            "old_text is empty; to insert, give only a line_range such as 0:0",
+        )),
         (Some(old), lines) => {
-            let place =
-                lines.as_ref().map_or(path.to_string(), |range| format!("{}:{} of {path}", range.start, range.end));
+            let place = lines.as_ref().map_or(path.to_string(), |range| {
+                format!("{}:{} of {path}", range.start, range.end)
+            });
             let within = lines.map_or(0..text.as_str().len(), |lines| text.span_of(lines));
-            Ok(Splice::new(only_occurrence(text, &Text::normalize(old), within, place)?, content))
+            Ok(Splice::new(
+                only_occurrence(text, &Text::normalize(old), within, place)?,
+                content,
+            ))
         }
     }
 }
 
-fn clamp(LineRange { start, end }: LineRange, path: &VisiblePath, count: usize) -> Result<Range<usize>, Error> {
+fn clamp(
+    LineRange { start, end }: LineRange,
+    path: &VisiblePath,
+    count: usize,
+) -> Result<Range<usize>, Error> {
     match end {
         Some(end) if end < start => Err(Error::ReversedRange { start, end }),
         // The caller means to replace lines, and none of them is there.
-        Some(end) if end > start && index(start) >= count.max(1) => {
-            Err(Error::RangePastEnd { start, end, path: path.to_string(), count })
-        }
+        Some(end) if end > start && index(start) >= count.max(1) => Err(Error::RangePastEnd {
+            start,
+            end,
+            path: path.to_string(),
+            count,
+        }),
         _ => Ok(index(start).min(count)..end.map_or(count, index).min(count)),
     }
 }
 
-fn only_occurrence(text: &Text, old: &str, within: Range<usize>, place: String) -> Result<Range<usize>, Error> {
+fn only_occurrence(
+    text: &Text,
+    old: &str,
+    within: Range<usize>,
+    place: String,
+) -> Result<Range<usize>, Error> {
     let finder = Finder::new(old);
     let bytes = &text.as_str().as_bytes()[..within.end];
     let find = |from: usize| finder.find(&bytes[from..]).map(|at| from + at);
     // Occurrences that overlap are just as ambiguous.
-    let starts: Vec<_> =
-        std::iter::successors(find(within.start), |at| find(at + 1)).take(LISTED_MATCHES + 1).collect();
+    let starts: Vec<_> = std::iter::successors(find(within.start), |at| find(at + 1))
+        .take(LISTED_MATCHES + 1)
+        .collect();
     match starts[..] {
         [start] => Ok(start..start + old.len()),
-        [] => Err(Error::TextAbsent { place, advice: nearest(text, old) }),
+        [] => Err(Error::TextAbsent {
+            place,
+            advice: nearest(text, old),
+        }),
         [start, ..] => {
-            let mut lines: Vec<_> = starts.iter().map(|at| (text.line_at(*at) + 1).to_string()).collect();
+            let mut lines: Vec<_> = starts
+                .iter()
+                .map(|at| (text.line_at(*at) + 1).to_string())
+                .collect();
             if let Some(excess) = lines.get_mut(LISTED_MATCHES) {
                 *excess = "…".to_owned();
             }
-            let first = format!("{}:{}", text.line_at(start), text.line_at(start + old.len() - 1) + 1);
-            Err(Error::TextRepeated { place, lines: lines.join(", "), first })
+            let first = format!(
+                "{}:{}",
+                text.line_at(start),
+                text.line_at(start + old.len() - 1) + 1
+            );
+            Err(Error::TextRepeated {
+                place,
+                lines: lines.join(", "),
+                first,
+            })
         }
     }
 }
 
-/// Points to the place that `old` was most likely meant to be, and quotes the first line there that differs.
+/// Points to the place that `old` was most likely meant to be, and quotes the first line there that
+/// differs.
 fn nearest(text: &Text, old: &str) -> String {
     if let Some(at) = text.as_str().find(old) {
-        return format!("it is at line {} (counting from 1), so widen or drop line_range", text.line_at(at) + 1);
+        return format!(
+            "it is at line {} (counting from 1), so widen or drop line_range",
+            text.line_at(at) + 1
+        );
     }
     let wanted: Vec<_> = old.lines().collect();
-    let Some(start) = likeliest_start(text, &wanted) else { return "read the file and copy from it".to_owned() };
+    let Some(start) = likeliest_start(text, &wanted) else {
+        return "read the file and copy from it".to_owned();
+    };
     let differs = |(line, wanted): &(usize, &&str)| match *line == start {
         true => !text.line(*line).ends_with(**wanted),
         false => text.line(*line) != **wanted,
     };
-    let line = (start..text.line_count()).zip(&wanted).find(differs).map_or(start, |(line, _)| line);
-    format!("the nearest is line {} (counting from 1), so copy from that:\n{}", line + 1, clip(text.line(line)))
+    let line = (start..text.line_count())
+        .zip(&wanted)
+        .find(differs)
+        .map_or(start, |(line, _)| line);
+    format!(
+        "the nearest is line {} (counting from 1), so copy from that:\n{}",
+        line + 1,
+        clip(text.line(line))
+    )
 }
 
 /// Aligns the longest wanted line with the line most like it.
 fn likeliest_start(text: &Text, wanted: &[&str]) -> Option<usize> {
-    let (position, longest) = wanted.iter().map(|line| line.trim()).enumerate().max_by_key(|(_, line)| line.len())?;
+    let (position, longest) = wanted
+        .iter()
+        .map(|line| line.trim())
+        .enumerate()
+        .max_by_key(|(_, line)| line.len())?;
     let lines = || text.as_str().lines().map(str::trim).enumerate();
-    let line = lines().find(|(_, line)| line.contains(longest)).map(|(line, _)| line).or_else(|| {
-        let scores =
-            lines().take(COMPARED_LINES).map(|(at, line)| (strsim::sorensen_dice(clip(line), clip(longest)), at));
-        scores
-            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
-            .filter(|(score, _)| *score > 0.0)
-            .map(|best| best.1)
-    })?;
+    let line = lines()
+        .find(|(_, line)| line.contains(longest))
+        .map(|(line, _)| line)
+        .or_else(|| {
+            let scores = lines()
+                .take(COMPARED_LINES)
+                .map(|(at, line)| (strsim::sorensen_dice(clip(line), clip(longest)), at));
+            scores
+                .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
+                .filter(|(score, _)| *score > 0.0)
+                .map(|best| best.1)
+        })?;
     Some(line.saturating_sub(position))
 }
 

@@ -12,14 +12,20 @@ use devkit_workspace_service::Call;
 use super::browse;
 use crate::error::Error;
 
-pub(super) fn create(Call { workspace, .. }: Call<'_>, request: CreateRequest) -> Result<CreateResponse, Error> {
+pub(super) fn create(
+    Call { workspace, .. }: Call<'_>,
+    request: CreateRequest,
+) -> Result<CreateResponse, Error> {
     let ((), change) = workspace.transact("create", Mode::Apply, |transaction| {
         let path = workspace.resolve_entry(&request.path)?;
         if request.path.is_empty() || request.path.ends_with('/') {
-            return Err(Error::Argument("path must end in a file's name; the folders above it are made as needed"));
+            return Err(Error::Argument(
+                "path must end in a file's name; the folders above it are made as needed",
+            ));
         }
-        let text = Text::from_utf8(request.content.clone())
-            .ok_or(Error::Argument("content holds a NUL, which would make the file binary; leave it out"))?;
+        let text = Text::from_utf8(request.content.clone()).ok_or(Error::Argument(
+            "content holds a NUL, which would make the file binary; leave it out",
+        ))?;
         transaction.check_absent(&path)?;
         let splices = [Splice::new(0..0, text.as_str())];
         let write = Write {
@@ -30,11 +36,15 @@ pub(super) fn create(Call { workspace, .. }: Call<'_>, request: CreateRequest) -
         };
         Ok(transaction.create(&path, workspace.guard(&path, write, request.force)?)?)
     })?;
-    Ok(CreateResponse { change: devkit_workspace_service::change(change) })
+    Ok(CreateResponse {
+        change: devkit_workspace_service::change(change),
+    })
 }
 
 pub(super) fn remove(
-    Call { workspace, budget, .. }: Call<'_>,
+    Call {
+        workspace, budget, ..
+    }: Call<'_>,
     request: RemoveRequest,
 ) -> Result<RemoveResponse, Error> {
     let (removal, change) = workspace.transact("rm", Mode::of(request.dry_run), |transaction| {
@@ -46,21 +56,36 @@ pub(super) fn remove(
     })?;
     let removed = removal.removed.len() as u64;
     let spared = removal.spared as u64;
-    let preview = if request.dry_run { browse::page(budget, removal.removed, 0).0 } else { Vec::new() };
-    Ok(RemoveResponse { change: devkit_workspace_service::change(change), preview, removed, spared })
+    let preview = if request.dry_run {
+        browse::page(budget, removal.removed, 0).0
+    } else {
+        Vec::new()
+    };
+    Ok(RemoveResponse {
+        change: devkit_workspace_service::change(change),
+        preview,
+        removed,
+        spared,
+    })
 }
 
-pub(super) fn rename(Call { workspace, .. }: Call<'_>, request: MoveRequest) -> Result<MoveResponse, Error> {
+pub(super) fn rename(
+    Call { workspace, .. }: Call<'_>,
+    request: MoveRequest,
+) -> Result<MoveResponse, Error> {
     let ((), change) = workspace.transact("mv", Mode::Apply, |transaction| {
         let from = workspace.resolve_entry(&request.source)?;
         let to = workspace.resolve_entry(&request.destination)?;
         let is_folder_meant = request.destination.ends_with('/') && from.kind() == Some(Kind::File);
         if is_folder_meant || (from.kind().is_some() && to.kind() == Some(Kind::Directory)) {
             return Err(Error::Argument(
-                "dest names a directory; give the whole new path, where nothing exists yet, such as folder/name",
+                "dest names a directory; give the whole new path, where nothing exists yet, such \
+                 as folder/name",
             ));
         }
         Ok(transaction.rename(&from, &to)?)
     })?;
-    Ok(MoveResponse { change: devkit_workspace_service::change(change) })
+    Ok(MoveResponse {
+        change: devkit_workspace_service::change(change),
+    })
 }

@@ -57,5 +57,8 @@ impl Omissions {
 fn listed(mut skipped: Skipped) -> Option<Paths> {
     let mut budget = Budget::plain(LIST_BYTES);
     skipped.keep_while(|path| budget.admit(path.len()));
-    (!skipped.paths.is_empty()).then_some(Paths { paths: skipped.paths, omitted: skipped.omitted as u64 })
+    (!skipped.paths.is_empty()).then_some(Paths {
+        paths: skipped.paths,
+        omitted: skipped.omitted as u64,
+    })
 }

@@ -1,4 +1,5 @@
-//! Applying a patch. Its parts go into the staged tree one after another, so a path may appear any number of times.
+//! Applying a patch. Its parts go into the staged tree one after another, so a path may appear any
+//! number of times.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -17,30 +18,43 @@ use crate::unified::{self, Action, Applied, FilePatch, Hunk};
 
 pub(super) fn patch(call: Call<'_>, request: PatchRequest) -> Result<PatchResponse, Error> {
     let parts = unified::parse(&request.patch)?;
-    let (response, change) = call.workspace.transact("patch", Mode::of(request.dry_run), |transaction| {
-        let mut patcher = Patcher {
-            workspace: call.workspace,
-            transaction,
-            force: request.force,
-            at_commit: BTreeMap::new(),
-            displaced: BTreeMap::new(),
-            guessed: BTreeSet::new(),
-        };
-        for commit in parts.chunk_by(|part, next| part.commit == next.commit) {
-            patcher.apply_commit(commit)?;
-        }
-        let guessed_encodings = patcher.guessed.into_iter().map(str::to_owned).collect();
-        let preview = request.dry_run.then(|| Differ::preview(call, transaction)).transpose()?;
-        Ok::<_, Error>(PatchResponse { change: None, preview, guessed_encodings })
-    })?;
-    Ok(PatchResponse { change: devkit_workspace_service::change(change), ..response })
+    let (response, change) =
+        call.workspace
+            .transact("patch", Mode::of(request.dry_run), |transaction| {
+                let mut patcher = Patcher {
+                    workspace: call.workspace,
+                    transaction,
+                    force: request.force,
+                    at_commit: BTreeMap::new(),
+                    displaced: BTreeMap::new(),
+                    guessed: BTreeSet::new(),
+                };
+                for commit in parts.chunk_by(|part, next| part.commit == next.commit) {
+                    patcher.apply_commit(commit)?;
+                }
+                let guessed_encodings = patcher.guessed.into_iter().map(str::to_owned).collect();
+                let preview = request
+                    .dry_run
+                    .then(|| Differ::preview(call, transaction))
+                    .transpose()?;
+                Ok::<_, Error>(PatchResponse {
+                    change: None,
+                    preview,
+                    guessed_encodings,
+                })
+            })?;
+    Ok(PatchResponse {
+        change: devkit_workspace_service::change(change),
+        ..response
+    })
 }
 
 struct Patcher<'a, 't> {
     workspace: &'a Workspace,
     transaction: &'a mut Transaction<'t>,
     force: bool,
-    /// What the paths that this commit has touched held when it began, which is what git's copies are made from.
+    /// What the paths that this commit has touched held when it began, which is what git's copies
+    /// are made from.
     at_commit: BTreeMap<VisiblePath, Option<StagedFile>>,
     /// Files that have made way before the patch came to rename or delete them, as in a swap.
     displaced: BTreeMap<VisiblePath, StagedFile>,
@@ -54,7 +68,10 @@ impl Patcher<'_, '_> {
             self.workspace.check_cancelled()?;
             self.apply(part, &parts[index + 1..])?;
         }
-        self.displaced.keys().next().map_or(Ok(()), |path| Err(Exists(path.to_string()).into()))
+        self.displaced
+            .keys()
+            .next()
+            .map_or(Ok(()), |path| Err(Exists(path.to_string()).into()))
     }
 
     fn apply(&mut self, part: &FilePatch<'_>, later: &[FilePatch<'_>]) -> Result<(), Error> {
@@ -62,7 +79,12 @@ impl Patcher<'_, '_> {
         let mut file = self.source(part, &old)?;
         if !part.hunks.is_empty() {
             // Nothing is left of a deleted file for a slip to spoil.
-            self.apply_hunks(&mut file, &old, &part.hunks, self.force || part.action == Action::Delete)?;
+            self.apply_hunks(
+                &mut file,
+                &old,
+                &part.hunks,
+                self.force || part.action == Action::Delete,
+            )?;
         }
         if let Some(executable) = part.executable {
             file.set_executable(executable);
@@ -70,11 +92,16 @@ impl Patcher<'_, '_> {
         if part.action == Action::Delete {
             return match self.transaction.text_of(&file, &old) {
                 Ok(text) if text.as_str().is_empty() => Ok(()),
-                Ok(_) | Err(devkit_workspace::Error::Binary(_)) => Err(Error::NotEmptied(old.to_string())),
+                Ok(_) | Err(devkit_workspace::Error::Binary(_)) => {
+                    Err(Error::NotEmptied(old.to_string()))
+                }
                 Err(error) => Err(error.into()),
             };
         }
-        if let Some(previous) = self.put(&new, Some(file))?.filter(|_| part.action != Action::Modify) {
+        if let Some(previous) = self
+            .put(&new, Some(file))?
+            .filter(|_| part.action != Action::Modify)
+        {
             let leaves = |later: &FilePatch<'_>| {
                 matches!(later.action, Action::Delete | Action::Rename) && later.old == part.new
             };
@@ -87,7 +114,8 @@ impl Patcher<'_, '_> {
 
     /// The file that a part starts from. One that it renames or deletes leaves its place.
     fn source(&mut self, part: &FilePatch<'_>, old: &VisiblePath) -> Result<StagedFile, Error> {
-        let only_adds = |hunk: &Hunk<'_>| hunk.old().next().is_none() && hunk.stated.unwrap_or(0) == 0;
+        let only_adds =
+            |hunk: &Hunk<'_>| hunk.old().next().is_none() && hunk.stated.unwrap_or(0) == 0;
         let can_start_empty = !part.hunks.is_empty() && part.hunks.iter().all(only_adds);
         Ok(match part.action {
             Action::Create => StagedFile::default(),
@@ -117,7 +145,12 @@ impl Patcher<'_, '_> {
     ) -> Result<(), Error> {
         let old = Document::new(self.transaction.text_of(file, path)?);
         let (new, splices) = patched(&old.text, path, hunks)?;
-        let write = Write { old: &old, new: &Document::new(new), splices: &splices, manner: Manner::ByContent };
+        let write = Write {
+            old: &old,
+            new: &Document::new(new),
+            splices: &splices,
+            manner: Manner::ByContent,
+        };
         file.set_bytes(self.workspace.guard(path, write, force)?);
         self.guessed.extend(old.text.charset().guessed());
         Ok(())
@@ -133,14 +166,17 @@ impl Patcher<'_, '_> {
         if matches!(part.action, Action::Rename | Action::Copy) {
             return Ok((resolve(&part.old)?, resolve(&part.new)?));
         }
-        let exists = |path: &Path| resolve(path).is_ok_and(|path| self.transaction.file(&path).is_some());
+        let exists =
+            |path: &Path| resolve(path).is_ok_and(|path| self.transaction.file(&path).is_some());
         let has_top = |path: &Path| {
-            path.iter()
-                .next()
-                .is_some_and(|top| resolve(top.as_ref()).is_ok_and(|found| found.kind() == Some(Kind::Directory)))
+            path.iter().next().is_some_and(|top| {
+                resolve(top.as_ref()).is_ok_and(|found| found.kind() == Some(Kind::Directory))
+            })
         };
-        // `diff -N` gives a new file two names, and the old one counts if the tree that it is in exists.
-        let is_in_old_tree = part.action == Action::Create && part.old != part.new && has_top(&part.old);
+        // `diff -N` gives a new file two names, and the old one counts if the tree that it is in
+        // exists.
+        let is_in_old_tree =
+            part.action == Action::Create && part.old != part.new && has_top(&part.old);
         let [old, new] = if part.may_have_prefixes && !exists(&part.old) && !is_in_old_tree {
             [&part.old, &part.new].map(|path| without_prefix(path))
         } else {
@@ -148,26 +184,50 @@ impl Patcher<'_, '_> {
         };
         let path = match part.action {
             Action::Create => resolve(if is_in_old_tree { &old } else { &new })?,
-            _ => resolve([&old, &new, &part.new].into_iter().find(|path| exists(path)).unwrap_or(&old))?,
+            _ => resolve(
+                [&old, &new, &part.new]
+                    .into_iter()
+                    .find(|path| exists(path))
+                    .unwrap_or(&old),
+            )?,
         };
         Ok((path.clone(), path))
     }
 
     /// Gives what the path held before.
-    fn put(&mut self, path: &VisiblePath, file: Option<StagedFile>) -> Result<Option<StagedFile>, Error> {
+    fn put(
+        &mut self,
+        path: &VisiblePath,
+        file: Option<StagedFile>,
+    ) -> Result<Option<StagedFile>, Error> {
         let previous = self.transaction.put(path, file)?;
-        self.at_commit.entry(path.clone()).or_insert_with(|| previous.clone());
+        self.at_commit
+            .entry(path.clone())
+            .or_insert_with(|| previous.clone());
         Ok(previous)
     }
 }
 
-/// A text after some hunks, and each hunk as a splice. UTF-8 is patched as it is on disk, with its BOM and its CRs.
-fn patched(text: &Text, path: &VisiblePath, hunks: &[Hunk<'_>]) -> Result<(Text, Vec<Splice>), Error> {
-    let misfit = |misfit| Error::Misfit { path: path.to_string(), misfit };
+/// A text after some hunks, and each hunk as a splice. UTF-8 is patched as it is on disk, with its
+/// BOM and its CRs.
+fn patched(
+    text: &Text,
+    path: &VisiblePath,
+    hunks: &[Hunk<'_>],
+) -> Result<(Text, Vec<Splice>), Error> {
+    let misfit = |misfit| Error::Misfit {
+        path: path.to_string(),
+        misfit,
+    };
     let raw = str::from_utf8(text.as_bytes()).ok();
     let ends_at_cr = raw.is_some_and(|raw| !raw.contains('\n') && raw.contains('\r'));
     // To a true diff, a file whose lines end at CR is one unterminated line.
-    let is_true_diff = || hunks.iter().flat_map(Hunk::old).any(|line| line.is_marked && line.text.contains('\r'));
+    let is_true_diff = || {
+        hunks
+            .iter()
+            .flat_map(Hunk::old)
+            .any(|line| line.is_marked && line.text.contains('\r'))
+    };
     let (new, changes) = match raw.filter(|_| !ends_at_cr || is_true_diff()) {
         Some(raw) => {
             let Applied { text, changes } = unified::apply(raw, hunks).map_err(misfit)?;
@@ -176,14 +236,30 @@ fn patched(text: &Text, path: &VisiblePath, hunks: &[Hunk<'_>]) -> Result<(Text,
         None => {
             let hunks: Vec<_> = hunks.iter().map(Hunk::as_shown).collect();
             let applied = unified::apply(text.as_str(), &hunks).map_err(misfit)?;
-            (text.spliced(&[Splice::new(0..text.as_str().len(), applied.text)]), applied.changes)
+            (
+                text.spliced(&[Splice::new(0..text.as_str().len(), applied.text)]),
+                applied.changes,
+            )
         }
     };
-    let new = new.map_err(|cause| Unencodable { path: path.to_string(), cause })?;
-    Ok((new, changes.into_iter().map(|(lines, new)| Splice::new(text.span_of(lines), new)).collect()))
+    let new = new.map_err(|cause| Unencodable {
+        path: path.to_string(),
+        cause,
+    })?;
+    Ok((
+        new,
+        changes
+            .into_iter()
+            .map(|(lines, new)| Splice::new(text.span_of(lines), new))
+            .collect(),
+    ))
 }
 
 fn without_prefix(path: &Path) -> PathBuf {
-    let rest = ["a", "b"].iter().find_map(|prefix| path.strip_prefix(prefix).ok());
-    rest.filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path).to_owned()
+    let rest = ["a", "b"]
+        .iter()
+        .find_map(|prefix| path.strip_prefix(prefix).ok());
+    rest.filter(|rest| !rest.as_os_str().is_empty())
+        .unwrap_or(path)
+        .to_owned()
 }

@@ -22,7 +22,9 @@ pub(super) fn translate(pattern: &str, is_literal: bool) -> Result<Pattern, Erro
     match pattern.len() {
         ..=MAX_BYTES if is_literal => Ok(Pattern::literal(pattern)),
         ..=MAX_BYTES => Ok(Pattern::regex(pattern)),
-        _ => Err(Error::Argument("a pattern may have 64 KiB at most; use a part of it")),
+        _ => Err(Error::Argument(
+            "a pattern may have 64 KiB at most; use a part of it",
+        )),
     }
 }
 
@@ -37,7 +39,12 @@ pub(super) enum Matcher {
 impl Matcher {
     pub(super) fn new(pattern: &Pattern, ignore_case: bool) -> Result<Self, Error> {
         let source = pattern.as_str();
-        let whole = || RegexBuilder::new(source).multi_line(true).case_insensitive(ignore_case).build();
+        let whole = || {
+            RegexBuilder::new(source)
+                .multi_line(true)
+                .case_insensitive(ignore_case)
+                .build()
+        };
         if !pattern.is_line_by_line() {
             return Ok(Self::Whole(whole()?, pattern.clone()));
         }
@@ -46,7 +53,10 @@ impl Matcher {
             whole()?;
         }
         let mut builder = RegexMatcherBuilder::new();
-        builder.size_limit(MAX_COMPILED_BYTES).multi_line(true).line_terminator(Some(b'\n'));
+        builder
+            .size_limit(MAX_COMPILED_BYTES)
+            .multi_line(true)
+            .line_terminator(Some(b'\n'));
         match builder.case_insensitive(ignore_case).build(source) {
             Ok(matcher) => Ok(Self::Lines(matcher)),
             // Either it is not valid, or some part of it can match nothing but a line break.
@@ -62,7 +72,8 @@ impl Matcher {
         }
     }
 
-    /// Drops the error for a binary file unless its bytes match, since only then is it worth a mention.
+    /// Drops the error for a binary file unless its bytes match, since only then is it worth a
+    /// mention.
     pub(super) fn unless_unmatched_binary(
         &self,
         workspace: &Workspace,
@@ -70,21 +81,39 @@ impl Matcher {
         error: Error,
     ) -> Result<(), Error> {
         let is_binary = matches!(error, Error::Workspace(devkit_workspace::Error::Binary(_)));
-        if is_binary && !self.matches_bytes(workspace, path)? { Ok(()) } else { Err(error) }
+        if is_binary && !self.matches_bytes(workspace, path)? {
+            Ok(())
+        } else {
+            Err(error)
+        }
     }
 
-    /// For a file whose text does not match. Fails if its bytes do, since the guess at its encoding is then wrong.
-    pub(super) fn check_guess(&self, workspace: &Workspace, path: &VisiblePath, charset: Charset) -> Result<(), Error> {
+    /// For a file whose text does not match. Fails if its bytes do, since the guess at its encoding
+    /// is then wrong.
+    pub(super) fn check_guess(
+        &self,
+        workspace: &Workspace,
+        path: &VisiblePath,
+        charset: Charset,
+    ) -> Result<(), Error> {
         match charset.guessed() {
-            Some(guess) if charset.is_single_byte_guess() && self.matches_bytes(workspace, path)? => {
-                Err(Error::Misread { path: path.to_string(), guess })
+            Some(guess)
+                if charset.is_single_byte_guess() && self.matches_bytes(workspace, path)? =>
+            {
+                Err(Error::Misread {
+                    path: path.to_string(),
+                    guess,
+                })
             }
             _ => Ok(()),
         }
     }
 
     fn matches_bytes(&self, workspace: &Workspace, path: &VisiblePath) -> Result<bool, Error> {
-        let reader = Cancellable { workspace, reader: workspace.stream_bytes(path)? };
+        let reader = Cancellable {
+            workspace,
+            reader: workspace.stream_bytes(path)?,
+        };
         match self {
             Self::Lines(matcher) => {
                 let mut has_match = false;
@@ -93,8 +122,12 @@ impl Matcher {
                     Ok(false)
                 });
                 // A NUL then ends a line, which keeps the lines short.
-                let mut searcher = searcher().binary_detection(BinaryDetection::convert(0)).build();
-                searcher.search_reader(matcher, reader, sink).map_err(|error| search_failure(path, error))?;
+                let mut searcher = searcher()
+                    .binary_detection(BinaryDetection::convert(0))
+                    .build();
+                searcher
+                    .search_reader(matcher, reader, sink)
+                    .map_err(|error| search_failure(path, error))?;
                 Ok(has_match)
             }
             Self::Whole(regex, _) => Ok(regex.is_match(&read_whole(path, reader)?)),
@@ -105,7 +138,9 @@ impl Matcher {
 /// The settings of every search line by line.
 pub(super) fn searcher() -> SearcherBuilder {
     let mut builder = SearcherBuilder::new();
-    builder.bom_sniffing(false).heap_limit(Some(MAX_FILE_BYTES as usize));
+    builder
+        .bom_sniffing(false)
+        .heap_limit(Some(MAX_FILE_BYTES as usize));
     builder
 }
 
@@ -113,7 +148,10 @@ pub(super) fn searcher() -> SearcherBuilder {
 pub(super) fn search_failure(path: &VisiblePath, error: io::Error) -> Error {
     // Reaching the heap limit has no kind of its own.
     if error.to_string().contains("allocation limit") {
-        return Error::TooLargeToSearch { path: path.to_string(), cause: "it has a line of over 64 MiB" };
+        return Error::TooLargeToSearch {
+            path: path.to_string(),
+            cause: "it has a line of over 64 MiB",
+        };
     }
     read::failure(path, error)
 }
@@ -121,10 +159,16 @@ pub(super) fn search_failure(path: &VisiblePath, error: io::Error) -> Error {
 /// All that a reader has, for a [`Matcher::Whole`].
 pub(super) fn read_whole(path: &VisiblePath, reader: impl Read) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| read::failure(path, error))?;
+    reader
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| read::failure(path, error))?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         let cause = r"it has over 64 MiB, and the pattern spans lines or has \A or \z";
-        return Err(Error::TooLargeToSearch { path: path.to_string(), cause });
+        return Err(Error::TooLargeToSearch {
+            path: path.to_string(),
+            cause,
+        });
     }
     Ok(bytes)
 }

@@ -9,15 +9,27 @@ use devkit_workspace_service::Call;
 
 use crate::error::Error;
 
-pub(super) fn read(Call { workspace, budget, .. }: Call<'_>, request: ReadRequest) -> Result<ReadResponse, Error> {
+pub(super) fn read(
+    Call {
+        workspace, budget, ..
+    }: Call<'_>,
+    request: ReadRequest,
+) -> Result<ReadResponse, Error> {
     let path = workspace.resolve(&request.path)?;
-    let mut lines = Lines { workspace, path: &path, reader: workspace.stream_text(&path)? };
+    let mut lines = Lines {
+        workspace,
+        path: &path,
+        reader: workspace.stream_text(&path)?,
+    };
     let LineRange { start, end } = request.lines.unwrap_or_default();
     let mut response = ReadResponse::default();
 
     let skipped = lines.skip(start)?;
     if start > 0 && lines.is_at_end()? {
-        return Ok(ReadResponse { total_lines: Some(skipped), ..response });
+        return Ok(ReadResponse {
+            total_lines: Some(skipped),
+            ..response
+        });
     }
     let limit = budget.left();
     let end = end.unwrap_or(u64::MAX);
@@ -45,7 +57,8 @@ pub(super) fn read(Call { workspace, budget, .. }: Call<'_>, request: ReadReques
             break;
         }
     }
-    if (next >= end || response.next_start.is_some() || text.len() > limit) && text.ends_with('\n') {
+    if (next >= end || response.next_start.is_some() || text.len() > limit) && text.ends_with('\n')
+    {
         text.pop();
     }
     response.guessed_encoding = lines.reader.charset().guessed().map(str::to_owned);
@@ -64,7 +77,10 @@ impl Lines<'_> {
     fn next(&mut self, line: &mut Vec<u8>, limit: usize) -> Result<bool, Error> {
         line.clear();
         let mut bounded = (&mut self.reader).take((limit + char::MAX_LEN_UTF8) as u64);
-        Ok(bounded.read_until(b'\n', line).map_err(|error| failure(self.path, error))? > 0)
+        Ok(bounded
+            .read_until(b'\n', line)
+            .map_err(|error| failure(self.path, error))?
+            > 0)
     }
 
     /// Passes over lines, and says how many of them there were.
@@ -73,11 +89,18 @@ impl Lines<'_> {
         let mut within_line = false;
         while skipped < count {
             self.workspace.check_cancelled()?;
-            let chunk = self.reader.fill_buf().map_err(|error| failure(self.path, error))?;
-            let Some(&last) = chunk.last() else { return Ok(skipped + u64::from(within_line)) };
+            let chunk = self
+                .reader
+                .fill_buf()
+                .map_err(|error| failure(self.path, error))?;
+            let Some(&last) = chunk.last() else {
+                return Ok(skipped + u64::from(within_line));
+            };
             let ends = (memchr::memchr_iter(b'\n', chunk).count() as u64).min(count - skipped);
             skipped += ends;
-            let stop = (skipped == count).then(|| memchr::memchr_iter(b'\n', chunk).nth(ends as usize - 1)).flatten();
+            let stop = (skipped == count)
+                .then(|| memchr::memchr_iter(b'\n', chunk).nth(ends as usize - 1))
+                .flatten();
             let len = stop.map_or(chunk.len(), |end| end + 1);
             within_line = last != b'\n';
             self.reader.consume(len);
@@ -86,7 +109,11 @@ impl Lines<'_> {
     }
 
     fn is_at_end(&mut self) -> Result<bool, Error> {
-        Ok(self.reader.fill_buf().map_err(|error| failure(self.path, error))?.is_empty())
+        Ok(self
+            .reader
+            .fill_buf()
+            .map_err(|error| failure(self.path, error))?
+            .is_empty())
     }
 }
 

@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use devkit_guards::{Manner, Write};
 use devkit_markdown_core::Document;
 use devkit_proto::files::v1::{SubstituteRequest, SubstituteResponse};
-use devkit_workspace::{Guarded, Kind, Mode, Origin, Transaction, VisiblePath, Workspace, in_order};
+use devkit_workspace::{
+    Guarded, Kind, Mode, Origin, Transaction, VisiblePath, Workspace, in_order,
+};
 use devkit_workspace_service::Call;
 
 use self::rule::Rule;
@@ -18,15 +20,25 @@ use super::omissions::Omissions;
 use crate::error::Error;
 use crate::messages;
 
-pub(super) fn substitute(call: Call<'_>, request: SubstituteRequest) -> Result<SubstituteResponse, Error> {
+pub(super) fn substitute(
+    call: Call<'_>,
+    request: SubstituteRequest,
+) -> Result<SubstituteResponse, Error> {
     let rule = Rule::new(&request.pattern, &request.replacement, request.groups)?;
     if request.pathspec.is_empty() {
-        return Err(Error::Argument("pathspec is empty; name a file, a directory or a glob, or ** for every file"));
+        return Err(Error::Argument(
+            "pathspec is empty; name a file, a directory or a glob, or ** for every file",
+        ));
     }
-    let (response, change) = call
-        .workspace
-        .transact("sed", Mode::of(request.dry_run), |transaction| walk(call, transaction, &rule, &request))?;
-    Ok(SubstituteResponse { change: devkit_workspace_service::change(change), ..response })
+    let (response, change) =
+        call.workspace
+            .transact("sed", Mode::of(request.dry_run), |transaction| {
+                walk(call, transaction, &rule, &request)
+            })?;
+    Ok(SubstituteResponse {
+        change: devkit_workspace_service::change(change),
+        ..response
+    })
 }
 
 fn walk(
@@ -35,12 +47,20 @@ fn walk(
     rule: &Rule,
     request: &SubstituteRequest,
 ) -> Result<SubstituteResponse, Error> {
-    let Call { workspace, budget, .. } = call;
+    let Call {
+        workspace, budget, ..
+    } = call;
     let scope = workspace.pathspec(&request.pathspec)?;
     let has_start = scope.has_start();
     let is_named = scope.itself().is_some();
     let mut walk = workspace.walk(scope, request.include_ignored);
-    let editor = FileEditor { workspace, rule, force: request.force, is_named, new_bytes: AtomicUsize::new(0) };
+    let editor = FileEditor {
+        workspace,
+        rule,
+        force: request.force,
+        is_named,
+        new_bytes: AtomicUsize::new(0),
+    };
 
     let mut changed = Vec::new();
     let mut omissions = Omissions::default();
@@ -53,7 +73,12 @@ fn walk(
             Ok(Outcome::Unchanged { matches }) => replacements += matches,
             Ok(Outcome::Protected(path)) => omissions.add_protected(&path),
             Ok(Outcome::Changed(rewrite)) => {
-                let Rewrite { origin, new, guessed_encoding, matches } = *rewrite;
+                let Rewrite {
+                    origin,
+                    new,
+                    guessed_encoding,
+                    matches,
+                } = *rewrite;
                 transaction.rewrite(&origin, new)?;
                 encodings.extend(guessed_encoding);
                 changed.push(origin.path().to_string());
@@ -63,7 +88,9 @@ fn walk(
         Ok(())
     };
     let flow = in_order(
-        &mut walk.by_ref().filter(|path| is_named || path.kind() == Some(Kind::File)),
+        &mut walk
+            .by_ref()
+            .filter(|path| is_named || path.kind() == Some(Kind::File)),
         |path| editor.edit(&path),
         |outcome| take(outcome).map_or_else(ControlFlow::Break, ControlFlow::Continue),
     );
@@ -71,7 +98,10 @@ fn walk(
     workspace.check_cancelled()?;
     Ok(SubstituteResponse {
         change: None,
-        preview: request.dry_run.then(|| Differ::preview(call, transaction)).transpose()?,
+        preview: request
+            .dry_run
+            .then(|| Differ::preview(call, transaction))
+            .transpose()?,
         changed: Some(messages::paths(budget, changed)),
         omissions: Some(omissions.report(&walk, has_start)),
         replacements,
@@ -106,11 +136,17 @@ impl FileEditor<'_> {
     fn edit(&self, path: &VisiblePath) -> Result<Outcome, Error> {
         let (origin, old) = match self.workspace.read_text(path) {
             Ok(read) => read,
-            Err(error) => return self.unless_unmatched(path, error).map(|()| Outcome::Unchanged { matches: 0 }),
+            Err(error) => {
+                return self
+                    .unless_unmatched(path, error)
+                    .map(|()| Outcome::Unchanged { matches: 0 });
+            }
         };
         let (splices, matches) = self.rule.splices(self.workspace, path, old.as_str())?;
         if matches == 0 && old.charset().guessed().is_some() {
-            self.rule.matcher()?.check_guess(self.workspace, path, old.charset())?;
+            self.rule
+                .matcher()?
+                .check_guess(self.workspace, path, old.charset())?;
         }
         if splices.is_empty() {
             return Ok(Outcome::Unchanged { matches });
@@ -120,21 +156,39 @@ impl FileEditor<'_> {
         }
         let new = Document::new(path.spliced(&old, &splices)?);
         let old = Document::new(old);
-        let write = Write { old: &old, new: &new, splices: &splices, manner: Manner::ByContent };
+        let write = Write {
+            old: &old,
+            new: &new,
+            splices: &splices,
+            manner: Manner::ByContent,
+        };
         let len = new.text.as_bytes().len();
         Transaction::check_total((self.new_bytes.fetch_add(len, Ordering::Relaxed) + len) as u64)?;
         let new = self.workspace.guard(path, write, self.force)?;
         let guessed_encoding = old.text.charset().guessed();
-        Ok(Outcome::Changed(Box::new(Rewrite { origin, new, guessed_encoding, matches })))
+        Ok(Outcome::Changed(Box::new(Rewrite {
+            origin,
+            new,
+            guessed_encoding,
+            matches,
+        })))
     }
 
     /// A binary file that does not match is not worth a mention, however large it is.
-    fn unless_unmatched(&self, path: &VisiblePath, error: devkit_workspace::Error) -> Result<(), Error> {
+    fn unless_unmatched(
+        &self,
+        path: &VisiblePath,
+        error: devkit_workspace::Error,
+    ) -> Result<(), Error> {
         let error = match error {
             _ if self.is_named => return Err(error.into()),
-            devkit_workspace::Error::TooLarge { .. } => self.workspace.stream_text(path).err().unwrap_or(error),
+            devkit_workspace::Error::TooLarge { .. } => {
+                self.workspace.stream_text(path).err().unwrap_or(error)
+            }
             _ => error,
         };
-        self.rule.matcher()?.unless_unmatched_binary(self.workspace, path, error.into())
+        self.rule
+            .matcher()?
+            .unless_unmatched_binary(self.workspace, path, error.into())
     }
 }

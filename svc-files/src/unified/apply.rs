@@ -15,7 +15,17 @@ pub(crate) struct Applied {
 impl<'a> Hunk<'a> {
     /// The hunk for decoded text, which has neither a BOM nor CRLF.
     pub(crate) fn as_shown(&self) -> Self {
-        Self { lines: self.lines.iter().map(|line| Line { text: loose(line.text), ..*line }).collect(), ..*self }
+        Self {
+            lines: self
+                .lines
+                .iter()
+                .map(|line| Line {
+                    text: loose(line.text),
+                    ..*line
+                })
+                .collect(),
+            ..*self
+        }
     }
 }
 
@@ -23,9 +33,18 @@ impl<'a> Hunk<'a> {
 pub(crate) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<Applied, Misfit> {
     let lines: Vec<_> = source.split_inclusive('\n').collect();
     let placed = locate(&lines, hunks)?;
-    // Unless a hunk matches the first line with its BOM, that belongs to the start of the file and not to the line.
-    let moves_bom = source.starts_with(BOM) && !placed.iter().any(|hunk| hunk.is_exact && hunk.range.contains(&0));
-    let mut output = Output { lines: &lines, moves_bom, text: String::with_capacity(source.len()), owed: "" };
+    // Unless a hunk matches the first line with its BOM, that belongs to the start of the file and
+    // not to the line.
+    let moves_bom = source.starts_with(BOM)
+        && !placed
+            .iter()
+            .any(|hunk| hunk.is_exact && hunk.range.contains(&0));
+    let mut output = Output {
+        lines: &lines,
+        moves_bom,
+        text: String::with_capacity(source.len()),
+        owed: "",
+    };
     output.text.extend(moves_bom.then_some(BOM));
     let mut done = 0;
     for hunk in &placed {
@@ -37,7 +56,12 @@ pub(crate) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<Applied, Misfit>
 
     // Only a marker on one side changes whether the file ends in a terminator.
     let Output { mut text, owed, .. } = output;
-    let marks = |role| placed.iter().flat_map(|hunk| hunk.lines).any(|line| line.is_marked && line.role == role);
+    let marks = |role| {
+        placed
+            .iter()
+            .flat_map(|hunk| hunk.lines)
+            .any(|line| line.is_marked && line.role == role)
+    };
     let is_terminated = match (marks(Role::Removed), marks(Role::Added)) {
         (old, new) if old != new => old,
         _ => source.is_empty() || source.ends_with('\n'),
@@ -45,9 +69,15 @@ pub(crate) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<Applied, Misfit>
     text.extend(is_terminated.then_some(owed));
     let change = |hunk: &Placed<'_>| {
         let fresh = hunk.lines.iter().filter(|line| line.role != Role::Removed);
-        (hunk.range.clone(), fresh.flat_map(|line| [loose(line.text), "\n"]).collect())
+        (
+            hunk.range.clone(),
+            fresh.flat_map(|line| [loose(line.text), "\n"]).collect(),
+        )
     };
-    Ok(Applied { text, changes: placed.iter().map(change).collect() })
+    Ok(Applied {
+        text,
+        changes: placed.iter().map(change).collect(),
+    })
 }
 
 struct Output<'a> {
@@ -64,7 +94,11 @@ impl Output<'_> {
         let mut replaced = hunk.range.start..hunk.range.start;
         for line in hunk.lines {
             let has_spare_bom = self.moves_bom && self.owed.is_empty();
-            let text = line.text.strip_prefix(BOM).filter(|_| has_spare_bom).unwrap_or(line.text);
+            let text = line
+                .text
+                .strip_prefix(BOM)
+                .filter(|_| has_spare_bom)
+                .unwrap_or(line.text);
             match line.role {
                 Role::Context => {
                     self.keep(next);
@@ -77,9 +111,18 @@ impl Output<'_> {
                 }
                 Role::Added if line.is_marked => self.push(text, "\n"),
                 Role::Added => {
-                    let (text, ending) = text.strip_suffix('\r').map_or((text, "\n"), |text| (text, "\r\n"));
+                    let (text, ending) = text
+                        .strip_suffix('\r')
+                        .map_or((text, "\n"), |text| (text, "\r\n"));
                     let model = replaced.next().unwrap_or(next.saturating_sub(1));
-                    self.push(text, if hunk.is_exact { ending } else { self.ending_of(model) });
+                    self.push(
+                        text,
+                        if hunk.is_exact {
+                            ending
+                        } else {
+                            self.ending_of(model)
+                        },
+                    );
                 }
             }
         }
@@ -89,7 +132,12 @@ impl Output<'_> {
         let line = self.lines[index];
         let ending = self.ending_of(index);
         let line = line.strip_suffix(ending).unwrap_or(line);
-        self.push(line.strip_prefix(BOM).filter(|_| index == 0 && self.moves_bom).unwrap_or(line), ending);
+        self.push(
+            line.strip_prefix(BOM)
+                .filter(|_| index == 0 && self.moves_bom)
+                .unwrap_or(line),
+            ending,
+        );
     }
 
     fn push(&mut self, line: &str, ending: &'static str) {
@@ -99,7 +147,13 @@ impl Output<'_> {
 
     /// A line's terminator, or that of the line before if it has none.
     fn ending_of(&self, index: usize) -> &'static str {
-        let terminated = self.lines[..self.lines.len().min(index + 1)].iter().rfind(|line| line.ends_with('\n'));
-        if terminated.is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+        let terminated = self.lines[..self.lines.len().min(index + 1)]
+            .iter()
+            .rfind(|line| line.ends_with('\n'));
+        if terminated.is_some_and(|line| line.ends_with("\r\n")) {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 }

@@ -6,7 +6,8 @@ pub(crate) struct Hunk<'a> {
     /// The number that the header gives the first old line, or with no old lines the line before.
     pub(crate) stated: Option<usize>,
     pub(crate) lines: Vec<Line<'a>>,
-    /// How many of the last lines were wholly empty, and so may only have set the hunk off from what follows.
+    /// How many of the last lines were wholly empty, and so may only have set the hunk off from
+    /// what follows.
     pub(crate) padding: usize,
     /// The header's counts fit, so there is no doubt where it ends.
     pub(crate) is_counted: bool,
@@ -29,26 +30,58 @@ pub(crate) enum Role {
 }
 
 impl<'a> Hunk<'a> {
-    /// Reads the hunk with this `@@` line from the lines after that, and says how many of those it takes.
+    /// Reads the hunk with this `@@` line from the lines after that, and says how many of those it
+    /// takes.
     pub(crate) fn parse(header: &str, rest: &[&'a str]) -> (Self, usize) {
-        let mut ranges = header.split('@').find(|part| !part.is_empty()).unwrap_or_default().split_whitespace();
+        let mut ranges = header
+            .split('@')
+            .find(|part| !part.is_empty())
+            .unwrap_or_default()
+            .split_whitespace();
         let old = range(ranges.next(), '-');
         let new = range(ranges.next(), '+');
-        let counted = old.zip(new).and_then(|((_, old), (_, new))| counted_len(rest, old, new));
+        let counted = old
+            .zip(new)
+            .and_then(|((_, old), (_, new))| counted_len(rest, old, new));
         let body = &rest[..counted.unwrap_or_else(|| apparent_len(rest))];
 
         // A header that ends in CR shows that the patch itself was saved with CRLF.
         let is_crlf = header.ends_with('\r');
         let mut lines = Vec::<Line<'_>>::new();
-        for line in body.iter().map(|line| if is_crlf { line.strip_suffix('\r').unwrap_or(line) } else { line }) {
+        for line in body.iter().map(|line| {
+            if is_crlf {
+                line.strip_suffix('\r').unwrap_or(line)
+            } else {
+                line
+            }
+        }) {
             match role(line) {
-                Some(role) if is_empty(line) => lines.push(Line { role, text: line, is_marked: false }),
-                Some(role) => lines.push(Line { role, text: &line[1..], is_marked: false }),
-                None => lines.last_mut().into_iter().for_each(|last| last.is_marked = true),
+                Some(role) if is_empty(line) => lines.push(Line {
+                    role,
+                    text: line,
+                    is_marked: false,
+                }),
+                Some(role) => lines.push(Line {
+                    role,
+                    text: &line[1..],
+                    is_marked: false,
+                }),
+                None => lines
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.is_marked = true),
             }
         }
         let padding = body.iter().rev().take_while(|line| is_empty(line)).count();
-        (Self { stated: old.map(|(start, _)| start), lines, padding, is_counted: counted.is_some() }, body.len())
+        (
+            Self {
+                stated: old.map(|(start, _)| start),
+                lines,
+                padding,
+                is_counted: counted.is_some(),
+            },
+            body.len(),
+        )
     }
 
     /// The lines that the file has before the change.
@@ -68,7 +101,11 @@ impl<'a> Hunk<'a> {
 
     /// Whether a marker stands anywhere but after the last old or new line.
     pub(crate) fn has_stray_marker(&self) -> bool {
-        self.old().rev().skip(1).chain(self.fresh().rev().skip(1)).any(|line| line.is_marked)
+        self.old()
+            .rev()
+            .skip(1)
+            .chain(self.fresh().rev().skip(1))
+            .any(|line| line.is_marked)
     }
 }
 
@@ -95,7 +132,8 @@ fn counted_len(rest: &[&str], mut old: usize, mut new: usize) -> Option<usize> {
     let mut has_context = false;
     while old > 0 || new > 0 || rest.get(len).is_some_and(|line| is_marker(line)) {
         let line = rest.get(len)?;
-        // A true hunk can end in what looks like the next file's names, but only in a diff without context.
+        // A true hunk can end in what looks like the next file's names, but only in a diff without
+        // context.
         if has_context && starts_file(&rest[len..]) {
             return None;
         }
@@ -109,18 +147,28 @@ fn counted_len(rest: &[&str], mut old: usize, mut new: usize) -> Option<usize> {
     }
     let is_blank = |line: &&str| line.trim().is_empty();
     let after = &rest[len..];
-    (starts_with_signature(after) || after[..apparent_len(after)].iter().all(is_blank)).then_some(len)
+    (starts_with_signature(after) || after[..apparent_len(after)].iter().all(is_blank))
+        .then_some(len)
 }
 
 /// The length of the body as its lines alone show it.
 fn apparent_len(rest: &[&str]) -> usize {
-    let belongs = |at: &usize| (role(rest[*at]).is_some() || is_marker(rest[*at])) && !starts_file(&rest[*at..]);
-    (0..rest.len()).take_while(belongs).filter(|at| !is_empty(rest[*at])).last().map_or(0, |last| last + 1)
+    let belongs = |at: &usize| {
+        (role(rest[*at]).is_some() || is_marker(rest[*at])) && !starts_file(&rest[*at..])
+    };
+    (0..rest.len())
+        .take_while(belongs)
+        .filter(|at| !is_empty(rest[*at]))
+        .last()
+        .map_or(0, |last| last + 1)
 }
 
 fn starts_file(lines: &[&str]) -> bool {
     starts_with_names(lines)
-        && lines[2..].iter().find(|line| !is_empty(line)).is_some_and(|next| next.starts_with("@@"))
+        && lines[2..]
+            .iter()
+            .find(|line| !is_empty(line))
+            .is_some_and(|next| next.starts_with("@@"))
 }
 
 fn role(line: &str) -> Option<Role> {

@@ -22,16 +22,29 @@ impl Label {
             Some((name, date)) => (name.into(), date),
             None => (text.trim_end().into(), ""),
         });
-        let is_missing = path.to_str().is_some_and(|name| NO_FILE.contains(&name.trim_end()));
-        Self { path: (!is_missing).then_some(path), is_dated_zero: epoch_distance(date) == Some(0) }
+        let is_missing = path
+            .to_str()
+            .is_some_and(|name| NO_FILE.contains(&name.trim_end()));
+        Self {
+            path: (!is_missing).then_some(path),
+            is_dated_zero: epoch_distance(date) == Some(0),
+        }
     }
 }
 
-/// The seconds from the epoch to a time such as `1969-12-31 19:00:00.000000000 -0500`, if it is within a day of it.
+/// The seconds from the epoch to a time such as `1969-12-31 19:00:00.000000000 -0500`, if it is
+/// within a day of it.
 fn epoch_distance(date: &str) -> Option<i32> {
-    let [day, time, zone] = date.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-    let day = ["1969-12-31", "1970-01-01"].iter().position(|near| *near == day)? as i32 - 1;
-    let mut parts = time.split([':', '.']).map(|part| part.parse::<u8>().ok().map(i32::from));
+    let [day, time, zone] = date.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let day = ["1969-12-31", "1970-01-01"]
+        .iter()
+        .position(|near| *near == day)? as i32
+        - 1;
+    let mut parts = time
+        .split([':', '.'])
+        .map(|part| part.parse::<u8>().ok().map(i32::from));
     let hour = parts.next()??;
     let minute = parts.next()??;
     let second = parts.next()??;
@@ -44,14 +57,20 @@ pub(super) fn single(text: &str) -> PathBuf {
     unquote(text).map_or_else(|| text.into(), |(path, _)| path)
 }
 
-/// The two names after `diff --git`. Unquoted ones may hold spaces, and can then be told apart only if they are alike.
+/// The two names after `diff --git`. Unquoted ones may hold spaces, and can then be told apart only
+/// if they are alike.
 pub(super) fn pair(text: &str) -> Option<(PathBuf, PathBuf)> {
     if let Some((old, rest)) = unquote(text) {
         return Some((old, single(rest.trim_start())));
     }
     let middle = text.len() / 2;
-    let is_alike = text.as_bytes().get(middle) == Some(&b' ') && text.get(2..middle) == text.get(middle + 3..);
-    let space = if is_alike { middle } else { text.find(" \"").or(text.find(" b/")).or(text.find(' '))? };
+    let is_alike =
+        text.as_bytes().get(middle) == Some(&b' ') && text.get(2..middle) == text.get(middle + 3..);
+    let space = if is_alike {
+        middle
+    } else {
+        text.find(" \"").or(text.find(" b/")).or(text.find(' '))?
+    };
     Some((text[..space].into(), single(&text[space + 1..])))
 }
 
@@ -62,10 +81,19 @@ fn unquote(text: &str) -> Option<(PathBuf, &str)> {
     loop {
         let byte;
         (byte, rest) = match rest {
-            [b'"', rest @ ..] => return Some((OsString::from_vec(name).into(), &text[text.len() - rest.len()..])),
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', rest @ ..] => {
-                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), rest)
+            [b'"', rest @ ..] => {
+                return Some((
+                    OsString::from_vec(name).into(),
+                    &text[text.len() - rest.len()..],
+                ));
             }
+            [
+                b'\\',
+                a @ b'0'..=b'3',
+                b @ b'0'..=b'7',
+                c @ b'0'..=b'7',
+                rest @ ..,
+            ] => ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), rest),
             [b'\\', letter, rest @ ..] => {
                 let control = b"abtnvfr".iter().position(|known| known == letter);
                 (control.map_or(*letter, |index| b'\x07' + index as u8), rest)

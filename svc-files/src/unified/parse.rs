@@ -43,7 +43,8 @@ pub(crate) enum Action {
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum SyntaxError {
     #[error(
-        "this is no unified diff; one starts with the lines \"--- path\", \"+++ path\" and \"@@\", as from diff -u"
+        "this is no unified diff; one starts with the lines \"--- path\", \"+++ path\" and \
+         \"@@\", as from diff -u"
     )]
     NoChanges,
     #[error("the lines of the patch end in CR alone; save it with LF or CRLF line ends")]
@@ -54,7 +55,9 @@ pub(crate) enum SyntaxError {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Problem {
-    #[error("says that the diff was cut short, so it is incomplete; make it again in smaller parts")]
+    #[error(
+        "says that the diff was cut short, so it is incomplete; make it again in smaller parts"
+    )]
     Cut,
     #[error("changes a binary file, which patch cannot do; leave that file out")]
     Binary,
@@ -66,10 +69,14 @@ pub(crate) enum Problem {
     Unnamed,
     #[error("starts a hunk with no lines; each must start with a space, - or +")]
     EmptyHunk,
-    #[error("starts a hunk with \"\\ No newline\" before its end; that marker belongs after a file's last line")]
+    #[error(
+        "starts a hunk with \"\\ No newline\" before its end; that marker belongs after a file's \
+         last line"
+    )]
     StrayMarker,
     #[error(
-        "is within a hunk, but does not start with a space, - or +; give every line one of them, and put a blank line before any prose"
+        "is within a hunk, but does not start with a space, - or +; give every line one of them, \
+         and put a blank line before any prose"
     )]
     Unsigned,
     #[error("names a file, but no hunk or other change follows; add one that starts with @@")]
@@ -77,9 +84,20 @@ pub(crate) enum Problem {
 }
 
 pub(crate) fn parse(patch: &str) -> Result<Vec<FilePatch<'_>>, SyntaxError> {
-    let lines: Vec<_> = patch.strip_prefix('\u{feff}').unwrap_or(patch).split_terminator('\n').collect();
-    let mut parser =
-        Parser { lines: &lines, at: 0, files: Vec::new(), commit: 0, hunk_end: None, fence: None, has_prose: false };
+    let lines: Vec<_> = patch
+        .strip_prefix('\u{feff}')
+        .unwrap_or(patch)
+        .split_terminator('\n')
+        .collect();
+    let mut parser = Parser {
+        lines: &lines,
+        at: 0,
+        files: Vec::new(),
+        commit: 0,
+        hunk_end: None,
+        fence: None,
+        has_prose: false,
+    };
     if matches!(lines[..], [only] if only.trim_end().contains('\r')) {
         return Err(SyntaxError::LoneCr);
     }
@@ -92,11 +110,18 @@ pub(crate) fn parse(patch: &str) -> Result<Vec<FilePatch<'_>>, SyntaxError> {
     while parser.at < lines.len() {
         parser.step()?;
     }
-    if parser.files.is_empty() { Err(SyntaxError::NoChanges) } else { Ok(parser.files) }
+    if parser.files.is_empty() {
+        Err(SyntaxError::NoChanges)
+    } else {
+        Ok(parser.files)
+    }
 }
 
 fn error(index: usize, problem: Problem) -> SyntaxError {
-    SyntaxError::Line { number: index + 1, problem }
+    SyntaxError::Line {
+        number: index + 1,
+        problem,
+    }
 }
 
 struct Parser<'l, 'a> {
@@ -119,20 +144,35 @@ impl<'a> Parser<'_, 'a> {
         let line = self.line();
         if line.starts_with("diff --git ") || starts_with_names(rest) {
             let file = self.file()?;
-            let is_idle = file.action == Action::Modify && file.executable.is_none() && file.hunks.is_empty();
+            let is_idle =
+                file.action == Action::Modify && file.executable.is_none() && file.hunks.is_empty();
             self.files.push(file);
-            return if is_idle { Err(error(start, Problem::NoChange)) } else { Ok(()) };
+            return if is_idle {
+                Err(error(start, Problem::NoChange))
+            } else {
+                Ok(())
+            };
         }
         if line.starts_with("@@") {
             let is_named = !self.has_prose;
             let hunk = self.hunk()?;
-            self.files.last_mut().filter(|_| is_named).ok_or(error(start, Problem::Unnamed))?.hunks.push(hunk);
+            self.files
+                .last_mut()
+                .filter(|_| is_named)
+                .ok_or(error(start, Problem::Unnamed))?
+                .hunks
+                .push(hunk);
             return Ok(());
         }
         check_supported(line).map_err(|problem| error(start, problem))?;
-        let starts_commit = ["From ", "commit "].iter().filter_map(|word| line.strip_prefix(word)).any(|rest| {
-            rest.split(' ').next().is_some_and(|id| id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        });
+        let starts_commit = ["From ", "commit "]
+            .iter()
+            .filter_map(|word| line.strip_prefix(word))
+            .any(|rest| {
+                rest.split(' ').next().is_some_and(|id| {
+                    id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit())
+                })
+            });
         self.commit += usize::from(starts_commit);
         let is_fence = self.pass_fence();
         if starts_commit || starts_with_signature(rest) || is_fence {
@@ -140,27 +180,40 @@ impl<'a> Parser<'_, 'a> {
         }
         self.has_prose |= !is_fence && !matches!(line.trim(), "" | "...");
         let last_hunk = self.files.last().and_then(|file| file.hunks.last());
-        let is_boundary = line.is_empty() || BOUNDARIES.iter().any(|boundary| line.starts_with(boundary));
-        if self.hunk_end == Some(start) && last_hunk.is_some_and(|hunk| !hunk.is_counted) && !is_boundary {
+        let is_boundary =
+            line.is_empty() || BOUNDARIES.iter().any(|boundary| line.starts_with(boundary));
+        if self.hunk_end == Some(start)
+            && last_hunk.is_some_and(|hunk| !hunk.is_counted)
+            && !is_boundary
+        {
             return Err(error(start, Problem::Unsigned));
         }
         // To pass over such a line as prose would apply half a hunk.
         if let Some(end) = self.hunk_end.filter(|_| line.starts_with(['+', '-'])) {
-            let blank = self.lines[end..].iter().take_while(|line| line.trim().is_empty()).count();
+            let blank = self.lines[end..]
+                .iter()
+                .take_while(|line| line.trim().is_empty())
+                .count();
             return Err(error(end + blank, Problem::Unsigned));
         }
         self.at += 1;
         Ok(())
     }
 
-    /// Whether the current line opens or closes a fence around the patch, and is no line of a hunk that lacks its sign.
+    /// Whether the current line opens or closes a fence around the patch, and is no line of a hunk
+    /// that lacks its sign.
     fn pass_fence(&mut self) -> bool {
         let line = self.line().trim_end();
         let marks = &line[..line.len() - line.trim_start_matches(['`', '~']).len()];
-        let hunk_goes_on = self.lines.get(self.at + 1).is_some_and(|next| next.starts_with([' ', '+', '-']));
+        let hunk_goes_on = self
+            .lines
+            .get(self.at + 1)
+            .is_some_and(|next| next.starts_with([' ', '+', '-']));
         match self.fence {
             None if marks.len() >= 3 && self.hunk_end.is_none() => self.fence = Some(marks),
-            Some(open) if line == marks && marks.starts_with(open) && !hunk_goes_on => self.fence = None,
+            Some(open) if line == marks && marks.starts_with(open) && !hunk_goes_on => {
+                self.fence = None
+            }
             _ => return false,
         }
         true
@@ -168,18 +221,26 @@ impl<'a> Parser<'_, 'a> {
 
     /// The current line as a header, in which a CR means nothing.
     fn line(&self) -> &'a str {
-        self.lines.get(self.at).map_or("", |line| line.trim_end_matches('\r'))
+        self.lines
+            .get(self.at)
+            .map_or("", |line| line.trim_end_matches('\r'))
     }
 
     fn file(&mut self) -> Result<FilePatch<'a>, SyntaxError> {
         let start = self.at;
-        let mut file = FilePatch { may_have_prefixes: true, commit: self.commit, ..FilePatch::default() };
+        let mut file = FilePatch {
+            may_have_prefixes: true,
+            commit: self.commit,
+            ..FilePatch::default()
+        };
         let mut moved = (None, None);
         let git_line = self.line().strip_prefix("diff --git ");
         if let Some(text) = git_line {
             (file.old, file.new) = names::pair(text).unwrap_or_default();
             self.at += 1;
-            while git_header(self.line(), &mut file, &mut moved).map_err(|problem| error(self.at, problem))? {
+            while git_header(self.line(), &mut file, &mut moved)
+                .map_err(|problem| error(self.at, problem))?
+            {
                 self.at += 1;
             }
         }
@@ -202,9 +263,14 @@ impl<'a> Parser<'_, 'a> {
             (file.old, file.new, file.may_have_prefixes) = (old, new, false);
         } else if has_prefixes {
             let strip = |path: &Path| {
-                [old_prefix, new_prefix].iter().find_map(|prefix| Some(path.strip_prefix((*prefix)?).ok()?.into()))
+                [old_prefix, new_prefix]
+                    .iter()
+                    .find_map(|prefix| Some(path.strip_prefix((*prefix)?).ok()?.into()))
             };
-            (file.old, file.new) = (strip(&file.old).unwrap_or(file.old), strip(&file.new).unwrap_or(file.new));
+            (file.old, file.new) = (
+                strip(&file.old).unwrap_or(file.old),
+                strip(&file.new).unwrap_or(file.new),
+            );
             file.may_have_prefixes = false;
         } else if git_line.is_some()
             && file.old == file.new
@@ -221,7 +287,12 @@ impl<'a> Parser<'_, 'a> {
             file.hunks.push(self.hunk()?);
         }
         if file.action == Action::Modify && !file.hunks.is_empty() {
-            if dated_zero.0 && file.hunks.iter().all(|hunk| hunk.stated == Some(0) && hunk.old().next().is_none()) {
+            if dated_zero.0
+                && file
+                    .hunks
+                    .iter()
+                    .all(|hunk| hunk.stated == Some(0) && hunk.old().next().is_none())
+            {
                 file.action = Action::Create;
             } else if dated_zero.1 && file.hunks.iter().all(|hunk| hunk.fresh().next().is_none()) {
                 file.action = Action::Delete;
@@ -229,7 +300,11 @@ impl<'a> Parser<'_, 'a> {
         }
         if file.action == Action::Create {
             // A new file has no context, so an empty line is one that lacks its sign.
-            let lines = file.hunks.iter_mut().filter(|hunk| !hunk.is_counted).flat_map(|hunk| &mut hunk.lines);
+            let lines = file
+                .hunks
+                .iter_mut()
+                .filter(|hunk| !hunk.is_counted)
+                .flat_map(|hunk| &mut hunk.lines);
             lines
                 .filter(|line| line.role == Role::Context && line.text.is_empty())
                 .for_each(|line| line.role = Role::Added);
@@ -273,15 +348,26 @@ fn git_header(
         ["old", "mode", mode] | ["index", _, mode] => drop(is_executable(mode)?),
         ["new", "mode", mode] => file.executable = is_executable(mode)?,
         ["new", "file", mode] => {
-            (file.action, file.executable) = (Action::Create, is_executable(mode.trim_start_matches("mode"))?);
+            (file.action, file.executable) = (
+                Action::Create,
+                is_executable(mode.trim_start_matches("mode"))?,
+            );
         }
         ["deleted", "file", mode] => {
             is_executable(mode.trim_start_matches("mode"))?;
             file.action = Action::Delete;
         }
         [verb @ ("rename" | "copy"), side @ ("from" | "to"), name] => {
-            file.action = if verb == "copy" { Action::Copy } else { Action::Rename };
-            *(if side == "from" { &mut moved.0 } else { &mut moved.1 }) = Some(names::single(name));
+            file.action = if verb == "copy" {
+                Action::Copy
+            } else {
+                Action::Rename
+            };
+            *(if side == "from" {
+                &mut moved.0
+            } else {
+                &mut moved.1
+            }) = Some(names::single(name));
         }
         ["index", _] | ["similarity" | "dissimilarity", "index", _] => {}
         _ => return Ok(false),
@@ -303,5 +389,8 @@ fn check_supported(line: &str) -> Result<(), Problem> {
 }
 
 fn git_prefix(path: &Path) -> Option<&'static str> {
-    GIT_PREFIXES.into_iter().find(|prefix| path.strip_prefix(prefix).is_ok_and(|rest| !rest.as_os_str().is_empty()))
+    GIT_PREFIXES.into_iter().find(|prefix| {
+        path.strip_prefix(prefix)
+            .is_ok_and(|rest| !rest.as_os_str().is_empty())
+    })
 }

@@ -35,7 +35,15 @@ fn text() -> impl Strategy<Value = String> {
 /// Two texts that share long runs, so that their diff has several hunks.
 fn related_texts() -> impl Strategy<Value = (String, String)> {
     vec((text(), text(), 0..9_usize), 1..4).prop_map(|parts| {
-        parts.iter().map(|(old, new, shared)| ("same\n".repeat(*shared) + old, "same\n".repeat(*shared) + new)).unzip()
+        parts
+            .iter()
+            .map(|(old, new, shared)| {
+                (
+                    "same\n".repeat(*shared) + old,
+                    "same\n".repeat(*shared) + new,
+                )
+            })
+            .unzip()
     })
 }
 
@@ -62,8 +70,8 @@ fn changes_share_a_hunk_only_if_their_context_touches() {
     ]);
     assert_eq!(
         root.diff("a", "b").text,
-        "--- a\n+++ b\n@@ -1,11 +1,9 @@\n-x\n 1\n 2\n 3\n 4\n 5\n 6\n-x\n 1\n 2\n 3\n\
-         @@ -13,4 +11,4 @@\n 5\n 6\n 7\n-x\n\\ No newline at end of file\n+y\n"
+        "--- a\n+++ b\n@@ -1,11 +1,9 @@\n-x\n 1\n 2\n 3\n 4\n 5\n 6\n-x\n 1\n 2\n 3\n@@ -13,4 \
+         +11,4 @@\n 5\n 6\n 7\n-x\n\\ No newline at end of file\n+y\n"
     );
 }
 
@@ -72,7 +80,10 @@ fn other_encodings_are_compared_as_text() {
     let root = Fixture::new(&[("b", "a\nü\n")]);
     root.write("a", SAVERS[4]("a\né\n"));
     let diff = root.diff("a", "b");
-    assert_eq!((&*diff.text, diff.decoded), ("--- a\n+++ b\n@@ -1,2 +1,2 @@\n a\n-é\n+ü\n", true));
+    assert_eq!(
+        (&*diff.text, diff.decoded),
+        ("--- a\n+++ b\n@@ -1,2 +1,2 @@\n a\n-é\n+ü\n", true)
+    );
     root.patch(&diff.text);
     assert_eq!(root.bytes("a"), SAVERS[4]("a\nü\n"));
 }
@@ -82,14 +93,25 @@ fn a_diff_that_does_not_fit_says_so_and_cannot_be_applied() {
     for new in ["line\n".repeat(1000), "☃".repeat(1000)] {
         let root = Fixture::terse(&[("a", "x\n"), ("b", &new)]);
         let diff = root.diff("a", "b");
-        assert!(diff.cut && (900..=1024).contains(&diff.text.len()) && diff.text.ends_with("\n\\ Diff cut short\n"));
+        assert!(
+            diff.cut
+                && (900..=1024).contains(&diff.text.len())
+                && diff.text.ends_with("\n\\ Diff cut short\n")
+        );
         assert_says(&root.patch_refusal(&diff.text), "cut short");
     }
 }
 
 #[test]
 fn two_large_unrelated_files_get_an_answer() {
-    let lines =
-        |step: u64| (0..200_000).map(|line: u64| format!("{}\n", line * line * step % 1009)).collect::<String>();
-    assert!(Fixture::new(&[("a", &lines(7)), ("b", &lines(11))]).diff("a", "b").cut);
+    let lines = |step: u64| {
+        (0..200_000)
+            .map(|line: u64| format!("{}\n", line * line * step % 1009))
+            .collect::<String>()
+    };
+    assert!(
+        Fixture::new(&[("a", &lines(7)), ("b", &lines(11))])
+            .diff("a", "b")
+            .cut
+    );
 }

@@ -3,12 +3,25 @@ use devkit_proto::files::v1::{CreateRequest, EditRequest, LineRange};
 use crate::fixture::{Fixture, SAVERS, assert_says, ok};
 
 fn lines(start: u64, end: u64, content: &str) -> EditRequest {
-    let lines = Some(LineRange { start, end: Some(end) });
-    EditRequest { path: "f".into(), content: content.into(), lines, ..Default::default() }
+    let lines = Some(LineRange {
+        start,
+        end: Some(end),
+    });
+    EditRequest {
+        path: "f".into(),
+        content: content.into(),
+        lines,
+        ..Default::default()
+    }
 }
 
 fn text(old: &str, content: &str) -> EditRequest {
-    EditRequest { path: "f".into(), content: content.into(), old_text: Some(old.into()), ..Default::default() }
+    EditRequest {
+        path: "f".into(),
+        content: content.into(),
+        old_text: Some(old.into()),
+        ..Default::default()
+    }
 }
 
 #[track_caller]
@@ -35,8 +48,8 @@ fn repeated_text_is_refused_with_its_lines() {
     let root = Fixture::new(&[("f", "k\nx\nx\nx\n")]);
     assert_eq!(
         root.refusal(root.files().edit(text("x\nx", ""))),
-        "old_text occurs more than once in f, at lines 2, 3 (counting from 1); add surrounding text to it, or give a \
-         line_range such as 1:3"
+        "old_text occurs more than once in f, at lines 2, 3 (counting from 1); add surrounding \
+         text to it, or give a line_range such as 1:3"
     );
 }
 
@@ -48,15 +61,30 @@ fn absent_text_is_refused_with_the_line_that_differs() {
         &advice(text("fn compute_total() {\n  let x = 1;", "")),
         "line 3 (counting from 1), so copy from that:\n\tlet x = 1;",
     );
-    assert_says(&advice(text("fn compute_totals()", "")), "line 2 (counting from 1)");
-    assert_says(&advice(EditRequest { old_text: Some("let x".into()), ..lines(0, 1, "") }), "it is at line 3");
+    assert_says(
+        &advice(text("fn compute_totals()", "")),
+        "line 2 (counting from 1)",
+    );
+    assert_says(
+        &advice(EditRequest {
+            old_text: Some("let x".into()),
+            ..lines(0, 1, "")
+        }),
+        "it is at line 3",
+    );
 }
 
 #[test]
 fn a_dry_run_gives_the_patch_that_makes_the_edit() {
     let root = Fixture::new(&[("f", "a\r\nb\r\n")]);
-    let response = ok(root.files().edit(EditRequest { dry_run: true, ..text("b", "c") }));
-    assert_eq!((response.change, root.text("f")), (None, "a\r\nb\r\n".into()));
+    let response = ok(root.files().edit(EditRequest {
+        dry_run: true,
+        ..text("b", "c")
+    }));
+    assert_eq!(
+        (response.change, root.text("f")),
+        (None, "a\r\nb\r\n".into())
+    );
     root.patch(&response.preview.unwrap().text);
     assert_eq!(root.text("f"), "a\r\nc\r\n");
 }
@@ -73,7 +101,11 @@ fn a_dangling_link_counts_as_existing() {
     let root = Fixture::new(&[]);
     std::os::unix::fs::symlink("elsewhere", root.path("f")).unwrap();
     assert_says(
-        &root.refusal(root.files().create(CreateRequest { path: "f".into(), content: "x".into(), force: false })),
+        &root.refusal(root.files().create(CreateRequest {
+            path: "f".into(),
+            content: "x".into(),
+            force: false,
+        })),
         "exists",
     );
 }

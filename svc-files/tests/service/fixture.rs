@@ -43,9 +43,19 @@ impl Fixture {
         let lifecycle = Lifecycle::default();
         let mut settings = Settings::default();
         adjust(&mut settings);
-        let grpc = devkit_files::service(&Root::open(Some(folder.path()), &settings).unwrap(), &lifecycle).embed();
-        let fixture = Self { folder, grpc, lifecycle };
-        files.iter().for_each(|(path, content)| fixture.write(path, content));
+        let grpc = devkit_files::service(
+            &Root::open(Some(folder.path()), &settings).unwrap(),
+            &lifecycle,
+        )
+        .embed();
+        let fixture = Self {
+            folder,
+            grpc,
+            lifecycle,
+        };
+        files
+            .iter()
+            .for_each(|(path, content)| fixture.write(path, content));
         fixture
     }
 
@@ -93,7 +103,10 @@ impl Fixture {
         let mut tree = Tree::new();
         let mut folders = vec![PathBuf::new()];
         while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(self.path(&folder)).unwrap().map(Result::unwrap) {
+            for entry in fs::read_dir(self.path(&folder))
+                .unwrap()
+                .map(Result::unwrap)
+            {
                 let path = folder.join(entry.file_name());
                 let metadata = entry.metadata().unwrap();
                 let mode = metadata.permissions().mode() & 0o777;
@@ -105,7 +118,10 @@ impl Fixture {
                     folders.push(path.clone());
                     Node::Folder { mode }
                 } else {
-                    Node::File { bytes: fs::read(entry.path()).unwrap(), mode }
+                    Node::File {
+                        bytes: fs::read(entry.path()).unwrap(),
+                        mode,
+                    }
                 };
                 tree.insert(path, node);
             }
@@ -126,21 +142,32 @@ impl Fixture {
     }
 
     pub(crate) fn diff(&self, old: &str, new: &str) -> UnifiedDiff {
-        ok(self.files().diff(DiffRequest { old_path: old.into(), new_path: new.into() })).diff.unwrap()
+        ok(self.files().diff(DiffRequest {
+            old_path: old.into(),
+            new_path: new.into(),
+        }))
+        .diff
+        .unwrap()
     }
 
     #[track_caller]
     pub(crate) fn patch(&self, patch: &str) {
-        if let Err(status) =
-            RUNTIME.block_on(self.files().patch(PatchRequest { patch: patch.into(), dry_run: false, force: false }))
-        {
+        if let Err(status) = RUNTIME.block_on(self.files().patch(PatchRequest {
+            patch: patch.into(),
+            dry_run: false,
+            force: false,
+        })) {
             panic!("{}\n{patch}", status.message());
         }
     }
 
     #[track_caller]
     pub(crate) fn patch_refusal(&self, patch: &str) -> String {
-        self.refusal(self.files().patch(PatchRequest { patch: patch.into(), dry_run: false, force: false }))
+        self.refusal(self.files().patch(PatchRequest {
+            patch: patch.into(),
+            dry_run: false,
+            force: false,
+        }))
     }
 }
 
@@ -163,11 +190,25 @@ pub(crate) const SAVERS: [Saver; 6] = [
     |text| text.replace('\n', "\r\n").into(),
     |text| text.replace('\n', "\r").into(),
     |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-    |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    |text| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    },
+    |text| {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect()
+    },
 ];
 
 pub(crate) fn cases(cases: u32) -> proptest::test_runner::Config {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |given| given.parse().unwrap());
-    proptest::test_runner::Config { cases, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

@@ -14,33 +14,66 @@ struct Repository {
 impl Repository {
     fn git(&self, arguments: &[&str]) -> String {
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments);
-        git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
+            .args(arguments);
+        git.env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         let output = git.current_dir(self.root.path("")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
     fn commit(&mut self, change: impl FnOnce(&Fixture)) {
         change(&self.root);
         self.git(&["add", "--all"]);
-        self.git(&["commit", "--allow-empty", "--message", "Change things\n\n- one\n+ two"]);
-        self.commits.push((self.git(&["rev-parse", "HEAD"]).trim().to_owned(), self.root.tree()));
+        self.git(&[
+            "commit",
+            "--allow-empty",
+            "--message",
+            "Change things\n\n- one\n+ two",
+        ]);
+        self.commits.push((
+            self.git(&["rev-parse", "HEAD"]).trim().to_owned(),
+            self.root.tree(),
+        ));
     }
 }
 
-const ODD_NAMES: [&str; 7] = ["with space", "b/with b/ space", "qu\"ote\\", "tab\there", "naïve ☃", "-dash", "a/a"];
+const ODD_NAMES: [&str; 7] = [
+    "with space",
+    "b/with b/ space",
+    "qu\"ote\\",
+    "tab\there",
+    "naïve ☃",
+    "-dash",
+    "a/a",
+];
 
 fn numbered(word: &str) -> String {
     (0..40).map(|line| format!("{word} {line}\n")).collect()
 }
 
 fn history() -> Repository {
-    let mut repository = Repository { root: Fixture::new(&[]), commits: Vec::new() };
+    let mut repository = Repository {
+        root: Fixture::new(&[]),
+        commits: Vec::new(),
+    };
     let rename = |root: &Fixture, from, to| fs::rename(root.path(from), root.path(to)).unwrap();
     let set_executable = |root: &Fixture, path, is_set: bool| {
         let mode = std::os::unix::fs::MetadataExt::mode(&fs::metadata(root.path(path)).unwrap());
-        root.chmod(path, if is_set { mode | (mode & 0o444) >> 2 } else { mode & !0o111 });
+        root.chmod(
+            path,
+            if is_set {
+                mode | (mode & 0o444) >> 2
+            } else {
+                mode & !0o111
+            },
+        );
     };
     repository.git(&["init"]);
     repository.commit(|_| {});
@@ -52,13 +85,25 @@ fn history() -> Repository {
         root.write("bom", "\u{feff}title\nbody\n");
         root.write("run.sh", "#!/bin/sh\n");
         set_executable(root, "run.sh", true);
-        ODD_NAMES.iter().for_each(|name| root.write(name, numbered(name)));
+        ODD_NAMES
+            .iter()
+            .for_each(|name| root.write(name, numbered(name)));
     });
     repository.commit(|root| {
         root.write("copy.rs", numbered("lib").replace("lib 20", "copied"));
         root.write("twin.rs", numbered("lib"));
-        root.write("src/lib.rs", numbered("lib").replace("lib 2\n", "-- a\n\n").replace("lib 30\n", ""));
-        root.write("dos.txt", numbered("dos").replace("dos 5\n", "five\nsix\n").replace('\n', "\r\n"));
+        root.write(
+            "src/lib.rs",
+            numbered("lib")
+                .replace("lib 2\n", "-- a\n\n")
+                .replace("lib 30\n", ""),
+        );
+        root.write(
+            "dos.txt",
+            numbered("dos")
+                .replace("dos 5\n", "five\nsix\n")
+                .replace('\n', "\r\n"),
+        );
         root.write("bare", "one\ntwo\n");
         root.write("bom", "title\nbody");
         set_executable(root, "run.sh", false);
@@ -99,7 +144,11 @@ fn each_commits_diff_gives_gits_tree_forwards_and_backwards() {
     ];
     for style in styles {
         let copy = Fixture::new(&[]);
-        let there_and_back: Vec<_> = repository.commits.iter().chain(repository.commits.iter().rev().skip(1)).collect();
+        let there_and_back: Vec<_> = repository
+            .commits
+            .iter()
+            .chain(repository.commits.iter().rev().skip(1))
+            .collect();
         for pair in there_and_back.windows(2) {
             let diff = repository.git(&[style, &[&pair[0].0, &pair[1].0]].concat());
             copy.patch(&diff);
@@ -114,7 +163,9 @@ fn a_series_of_commits_is_one_patch() {
     let range = format!("{}..", repository.commits[0].0);
     for command in [["format-patch", "--stdout"], ["log", "--reverse"]] {
         let copy = Fixture::new(&[]);
-        copy.patch(&repository.git(&[&command[..], &["--patch", "--find-copies-harder", &range]].concat()));
+        copy.patch(
+            &repository.git(&[&command[..], &["--patch", "--find-copies-harder", &range]].concat()),
+        );
         assert_eq!(copy.tree(), repository.root.tree());
     }
 }

@@ -5,7 +5,12 @@ use crate::fixture::{Fixture, SAVERS, assert_says, ok};
 fn request(pattern: &str, replacement: &str) -> SubstituteRequest {
     let pattern = pattern.into();
     let replacement = replacement.into();
-    SubstituteRequest { pattern, replacement, pathspec: "**".into(), ..Default::default() }
+    SubstituteRequest {
+        pattern,
+        replacement,
+        pathspec: "**".into(),
+        ..Default::default()
+    }
 }
 
 #[track_caller]
@@ -37,19 +42,30 @@ fn a_pattern_with_a_line_break_spans_lines() {
 fn one_file_that_cannot_be_written_stops_them_all() {
     let root = Fixture::new(&[("a", "x"), ("b", "x"), ("c", "x")]);
     root.chmod("b", 0o444);
-    assert_says(&root.refusal(root.files().substitute(request("x", "y"))), "b has no write permission");
+    assert_says(
+        &root.refusal(root.files().substitute(request("x", "y"))),
+        "b has no write permission",
+    );
 }
 
 #[test]
 fn a_walk_passes_over_binary_and_protected_files_and_a_name_does_not() {
-    let root = Fixture::new(&[("a", "x"), ("bin", "x\0"), ("markdown.config.json", "{\"x\":1}"), ("same", "y")]);
+    let root = Fixture::new(&[
+        ("a", "x"),
+        ("bin", "x\0"),
+        ("markdown.config.json", "{\"x\":1}"),
+        ("same", "y"),
+    ]);
     let response = ok(root.files().substitute(request("x|y", "y")));
     assert_eq!(response.changed.unwrap().paths, ["a"]);
     let omissions = response.omissions.unwrap();
     assert_eq!(omissions.protected.unwrap().paths, ["markdown.config.json"]);
     assert_eq!(omissions.binary.unwrap().paths, ["bin"]);
     for (pathspec, cause) in [("bin", "binary"), ("markdown.config.json", "--allow-write")] {
-        let named = SubstituteRequest { pathspec: pathspec.into(), ..request("x", "y") };
+        let named = SubstituteRequest {
+            pathspec: pathspec.into(),
+            ..request("x", "y")
+        };
         assert_says(&root.refusal(root.files().substitute(named)), cause);
     }
 }
@@ -67,8 +83,17 @@ fn a_result_that_would_not_fit_in_memory_is_refused() {
 fn changed_paths_that_do_not_fit_are_counted() {
     let root = Fixture::terse(&[]);
     (0..20).for_each(|number| root.write(format!("{number:099}"), "x"));
-    let changed = ok(root.files().substitute(request("x", "y"))).changed.unwrap();
-    assert_eq!((changed.paths.len(), changed.omitted, root.text(&format!("{:099}", 19))), (10, 10, "y".into()));
+    let changed = ok(root.files().substitute(request("x", "y")))
+        .changed
+        .unwrap();
+    assert_eq!(
+        (
+            changed.paths.len(),
+            changed.omitted,
+            root.text(&format!("{:099}", 19))
+        ),
+        (10, 10, "y".into())
+    );
 }
 
 #[test]
@@ -85,8 +110,17 @@ fn what_names_no_group_of_the_pattern_is_plain_text() {
 fn a_reference_is_not_guessed_at() {
     let root = Fixture::new(&[("f", "x")]);
     for replacement in ["$1", r"\1", "${name}", "$name", "[$&] $5", "$0"] {
-        assert_says(&root.refusal(root.files().substitute(request("(?<name>x)", replacement))), "groups=true");
+        assert_says(
+            &root.refusal(root.files().substitute(request("(?<name>x)", replacement))),
+            "groups=true",
+        );
     }
-    let missing = SubstituteRequest { groups: Some(true), ..request("(x)", "$2") };
-    assert_says(&root.refusal(root.files().substitute(missing)), "no such group");
+    let missing = SubstituteRequest {
+        groups: Some(true),
+        ..request("(x)", "$2")
+    };
+    assert_says(
+        &root.refusal(root.files().substitute(missing)),
+        "no such group",
+    );
 }

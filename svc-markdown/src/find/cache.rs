@@ -18,12 +18,13 @@ use crate::library::Call;
 const CAPACITY_BYTES: usize = 128 << 20;
 /// The path, the metadata and the map's own share of one entry.
 const ENTRY_BYTES: usize = 400;
-/// Two changes this close together may get the same timestamp: where it has fractions of a second, and where not.
+/// Two changes this close together may get the same timestamp: where it has fractions of a second,
+/// and where not.
 const FINE_TICK: Duration = Duration::from_millis(100);
 const COARSE_TICK: Duration = Duration::from_millis(2100);
 
-/// Once it is full, further documents are indexed anew for each search. Making room for them would be worse, since
-/// each search would then push out what the next one needs first.
+/// Once it is full, further documents are indexed anew for each search. Making room for them would
+/// be worse, since each search would then push out what the next one needs first.
 pub(crate) struct IndexCache {
     entries: HashMap<OsString, Entry>,
     capacity: usize,
@@ -41,12 +42,17 @@ struct Entry {
 
 impl Default for IndexCache {
     fn default() -> Self {
-        Self { entries: HashMap::new(), capacity: CAPACITY_BYTES, round: 0 }
+        Self {
+            entries: HashMap::new(),
+            capacity: CAPACITY_BYTES,
+            round: 0,
+        }
     }
 }
 
 impl IndexCache {
-    /// Does `work` on the current index of each document. `take` also gets the index, if there is room to keep it.
+    /// Does `work` on the current index of each document. `take` also gets the index, if there is
+    /// room to keep it.
     pub(super) fn each_index<T: Send>(
         &mut self,
         call: Call<'_>,
@@ -59,11 +65,15 @@ impl IndexCache {
         let used = AtomicUsize::new(self.entries.values().map(Entry::bytes).sum());
         let mut renewed = Vec::new();
         let is_full = AtomicBool::new(false);
-        // An index without room is dropped where it was made, or a whole batch of them would wait for `take`.
+        // An index without room is dropped where it was made, or a whole batch of them would wait
+        // for `take`.
         let look_up = |path: &VisiblePath| {
             let (index, new) = self.current(call, path)?;
             let value = work(&index);
-            if new.as_ref().is_none_or(|entry| self.make_room(&used, path, entry)) {
+            if new
+                .as_ref()
+                .is_none_or(|entry| self.make_room(&used, path, entry))
+            {
                 return Ok((value, Some(index), new));
             }
             is_full.store(true, Ordering::Relaxed);
@@ -78,11 +88,18 @@ impl IndexCache {
         let visit = visit?;
         let is_full = is_full.into_inner();
 
-        // What this search should have met and did not is gone. Other directories give way only when room is short.
+        // What this search should have met and did not is gone. Other directories give way only
+        // when room is short.
         let folder = call.workspace.resolve(directory).ok();
-        let is_expendable =
-            |name: &Path| is_full || folder.as_ref().is_some_and(|searched| name.starts_with(searched.as_path()));
-        self.entries.retain(|name, entry| *entry.last_round.get_mut() == self.round || !is_expendable(name.as_ref()));
+        let is_expendable = |name: &Path| {
+            is_full
+                || folder
+                    .as_ref()
+                    .is_some_and(|searched| name.starts_with(searched.as_path()))
+        };
+        self.entries.retain(|name, entry| {
+            *entry.last_round.get_mut() == self.round || !is_expendable(name.as_ref())
+        });
         Ok(visit)
     }
 
@@ -94,13 +111,23 @@ impl IndexCache {
 
     /// Counts a document's new entry in place of its old one, if that fits.
     fn make_room(&self, used: &AtomicUsize, path: &VisiblePath, entry: &Entry) -> bool {
-        let freed = self.entries.get(path.as_path().as_os_str()).map_or(0, Entry::bytes);
-        let grow = |used: usize| Some(used + entry.bytes() - freed).filter(|&needed| needed <= self.capacity);
-        used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).is_ok()
+        let freed = self
+            .entries
+            .get(path.as_path().as_os_str())
+            .map_or(0, Entry::bytes);
+        let grow = |used: usize| {
+            Some(used + entry.bytes() - freed).filter(|&needed| needed <= self.capacity)
+        };
+        used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow)
+            .is_ok()
     }
 
     /// A document's index, with a new entry if the file had to be read.
-    fn current(&self, call: Call<'_>, path: &VisiblePath) -> Result<(Arc<Index>, Option<Entry>), Error> {
+    fn current(
+        &self,
+        call: Call<'_>,
+        path: &VisiblePath,
+    ) -> Result<(Arc<Index>, Option<Entry>), Error> {
         let known = self.entries.get(path.as_path().as_os_str());
         if let Some(entry) = known.filter(|entry| entry.is_settled)
             && call.workspace.is_unchanged(path, &entry.metadata)
@@ -117,7 +144,15 @@ impl IndexCache {
         let metadata = *origin.metadata();
         let last_round = self.round.into();
         let is_settled = is_settled(metadata.changed, now);
-        Ok((Arc::clone(&index), Some(Entry { index, metadata, is_settled, last_round })))
+        Ok((
+            Arc::clone(&index),
+            Some(Entry {
+                index,
+                metadata,
+                is_settled,
+                last_round,
+            }),
+        ))
     }
 }
 
@@ -128,8 +163,11 @@ impl Entry {
 }
 
 fn is_settled(changed: SystemTime, read: SystemTime) -> bool {
-    let is_fine = changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() > 0);
-    read.duration_since(changed).is_ok_and(|age| age > if is_fine { FINE_TICK } else { COARSE_TICK })
+    let is_fine = changed
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .is_ok_and(|since| since.subsec_nanos() > 0);
+    read.duration_since(changed)
+        .is_ok_and(|age| age > if is_fine { FINE_TICK } else { COARSE_TICK })
 }
 
 #[cfg(test)]
@@ -143,8 +181,17 @@ mod tests {
     #[test]
     fn a_file_is_trusted_only_once_its_clock_has_moved_on() {
         let at = |millis| SystemTime::UNIX_EPOCH + Duration::from_millis(millis);
-        let cases = [(5001, 5050), (5001, 5200), (5000, 6900), (5000, 7200), (9001, 5000)];
-        assert_eq!(cases.map(|(changed, read)| is_settled(at(changed), at(read))), [false, true, false, true, false]);
+        let cases = [
+            (5001, 5050),
+            (5001, 5200),
+            (5000, 6900),
+            (5000, 7200),
+            (9001, 5000),
+        ];
+        assert_eq!(
+            cases.map(|(changed, read)| is_settled(at(changed), at(read))),
+            [false, true, false, true, false]
+        );
     }
 
     #[test]
@@ -156,13 +203,20 @@ mod tests {
         let root = Root::open(Some(folder.path()), &Settings::default()).unwrap();
         let workspace = root.enter().unwrap();
         let library = Library::new(root.markdown_settings()).unwrap();
-        let mut cache = IndexCache { capacity: 3 * ENTRY_BYTES, ..IndexCache::default() };
+        let mut cache = IndexCache {
+            capacity: 3 * ENTRY_BYTES,
+            ..IndexCache::default()
+        };
         let mut each_index = || {
             let mut seen = Vec::new();
             let take = |path, kept: Option<_>, ()| seen.push(format!("{path} {}", kept.is_some()));
             cache
                 .each_index(
-                    Call { workspace: &workspace, budget: Budget::new(0, None), library: &library },
+                    Call {
+                        workspace: &workspace,
+                        budget: Budget::new(0, None),
+                        library: &library,
+                    },
                     "/",
                     |_| (),
                     take,
@@ -171,7 +225,13 @@ mod tests {
             seen
         };
         let seen = each_index();
-        assert_eq!((seen.len(), seen.iter().filter(|line| line.ends_with("true")).count()), (3, 2));
+        assert_eq!(
+            (
+                seen.len(),
+                seen.iter().filter(|line| line.ends_with("true")).count()
+            ),
+            (3, 2)
+        );
         std::fs::remove_file(folder.path().join("a.md")).unwrap();
         each_index();
         assert_eq!(each_index(), ["b.md true", "c.md true"]);

@@ -31,7 +31,8 @@ pub(super) struct Index {
     total: Totals,
 }
 
-/// From the high bits down: a term, a section, its uses in the heading, whether one above has it, its uses in the body.
+/// From the high bits down: a term, a section, its uses in the heading, whether one above has it,
+/// its uses in the body.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Posting(u64);
 
@@ -63,7 +64,10 @@ impl Index {
     }
 
     pub(super) fn new(path: &VisiblePath, stamp: Stamp, text: &Text) -> Self {
-        let mut builder = Builder { postings: Vec::with_capacity(text.as_str().len() / 5), lengths: Vec::new() };
+        let mut builder = Builder {
+            postings: Vec::with_capacity(text.as_str().len() / 5),
+            lengths: Vec::new(),
+        };
         let outline = devkit_markdown_core::parse(text.as_str(), |text| {
             Outline::parse_passages(text, |passage| {
                 let weight = match passage.role {
@@ -77,9 +81,16 @@ impl Index {
 
         let preface = Preface::of(text.as_str());
         let headings = outline.headings();
-        let has_preamble = builder.lengths.first().is_some_and(|length| length.body > 0);
+        let has_preamble = builder
+            .lengths
+            .first()
+            .is_some_and(|length| length.body > 0);
         let first = usize::from(!has_preamble && !headings.is_empty());
-        let name = path.as_path().file_stem().unwrap_or_default().to_string_lossy();
+        let name = path
+            .as_path()
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         builder.add(first, &preface.title, HEADING);
         builder.add(first, &preface.summary, PROSE);
         if !builder.postings.is_empty() {
@@ -89,10 +100,18 @@ impl Index {
         // A section is also about what the document and the headings above it are about.
         let mut above = vec![(0, inherited(&format!("{name} {}", preface.title)))];
         for (index, heading) in headings.iter().enumerate().take(LAST_SECTION) {
-            while above.pop_if(|(level, _)| *level >= heading.level()).is_some() {}
+            while above
+                .pop_if(|(level, _)| *level >= heading.level())
+                .is_some()
+            {}
             let terms = above.iter().flat_map(|(_, terms)| terms);
-            builder.postings.extend(terms.map(|&term| Posting::new(term, index + 1, CONTEXT)));
-            if headings.get(index + 1).is_some_and(|next| next.level() > heading.level()) {
+            builder
+                .postings
+                .extend(terms.map(|&term| Posting::new(term, index + 1, CONTEXT)));
+            if headings
+                .get(index + 1)
+                .is_some_and(|next| next.level() > heading.level())
+            {
                 above.push((heading.level(), inherited(heading.text())));
             }
         }
@@ -117,7 +136,8 @@ impl Index {
 
     /// A term's postings, in section order.
     pub(super) fn postings(&self, term: Term) -> impl Iterator<Item = Posting> {
-        // Hashes are spread evenly, so a search that widens from the likely place touches less memory than bisection.
+        // Hashes are spread evenly, so a search that widens from the likely place touches less
+        // memory than bisection.
         let all = &self.postings;
         let wanted = Posting(term);
         let guess = (((term >> 32) * all.len() as u64) >> 32) as usize;
@@ -125,13 +145,18 @@ impl Index {
         let (low, high) = loop {
             let low = guess.saturating_sub(reach);
             let high = (guess + reach).min(all.len());
-            if (low == 0 || all[low] < wanted) && all.get(high).is_none_or(|posting| *posting >= wanted) {
+            if (low == 0 || all[low] < wanted)
+                && all.get(high).is_none_or(|posting| *posting >= wanted)
+            {
                 break (low, high);
             }
             reach *= 4;
         };
         let start = low + all[low..high].partition_point(|posting| *posting < wanted);
-        all[start..].iter().copied().take_while(move |posting| posting.0 & TERM_MASK == term)
+        all[start..]
+            .iter()
+            .copied()
+            .take_while(move |posting| posting.0 & TERM_MASK == term)
     }
 }
 
@@ -161,12 +186,16 @@ impl Posting {
         self.0 & (HEADING_MASK | BODY_MASK) != 0
     }
 
-    /// Adds the counts of another, if that is of the same term and section. They stop at their greatest values.
+    /// Adds the counts of another, if that is of the same term and section. They stop at their
+    /// greatest values.
     fn absorb(&mut self, other: Self) -> bool {
         let is_same = self.0 >> SECTION_SHIFT == other.0 >> SECTION_SHIFT;
         if is_same {
             let sum = |mask: u64| ((self.0 & mask) + (other.0 & mask)).min(mask);
-            self.0 = self.0 >> SECTION_SHIFT << SECTION_SHIFT | sum(HEADING_MASK) | sum(CONTEXT) | sum(BODY_MASK);
+            self.0 = self.0 >> SECTION_SHIFT << SECTION_SHIFT
+                | sum(HEADING_MASK)
+                | sum(CONTEXT)
+                | sum(BODY_MASK);
         }
         is_same
     }
@@ -175,12 +204,27 @@ impl Posting {
 impl Preface {
     /// Broken front matter says nothing.
     pub(super) fn of(document: &str) -> Self {
-        let Ok(Some(Block { values, .. })) = Block::read(document) else { return Self::default() };
-        let summary = ["description", "summary", "keywords", "tags"].into_iter().filter_map(|key| values.get(key));
-        let summary = summary.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let Ok(Some(Block { values, .. })) = Block::read(document) else {
+            return Self::default();
+        };
+        let summary = ["description", "summary", "keywords", "tags"]
+            .into_iter()
+            .filter_map(|key| values.get(key));
+        let summary = summary.flat_map(|value| {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice)
+        });
         Self {
-            title: values.get("title").and_then(Value::as_str).unwrap_or_default().to_owned(),
-            summary: summary.filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
+            title: values
+                .get("title")
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .to_owned(),
+            summary: summary
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join(" "),
         }
     }
 }
@@ -194,8 +238,11 @@ impl Builder {
     fn add(&mut self, section: usize, text: &str, weight: u64) {
         let section = section.min(LAST_SECTION);
         let before = self.postings.len();
-        terms::each(text, |term, _| self.postings.push(Posting::new(term, section, weight)));
-        self.lengths.resize(self.lengths.len().max(section + 1), Length::default());
+        terms::each(text, |term, _| {
+            self.postings.push(Posting::new(term, section, weight))
+        });
+        self.lengths
+            .resize(self.lengths.len().max(section + 1), Length::default());
         let length = &mut self.lengths[section];
         let count = number(self.postings.len() - before);
         match weight {
@@ -208,11 +255,24 @@ impl Builder {
         self.postings.sort_unstable();
         self.postings.dedup_by(|next, kept| kept.absorb(*next));
         let mut total = Totals::default();
-        for length in self.lengths.iter().filter(|length| length.heading + length.body > 0) {
-            total.add(Totals { sections: 1, heading: length.heading.into(), body: length.body.into() });
+        for length in self
+            .lengths
+            .iter()
+            .filter(|length| length.heading + length.body > 0)
+        {
+            total.add(Totals {
+                sections: 1,
+                heading: length.heading.into(),
+                body: length.body.into(),
+            });
         }
         // A copy leaves no hole behind it in the heap, as shrinking would.
-        Index { stamp, postings: self.postings.as_slice().into(), lengths: self.lengths.into(), total }
+        Index {
+            stamp,
+            postings: self.postings.as_slice().into(),
+            lengths: self.lengths.into(),
+            total,
+        }
     }
 }
 
@@ -226,6 +286,8 @@ impl Totals {
 
 fn inherited(text: &str) -> Vec<Term> {
     let mut found = Vec::new();
-    terms::each(text, |term, _| found.extend((found.len() < INHERITED_TERMS).then_some(term)));
+    terms::each(text, |term, _| {
+        found.extend((found.len() < INHERITED_TERMS).then_some(term))
+    });
     found
 }

@@ -14,9 +14,11 @@ const LEAD_CHARS: usize = 40;
 /// A shorter passage is seldom a sentence.
 const SENTENCE_BYTES: usize = 40;
 
-/// A section is parsed without the document's definitions, so its references come out as they were written.
+/// A section is parsed without the document's definitions, so its references come out as they were
+/// written.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\B\[((?:[^\[\]]|\[[^\[\]]*\])+)\]\[[^\[\]]*\]").expect("the pattern is a valid constant")
+    Regex::new(r"\B\[((?:[^\[\]]|\[[^\[\]]*\])+)\]\[[^\[\]]*\]")
+        .expect("the pattern is a valid constant")
 });
 
 /// Quotes the passage that has most of the query. Of equals it takes the first sentence of prose.
@@ -29,10 +31,17 @@ pub(super) fn choose(section: &str, ranker: &Ranker<'_>) -> String {
         let mut score = 0.0;
         let mut rarest = (0.0, 0);
         terms::each(text, |term, offset| {
-            if let Some((place, rarity)) = ranker.rarity(term).filter(|(place, _)| seen & 1 << place == 0) {
+            if let Some((place, rarity)) = ranker
+                .rarity(term)
+                .filter(|(place, _)| seen & 1 << place == 0)
+            {
                 seen |= 1 << place;
                 score += rarity;
-                rarest = if rarity > rarest.0 { (rarity, offset) } else { rarest };
+                rarest = if rarity > rarest.0 {
+                    (rarity, offset)
+                } else {
+                    rarest
+                };
             }
         });
         let is_sentence = role == Role::Prose && text.len() >= SENTENCE_BYTES;
@@ -41,21 +50,43 @@ pub(super) fn choose(section: &str, ranker: &Ranker<'_>) -> String {
             (best, snippet) = (merit, around(text, rarest.1));
         }
     };
-    devkit_markdown_core::parse(section, |section| Outline::parse_passages(section, consider));
+    devkit_markdown_core::parse(section, |section| {
+        Outline::parse_passages(section, consider)
+    });
     snippet
 }
 
 fn around(text: &str, offset: usize) -> String {
-    let back = |chars: usize| text[..offset].char_indices().nth_back(chars).map(|(at, _)| at);
+    let back = |chars: usize| {
+        text[..offset]
+            .char_indices()
+            .nth_back(chars)
+            .map(|(at, _)| at)
+    };
     let start = back(MAX_CHARS - LEAD_CHARS)
         .and(back(LEAD_CHARS))
-        .map_or(0, |start| text[start..offset].find([' ', '\n']).map_or(start, |space| start + space));
+        .map_or(0, |start| {
+            text[start..offset]
+                .find([' ', '\n'])
+                .map_or(start, |space| start + space)
+        });
     let end = text.floor_char_boundary(start + 8 * MAX_CHARS);
-    let words = REFERENCE.replace_all(&text[start..end], "$1").split_whitespace().collect::<Vec<_>>().join(" ");
-    let shown = if start > 0 { format!("…{words}") } else { words };
+    let words = REFERENCE
+        .replace_all(&text[start..end], "$1")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let shown = if start > 0 {
+        format!("…{words}")
+    } else {
+        words
+    };
     match shown.char_indices().nth(MAX_CHARS - 1) {
         Some((limit, _)) => {
-            let cut = shown[..limit].rfind(' ').filter(|space| limit - space < 24).unwrap_or(limit);
+            let cut = shown[..limit]
+                .rfind(' ')
+                .filter(|space| limit - space < 24)
+                .unwrap_or(limit);
             format!("{}…", &shown[..cut])
         }
         None => shown,

@@ -1,4 +1,5 @@
-//! Text as search terms: stemmed words, the parts of identifiers, and pairs of characters where words are not spaced.
+//! Text as search terms: stemmed words, the parts of identifiers, and pairs of characters where
+//! words are not spaced.
 
 use std::cell::RefCell;
 
@@ -17,9 +18,10 @@ const MAX_WORD_BYTES: usize = 64;
 const REMEMBERED_WORDS: usize = 1 << 16;
 
 /// The words that make a question of a query. They count only if it has no others.
-const STOP_WORDS: &str = "a about an and any are as at be been but by can could did do does for from had has have how \
-    i if in into is it its me my of on or our s should so t than that the their them then there these they this to \
-    was we were what when where which who why will with would you your";
+const STOP_WORDS: &str = "a about an and any are as at be been but by can could did do does for \
+                          from had has have how i if in into is it its me my of on or our s \
+                          should so t than that the their them then there these they this to was \
+                          we were what when where which who why will with would you your";
 
 const PLAIN: u8 = 1;
 const UPPER: u8 = 2;
@@ -42,13 +44,21 @@ static CLASSES: [u8; 256] = {
 };
 
 thread_local! {
-    /// Terms by the hash of a word as written, since stemming takes many times longer than all the rest.
+    /// Terms by the hash of a word as written, since stemming takes many times longer than all the
+    /// rest.
     static KNOWN: RefCell<Vec<(u64, Term)>> = RefCell::new(vec![(0, 0); REMEMBERED_WORDS]);
 }
 
 /// Hands `take` each term of a document's text, with the offset of its word or phrase.
 pub(super) fn each(text: &str, take: impl FnMut(Term, usize)) {
-    KNOWN.with_borrow_mut(|known| Splitter { known, take, is_query: false }.text(text));
+    KNOWN.with_borrow_mut(|known| {
+        Splitter {
+            known,
+            take,
+            is_query: false,
+        }
+        .text(text)
+    });
 }
 
 /// The distinct terms of a query.
@@ -58,12 +68,23 @@ pub(super) fn of_query(query: &str) -> Vec<Term> {
     let mut terms = Vec::new();
     each(STOP_WORDS, |term, _| stop.push(term));
     let take = |term, _| {
-        let list = if stop.contains(&term) { &mut stopped } else { &mut terms };
+        let list = if stop.contains(&term) {
+            &mut stopped
+        } else {
+            &mut terms
+        };
         if list.len() < MAX_QUERY_TERMS && !list.contains(&term) {
             list.push(term);
         }
     };
-    KNOWN.with_borrow_mut(|known| Splitter { known, take, is_query: true }.text(query));
+    KNOWN.with_borrow_mut(|known| {
+        Splitter {
+            known,
+            take,
+            is_query: true,
+        }
+        .text(query)
+    });
     if terms.is_empty() { stopped } else { terms }
 }
 
@@ -115,10 +136,17 @@ impl<F: FnMut(Term, usize)> Splitter<'_, F> {
         self.word(name, offset);
         let mut start = 0;
         let mut previous = '_';
-        for (at, c) in name.char_indices().take_while(|_| name.len() <= MAX_WORD_BYTES) {
+        for (at, c) in name
+            .char_indices()
+            .take_while(|_| name.len() <= MAX_WORD_BYTES)
+        {
             let rest = &name[at + c.len_utf8()..];
             let ends_acronym = || rest.starts_with(char::is_lowercase) && rest != "s";
-            if c == '_' || c.is_uppercase() && previous != '_' && (!previous.is_uppercase() || ends_acronym()) {
+            if c == '_'
+                || c.is_uppercase()
+                    && previous != '_'
+                    && (!previous.is_uppercase() || ends_acronym())
+            {
                 if start < at {
                     self.word(&name[start..at], offset);
                 }
@@ -133,23 +161,33 @@ impl<F: FnMut(Term, usize)> Splitter<'_, F> {
 
     fn beyond_ascii(&mut self, mut run: &str, mut offset: usize) {
         while let Some(first) = run.chars().next() {
-            let (part, rest) = run.split_at(run.find(|c| is_unspaced(c) != is_unspaced(first)).unwrap_or(run.len()));
+            let (part, rest) = run.split_at(
+                run.find(|c| is_unspaced(c) != is_unspaced(first))
+                    .unwrap_or(run.len()),
+            );
             if is_unspaced(first) {
                 self.phrase(part, offset);
             } else {
                 for (at, word) in part.unicode_word_indices() {
-                    word.split('’').for_each(|word| self.identifier(word, offset + at));
+                    word.split('’')
+                        .for_each(|word| self.identifier(word, offset + at));
                 }
             }
             (run, offset) = (rest, offset + part.len());
         }
     }
 
-    /// Each pair of neighbours is a term. So is each character of a document, for queries that have only one.
+    /// Each pair of neighbours is a term. So is each character of a document, for queries that have
+    /// only one.
     fn phrase(&mut self, phrase: &str, offset: usize) {
-        let is_composed =
-            !phrase.contains(|c| matches!(c, '\u{1100}'..='\u{11FF}' | '\u{3099}' | '\u{309A}' | '\u{F900}'..));
-        let chars: Vec<char> = if is_composed { phrase.chars().collect() } else { phrase.nfkc().collect() };
+        let is_composed = !phrase.contains(
+            |c| matches!(c, '\u{1100}'..='\u{11FF}' | '\u{3099}' | '\u{309A}' | '\u{F900}'..),
+        );
+        let chars: Vec<char> = if is_composed {
+            phrase.chars().collect()
+        } else {
+            phrase.nfkc().collect()
+        };
         let mut take = |first: char, second: char| {
             let pair = u64::from(first) << 32 | u64::from(second) | 1 << 63;
             (self.take)(xxh3_64(&pair.to_le_bytes()) & TERM_MASK, offset);
@@ -166,7 +204,10 @@ fn term_of(word: &str) -> Term {
     let mut folded = if word.is_ascii() {
         word.to_ascii_lowercase()
     } else {
-        word.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36F}')).collect::<String>().to_lowercase()
+        word.nfkd()
+            .filter(|c| !matches!(c, '\u{300}'..='\u{36F}'))
+            .collect::<String>()
+            .to_lowercase()
     };
     folded.retain(|c| c != '_');
     let stem = match folded.len() {

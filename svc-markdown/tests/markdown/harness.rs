@@ -20,10 +20,19 @@ pub(crate) struct Library {
 impl Library {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let service =
-            devkit_markdown::service(&Root::open(Some(folder.path()), &Settings::default()).unwrap()).unwrap();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        Self { folder, client: Client::new(service.embed()), runtime }
+        let service = devkit_markdown::service(
+            &Root::open(Some(folder.path()), &Settings::default()).unwrap(),
+        )
+        .unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        Self {
+            folder,
+            client: Client::new(service.embed()),
+            runtime,
+        }
     }
 
     pub(crate) fn path(&self, file: &str) -> PathBuf {
@@ -43,15 +52,25 @@ impl Library {
         &self,
         call: impl AsyncFnOnce(&mut Client) -> Result<Response<T>, Status>,
     ) -> Result<T, Status> {
-        self.runtime.block_on(call(&mut self.client.clone())).map(Response::into_inner)
+        self.runtime
+            .block_on(call(&mut self.client.clone()))
+            .map(Response::into_inner)
     }
 }
 
 pub(crate) fn target(file: &str) -> Option<pb::Target> {
-    Some(pb::Target { file: file.to_owned(), ..Default::default() })
+    Some(pb::Target {
+        file: file.to_owned(),
+        ..Default::default()
+    })
 }
 
 /// The same cases on every run.
 pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

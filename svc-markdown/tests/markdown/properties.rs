@@ -1,4 +1,5 @@
-//! Over generated documents in each line ending and encoding, a write changes no byte outside its target.
+//! Over generated documents in each line ending and encoding, a write changes no byte outside its
+//! target.
 
 use devkit_proto::markdown::v1 as pb;
 use proptest::prelude::{Strategy, any, prop, proptest};
@@ -51,11 +52,23 @@ impl Saved {
         self.start(self.lines.len(), true)
     }
 
-    /// The bytes of the first lines. The last one's ending may have to go if it becomes the end of the file.
+    /// The bytes of the first lines. The last one's ending may have to go if it becomes the end of
+    /// the file.
     fn start(&self, count: usize, whole: bool) -> Vec<u8> {
-        let bom = if matches!(self.form.encoding, "utf-8" | "latin-1") { "" } else { "\u{feff}" };
+        let bom = if matches!(self.form.encoding, "utf-8" | "latin-1") {
+            ""
+        } else {
+            "\u{feff}"
+        };
         let text = self.lines[..count].concat();
-        self.encode(&(bom.to_owned() + if whole { &text } else { text.trim_end_matches(['\r', '\n']) }))
+        self.encode(
+            &(bom.to_owned()
+                + if whole {
+                    &text
+                } else {
+                    text.trim_end_matches(['\r', '\n'])
+                }),
+        )
     }
 
     /// Checks that the lines before `first` and after `last`, which count from 1, are as they were.
@@ -63,27 +76,58 @@ impl Saved {
         let now = std::fs::read(library.path("f.md")).unwrap();
         let start = self.start(first as usize - 1, self.form.final_newline);
         let end = self.encode(&self.lines[last as usize..].concat());
-        assert!(now.starts_with(&start) && now[start.len()..].ends_with(&end), "{}", now.escape_ascii());
+        assert!(
+            now.starts_with(&start) && now[start.len()..].ends_with(&end),
+            "{}",
+            now.escape_ascii()
+        );
     }
 }
 
 fn documents() -> impl Strategy<Value = Saved> {
-    let endings = prop::sample::select(vec![&["\n"][..], &["\r\n"], &["\r"], &["\n", "\r\n", "\r\n"]]);
-    let encodings = prop::sample::select(vec!["utf-8", "utf-8 with BOM", "utf-16le", "utf-16be", "latin-1"]);
+    let endings = prop::sample::select(vec![
+        &["\n"][..],
+        &["\r\n"],
+        &["\r"],
+        &["\n", "\r\n", "\r\n"],
+    ]);
+    let encodings = prop::sample::select(vec![
+        "utf-8",
+        "utf-8 with BOM",
+        "utf-16le",
+        "utf-16be",
+        "latin-1",
+    ]);
     let blocks = prop::collection::vec((prop::sample::select(BLOCKS.to_vec()), 2..4_usize), 0..10);
     (endings, encodings, any::<(bool, bool)>(), blocks).prop_map(
         |(endings, encoding, (final_newline, has_front), blocks)| {
-            let front = if has_front { "---\ntitle: x # why\nn: 1\n---\n" } else { "" };
-            let body: String =
-                blocks.iter().map(|(block, breaks)| format!("{}{block}", "\n".repeat(*breaks))).collect();
+            let front = if has_front {
+                "---\ntitle: x # why\nn: 1\n---\n"
+            } else {
+                ""
+            };
+            let body: String = blocks
+                .iter()
+                .map(|(block, breaks)| format!("{}{block}", "\n".repeat(*breaks)))
+                .collect();
             let text = format!("{front}# First{body}");
-            let mut lines: Vec<_> =
-                text.split('\n').zip(endings.iter().cycle()).map(|(line, end)| format!("{line}{end}")).collect();
+            let mut lines: Vec<_> = text
+                .split('\n')
+                .zip(endings.iter().cycle())
+                .map(|(line, end)| format!("{line}{end}"))
+                .collect();
             if !final_newline {
                 let last = lines.last_mut().unwrap();
                 last.truncate(last.trim_end_matches(['\r', '\n']).len());
             }
-            Saved { form: Form { endings, encoding, final_newline }, lines }
+            Saved {
+                form: Form {
+                    endings,
+                    encoding,
+                    final_newline,
+                },
+                lines,
+            }
         },
     )
 }
@@ -92,9 +136,19 @@ fn documents() -> impl Strategy<Value = Saved> {
 fn open(saved: &Saved, choice: Index) -> (Library, pb::Heading, String) {
     let library = Library::new();
     library.write("f.md", saved.bytes());
-    let request = pb::GetOutlineRequest { file: "f.md".into(), ..Default::default() };
-    let outline = library.rpc(async |client| client.get_outline(request).await).unwrap();
-    assert_eq!(outline.total_lines as usize, saved.lines.len(), "{:?}", saved.form.endings);
+    let request = pb::GetOutlineRequest {
+        file: "f.md".into(),
+        ..Default::default()
+    };
+    let outline = library
+        .rpc(async |client| client.get_outline(request).await)
+        .unwrap();
+    assert_eq!(
+        outline.total_lines as usize,
+        saved.lines.len(),
+        "{:?}",
+        saved.form.endings
+    );
     let heading = choice.get(&outline.headings).clone();
     let address = format!("#{}", heading.anchor);
     (library, heading, address)

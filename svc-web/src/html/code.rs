@@ -4,7 +4,14 @@ use dom_query::{NodeData, NodeRef};
 
 use super::{noise, script, tag};
 
-const LANGUAGE_PREFIXES: [&str; 6] = ["language-", "lang-", "highlight-source-", "highlight-", "brush:", "src-"];
+const LANGUAGE_PREFIXES: [&str; 6] = [
+    "language-",
+    "lang-",
+    "highlight-source-",
+    "highlight-",
+    "brush:",
+    "src-",
+];
 /// Languages that are recognised as a class of their own, with no prefix.
 const BARE_LANGUAGES: [&str; 24] = [
     "bash",
@@ -50,7 +57,9 @@ fn collect(parent: &NodeRef<'_>, text: &mut String) {
             NodeData::Element(element) if &element.name.local == "br" => text.push('\n'),
             _ => {}
         });
-        let Some(element) = node.element_ref() else { continue };
+        let Some(element) = node.element_ref() else {
+            continue;
+        };
         let name = &*element.name.local;
         if noise::is_control(name) || noise::is_line_number(&element) {
             continue;
@@ -67,8 +76,14 @@ fn collect(parent: &NodeRef<'_>, text: &mut String) {
             None => collect(&node, text),
         }
         // Highlighters that put each line in an element may leave the line breaks to a style sheet.
-        let is_listed = |it: &NodeRef<'_>| it.has_class("line") || it.has_name("code") && parent.has_name("pre");
-        end_line(text, is_line || (is_listed(&node) && node.next_sibling().is_some_and(|next| is_listed(&next))));
+        let is_listed = |it: &NodeRef<'_>| {
+            it.has_class("line") || it.has_name("code") && parent.has_name("pre")
+        };
+        end_line(
+            text,
+            is_line
+                || (is_listed(&node) && node.next_sibling().is_some_and(|next| is_listed(&next))),
+        );
     }
 }
 
@@ -80,10 +95,22 @@ fn end_line(text: &mut String, wanted: bool) {
 
 /// The language that a `<pre>`, its `<code>` or a wrapper names.
 pub(super) fn language(pre: &NodeRef<'_>) -> Option<String> {
-    let own = || pre.children_it(false).find(|child| child.has_name("code")).into_iter().chain([*pre]);
-    let named = own().chain(pre.ancestors_it(Some(WRAPPERS))).find_map(|element| named_language(&element));
+    let own = || {
+        pre.children_it(false)
+            .find(|child| child.has_name("code"))
+            .into_iter()
+            .chain([*pre])
+    };
+    let named = own()
+        .chain(pre.ancestors_it(Some(WRAPPERS)))
+        .find_map(|element| named_language(&element));
     let language = named.or_else(|| {
-        own().find_map(|element| BARE_LANGUAGES.into_iter().find(|name| element.has_class(name)).map(str::to_owned))
+        own().find_map(|element| {
+            BARE_LANGUAGES
+                .into_iter()
+                .find(|name| element.has_class(name))
+                .map(str::to_owned)
+        })
     })?;
     match &*language {
         "default" | "none" | "undefined" => None,
@@ -94,11 +121,25 @@ pub(super) fn language(pre: &NodeRef<'_>) -> Option<String> {
 
 fn named_language(element: &NodeRef<'_>) -> Option<String> {
     let from_class = || {
-        let classes = element.class()?.replace("brush: ", "brush:").replace("sourceCode ", "language-");
-        let with = |prefix| classes.split_ascii_whitespace().find_map(|class| class.strip_prefix(prefix));
+        let classes = element
+            .class()?
+            .replace("brush: ", "brush:")
+            .replace("sourceCode ", "language-");
+        let with = |prefix| {
+            classes
+                .split_ascii_whitespace()
+                .find_map(|class| class.strip_prefix(prefix))
+        };
         LANGUAGE_PREFIXES.into_iter().find_map(with).map(Into::into)
     };
-    let name = element.attr("data-lang").or_else(|| element.attr("data-language")).or_else(from_class)?;
-    let name = name.split(|it: char| !it.is_ascii_alphanumeric() && !"+#-_.".contains(it)).next()?;
-    (1..=MAX_LANGUAGE_BYTES).contains(&name.len()).then(|| name.to_ascii_lowercase())
+    let name = element
+        .attr("data-lang")
+        .or_else(|| element.attr("data-language"))
+        .or_else(from_class)?;
+    let name = name
+        .split(|it: char| !it.is_ascii_alphanumeric() && !"+#-_.".contains(it))
+        .next()?;
+    (1..=MAX_LANGUAGE_BYTES)
+        .contains(&name.len())
+        .then(|| name.to_ascii_lowercase())
 }

@@ -17,7 +17,8 @@ pub(super) const TRUE_ID: &str = "data-id";
 const MAX_BADGE_BYTES: usize = 40;
 const MANUAL_CODE_BLOCKS: usize = 5;
 
-// Readability holds three copies of the tree, and walks what each block holds about ten times in each of four tries.
+// Readability holds three copies of the tree, and walks what each block holds about ten times in
+// each of four tries.
 const READABILITY_NODES: usize = 100_000;
 const READABILITY_BYTES: usize = 6 << 20;
 const READABILITY_STEPS: usize = 2_000_000;
@@ -27,7 +28,8 @@ const READABILITY_STEPS: usize = 2_000_000;
 pub(super) enum Method {
     /// Documentation is taken whole, and anything else goes through Readability.
     Best,
-    /// The smallest element that holds all code blocks and their title, or else the page's landmark.
+    /// The smallest element that holds all code blocks and their title, or else the page's
+    /// landmark.
     Whole,
     Body,
 }
@@ -51,23 +53,37 @@ pub(super) struct Content {
 }
 
 impl Content {
-    /// Gives nothing only if the best method was Readability, and that lost code or the page's main table.
+    /// Gives nothing only if the best method was Readability, and that lost code or the page's main
+    /// table.
     pub(super) fn find(document: Document, method: Method) -> Option<Self> {
         let survey = Survey::of(&document);
-        let config = Config { keep_classes: true, disable_json_ld: true, ..Config::default() };
-        let mut reader = Readability { doc: document, doc_url: None, config };
+        let config = Config {
+            keep_classes: true,
+            disable_json_ld: true,
+            ..Config::default()
+        };
+        let mut reader = Readability {
+            doc: document,
+            doc_url: None,
+            config,
+        };
         let title = title::find(&reader, &survey);
         let body = reader.doc.body().unwrap_or_else(|| reader.doc.root()).id;
 
         let whole = match method {
             Method::Body => Some((body, Kind::Body)),
             Method::Whole => {
-                let root = around_code(&survey, &reader.doc).or(landmark(&survey).map(|(id, _)| id));
+                let root =
+                    around_code(&survey, &reader.doc).or(landmark(&survey).map(|(id, _)| id));
                 Some((root.unwrap_or(body), Kind::Documentation))
             }
             Method::Best => match landmark(&survey) {
-                Some((id, measures)) if is_documentation(&measures) => Some((id, Kind::Documentation)),
-                None if let Some(id) = manual(&survey, &reader.doc, body) => Some((id, Kind::Documentation)),
+                Some((id, measures)) if is_documentation(&measures) => {
+                    Some((id, Kind::Documentation))
+                }
+                None if let Some(id) = manual(&survey, &reader.doc, body) => {
+                    Some((id, Kind::Documentation))
+                }
                 _ if is_affordable(&survey.page, &title) => None,
                 other => Some((other.map_or(body, |(id, _)| id), Kind::Documentation)),
             },
@@ -79,7 +95,13 @@ impl Content {
         if kind == Kind::Documentation {
             remove_furniture(&survey, &reader.doc);
         }
-        Some(Self { document: reader.doc, root, kind, title, base: survey.base })
+        Some(Self {
+            document: reader.doc,
+            root,
+            kind,
+            title,
+            base: survey.base,
+        })
     }
 
     pub(super) fn root(&self) -> NodeRef<'_> {
@@ -87,7 +109,8 @@ impl Content {
     }
 }
 
-/// The element that the page itself marks as its content: `<main>`, or an `<article>` that has nearly all of it.
+/// The element that the page itself marks as its content: `<main>`, or an `<article>` that has
+/// nearly all of it.
 fn landmark(survey: &Survey) -> Option<(NodeId, Measures)> {
     let outer = survey.main.map_or(survey.page, |(_, measures)| measures);
     let has_all = |(_, article): &(NodeId, Measures)| {
@@ -98,9 +121,12 @@ fn landmark(survey: &Survey) -> Option<(NodeId, Measures)> {
     survey.article.filter(has_all).or(survey.main)
 }
 
-/// In a page with no landmark but much code, the element around that code, if it has most of the text.
+/// In a page with no landmark but much code, the element around that code, if it has most of the
+/// text.
 fn manual(survey: &Survey, document: &Document, body: NodeId) -> Option<NodeId> {
-    let [first, ..] = survey.code_blocks.get(..MANUAL_CODE_BLOCKS)? else { return None };
+    let [first, ..] = survey.code_blocks.get(..MANUAL_CODE_BLOCKS)? else {
+        return None;
+    };
     let root = around_code(survey, document)?;
     // An `<h1>` that shares only the body with the code may be the site's name.
     let is_tight = root != body || up_to_last_code(first, survey, document) == Some(body);
@@ -124,46 +150,77 @@ fn around_code(survey: &Survey, document: &Document) -> Option<NodeId> {
     if let Some(heading) = &survey.top_heading {
         return up_to_last_code(heading, survey, document);
     }
-    // With no heading to show where the text starts, only what is beside it in the body is left out.
-    let inner = document.tree.get_unchecked(&up_to_last_code(survey.code_blocks.first()?, survey, document)?);
-    let wrappers =
-        inner.ancestors_it(None).take_while(|ancestor| !ancestor.has_name("body") && !ancestor.has_name("html"));
+    // With no heading to show where the text starts, only what is beside it in the body is left
+    // out.
+    let inner = document.tree.get_unchecked(&up_to_last_code(
+        survey.code_blocks.first()?,
+        survey,
+        document,
+    )?);
+    let wrappers = inner
+        .ancestors_it(None)
+        .take_while(|ancestor| !ancestor.has_name("body") && !ancestor.has_name("html"));
     Some(wrappers.last().unwrap_or(inner).id)
 }
 
 /// The smallest element that holds `first` and the last code block.
 fn up_to_last_code(first: &NodeId, survey: &Survey, document: &Document) -> Option<NodeId> {
-    let above_last: HashSet<_> = document.tree.ancestor_ids_of_it(survey.code_blocks.last()?, None).collect();
-    document.tree.ancestor_ids_of_it(first, None).find(|id| above_last.contains(id))
+    let above_last: HashSet<_> = document
+        .tree
+        .ancestor_ids_of_it(survey.code_blocks.last()?, None)
+        .collect();
+    document
+        .tree
+        .ancestor_ids_of_it(first, None)
+        .find(|id| above_last.contains(id))
 }
 
 fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Option<NodeId> {
     protect_headings(survey, &reader.doc, title);
     let own_heading = landmark(survey).and_then(|(id, _)| {
-        let heading = reader.doc.tree.get_unchecked(&id).descendants_it().find(|child| child.has_name("h1"))?;
+        let heading = reader
+            .doc
+            .tree
+            .get_unchecked(&id)
+            .descendants_it()
+            .find(|child| child.has_name("h1"))?;
         Some(one_line(&code::text(&heading), MAX_TITLE_BYTES))
     });
-    let article =
-        reader.parse().ok().and_then(|_| reader.doc.select_single("#readability-page-1").nodes().first().copied());
-    let Some(article) = article else { return Some(reader.doc.body().unwrap_or_else(|| reader.doc.root()).id) };
-    // Readability may pick the text below the content's own heading, which the title need not repeat.
+    let article = reader.parse().ok().and_then(|_| {
+        reader
+            .doc
+            .select_single("#readability-page-1")
+            .nodes()
+            .first()
+            .copied()
+    });
+    let Some(article) = article else {
+        return Some(reader.doc.body().unwrap_or_else(|| reader.doc.root()).id);
+    };
+    // Readability may pick the text below the content's own heading, which the title need not
+    // repeat.
     if let Some(text) = own_heading
-        && !article.descendants_it().any(|child| child.attr(TRUE_TAG).as_deref() == Some("h1"))
+        && !article
+            .descendants_it()
+            .any(|child| child.attr(TRUE_TAG).as_deref() == Some("h1"))
     {
         let heading = article.tree.new_element("h1");
         heading.set_text(text);
         article.prepend_child(&heading);
     }
     // A lone block outside the article is more likely a widget than documentation.
-    let has_lost_code =
-        survey.code_blocks.len() > 1 && Selection::from(article).select("pre").length() < survey.code_blocks.len();
+    let has_lost_code = survey.code_blocks.len() > 1
+        && Selection::from(article).select("pre").length() < survey.code_blocks.len();
     // Where a table is most of the page, Readability may take one of its cells for the article.
-    let has_lost_table = survey.table.is_some_and(|(_, table)| table.text_bytes * 2 > survey.page.text_bytes)
+    let has_lost_table = survey
+        .table
+        .is_some_and(|(_, table)| table.text_bytes * 2 > survey.page.text_bytes)
         && !Selection::from(article).select_single("table th").exists();
     (!has_lost_code && !has_lost_table).then_some(article.id)
 }
 
-/// Readability drops a heading for a class or an ID such as "header", and an `<h2>` whose words are in the title.
+/// Readability drops a heading for a class or an ID such as "header", and an `<h2>` whose words are
+/// in the title.
 fn protect_headings(survey: &Survey, document: &Document, title: &str) {
     let title = title.to_lowercase();
     for (id, measures) in &survey.headings {
@@ -189,22 +246,29 @@ fn protect_headings(survey: &Survey, document: &Document, title: &str) {
 fn remove_furniture(survey: &Survey, document: &Document) {
     // A manual has sections on pagination, sharing or comments, and names them so.
     let is_manual = landmark(survey).is_some_and(|(_, measures)| is_documentation(&measures));
-    for (id, measures) in survey.furniture.iter().filter(|(_, measured)| !(is_manual && measured.is_substantial())) {
+    for (id, measures) in survey
+        .furniture
+        .iter()
+        .filter(|(_, measured)| !(is_manual && measured.is_substantial()))
+    {
         let node = document.tree.get_unchecked(id);
         if measures.text_bytes * 2 < survey.page.text_bytes && !is_within_sentence(&node) {
-            if let Some(before) =
-                node.prev_sibling().filter(|sibling| sibling.is_text() && sibling.text().trim() == "·")
+            if let Some(before) = node
+                .prev_sibling()
+                .filter(|sibling| sibling.is_text() && sibling.text().trim() == "·")
             {
                 before.remove_from_parent();
             }
             node.remove_from_parent();
         }
     }
-    // A badge that floats beside a heading comes first in the source, where it would end the previous section.
+    // A badge that floats beside a heading comes first in the source, where it would end the
+    // previous section.
     for (id, _) in &survey.headings {
         let heading = document.tree.get_unchecked(id);
-        if let Some(badge) =
-            heading.prev_sibling().filter(|sibling| sibling.has_name("span") && sibling.prev_sibling().is_none())
+        if let Some(badge) = heading
+            .prev_sibling()
+            .filter(|sibling| sibling.has_name("span") && sibling.prev_sibling().is_none())
             && badge.text().len() <= MAX_BADGE_BYTES
         {
             heading.insert_after(&badge);
@@ -214,7 +278,11 @@ fn remove_furniture(survey: &Survey, document: &Document) {
 
 fn is_within_sentence(node: &NodeRef<'_>) -> bool {
     let is_words = |it: NodeRef<'_>| it.is_text() && it.text().contains(char::is_alphabetic);
-    let is_in_prose =
-        node.parent().is_some_and(|parent| ["p", "li", "td", "dd"].iter().any(|name| parent.has_name(name)));
-    is_in_prose && (node.prev_sibling().is_some_and(is_words) || node.next_sibling().is_some_and(is_words))
+    let is_in_prose = node.parent().is_some_and(|parent| {
+        ["p", "li", "td", "dd"]
+            .iter()
+            .any(|name| parent.has_name(name))
+    });
+    is_in_prose
+        && (node.prev_sibling().is_some_and(is_words) || node.next_sibling().is_some_and(is_words))
 }

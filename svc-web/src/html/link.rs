@@ -6,7 +6,14 @@ use url::{Position, Url};
 use super::attributes::MAX_URL_BYTES;
 
 /// Where scripts that load images late keep the real address, and then the usual place.
-const IMAGE_SOURCES: [&str; 6] = ["data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset"];
+const IMAGE_SOURCES: [&str; 6] = [
+    "data-src",
+    "data-lazy-src",
+    "data-original",
+    "src",
+    "data-srcset",
+    "srcset",
+];
 const IMAGE_EXTENSIONS: [&str; 7] = ["avif", "gif", "jpeg", "jpg", "png", "svg", "webp"];
 
 pub(super) struct Links {
@@ -16,8 +23,13 @@ pub(super) struct Links {
 
 impl Links {
     pub(super) fn new(page: &Url, base: Option<&str>) -> Self {
-        let base = base.and_then(|base| page.join(base).ok()).filter(|base| !base.cannot_be_a_base());
-        Self { page: page.clone(), base: base.unwrap_or_else(|| page.clone()) }
+        let base = base
+            .and_then(|base| page.join(base).ok())
+            .filter(|base| !base.cannot_be_a_base());
+        Self {
+            page: page.clone(),
+            base: base.unwrap_or_else(|| page.clone()),
+        }
     }
 
     /// What to call a page that has no title.
@@ -25,42 +37,70 @@ impl Links {
         &self.page[Position::BeforeHost..Position::AfterPath]
     }
 
-    /// `#id` for a place in this page, and otherwise an absolute URL. Nothing if the link leads nowhere.
+    /// `#id` for a place in this page, and otherwise an absolute URL. Nothing if the link leads
+    /// nowhere.
     pub(super) fn target(&self, href: &str) -> Option<String> {
         let href = href.trim_ascii();
         if href.starts_with('#') {
-            return (href.len() > 1).then(|| href.replace(|it: char| it.is_ascii_whitespace(), "%20"));
+            return (href.len() > 1)
+                .then(|| href.replace(|it: char| it.is_ascii_whitespace(), "%20"));
         }
         let url = self.absolute(href)?;
-        let is_within_page =
-            url.fragment().is_some_and(|fragment| !fragment.is_empty()) && url[..Position::AfterQuery] == self.page[..];
-        Some(if is_within_page { url[Position::AfterQuery..].to_owned() } else { url.into() })
+        let is_within_page = url.fragment().is_some_and(|fragment| !fragment.is_empty())
+            && url[..Position::AfterQuery] == self.page[..];
+        Some(if is_within_page {
+            url[Position::AfterQuery..].to_owned()
+        } else {
+            url.into()
+        })
     }
 
     pub(super) fn image(&self, image: &Element) -> Option<String> {
         IMAGE_SOURCES.into_iter().find_map(|name| {
             let value = image.attr(name)?;
-            let first = || value.split_ascii_whitespace().next().map(|url| url.trim_end_matches(','));
-            self.absolute(if name.ends_with("srcset") { first()? } else { value.trim_ascii() }).map(String::from)
+            let first = || {
+                value
+                    .split_ascii_whitespace()
+                    .next()
+                    .map(|url| url.trim_end_matches(','))
+            };
+            self.absolute(if name.ends_with("srcset") {
+                first()?
+            } else {
+                value.trim_ascii()
+            })
+            .map(String::from)
         })
     }
 
     fn absolute(&self, reference: &str) -> Option<Url> {
-        let url = self.base.join(reference).ok().filter(|_| !reference.is_empty())?;
+        let url = self
+            .base
+            .join(reference)
+            .ok()
+            .filter(|_| !reference.is_empty())?;
         let is_useful = !matches!(url.scheme(), "javascript" | "data" | "blob" | "about");
         (is_useful && url.as_str().len() <= MAX_URL_BYTES).then_some(url)
     }
 }
 
 pub(super) fn is_image(url: &str) -> bool {
-    let extension = url.split(['?', '#']).next().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
-    IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let extension = url
+        .split(['?', '#'])
+        .next()
+        .and_then(|path| path.rsplit('.').next())
+        .unwrap_or_default();
+    IMAGE_EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// Whether what touches a link is another link or a badge, which only a style sheet sets apart from it.
+/// Whether what touches a link is another link or a badge, which only a style sheet sets apart from
+/// it.
 pub(super) fn is_apart(link: &NodeRef<'_>, next: &NodeRef<'_>) -> bool {
     if next.has_name("a") {
-        return next.attr("href") != link.attr("href") && next.text().starts_with(char::is_alphanumeric);
+        return next.attr("href") != link.attr("href")
+            && next.text().starts_with(char::is_alphanumeric);
     }
     next.has_name("span") && next.has_attr("class") && next.text().starts_with(char::is_uppercase)
 }

@@ -8,10 +8,17 @@ use htmd::{Element, HtmlToMarkdown};
 
 use crate::error::Error;
 
-/// htmd escapes these wherever they stand, which spoils `snake_case`, prices and URLs for whoever copies them. Where
-/// they cannot be markup, they pass through it as Unicode's noncharacters, which exist for such internal use.
-const STAND_INS: [(char, char); 6] =
-    [('_', '\u{fdd0}'), ('&', '\u{fdd1}'), ('$', '\u{fdd2}'), ('(', '\u{fdd3}'), (')', '\u{fdd4}'), ('.', '\u{fdd5}')];
+/// htmd escapes these wherever they stand, which spoils `snake_case`, prices and URLs for whoever
+/// copies them. Where they cannot be markup, they pass through it as Unicode's noncharacters, which
+/// exist for such internal use.
+const STAND_INS: [(char, char); 6] = [
+    ('_', '\u{fdd0}'),
+    ('&', '\u{fdd1}'),
+    ('$', '\u{fdd2}'),
+    ('(', '\u{fdd3}'),
+    (')', '\u{fdd4}'),
+    ('.', '\u{fdd5}'),
+];
 /// The first byte of each of them in UTF-8.
 const STAND_IN_START: u8 = 0xef;
 const MAX_ENTITY_BYTES: usize = 33;
@@ -36,8 +43,15 @@ pub(super) fn render(html: &str) -> Result<String, Error> {
     let converted = CONVERTER.convert(html).or(Err(Error::Converter))?;
     let mut markdown = String::with_capacity(converted.len());
     let mut copied = 0;
-    for (at, _) in converted.bytes().enumerate().filter(|&(_, byte)| byte == STAND_IN_START) {
-        if let Some(&(real, stand_in)) = STAND_INS.iter().find(|(_, stand_in)| converted[at..].starts_with(*stand_in)) {
+    for (at, _) in converted
+        .bytes()
+        .enumerate()
+        .filter(|&(_, byte)| byte == STAND_IN_START)
+    {
+        if let Some(&(real, stand_in)) = STAND_INS
+            .iter()
+            .find(|(_, stand_in)| converted[at..].starts_with(*stand_in))
+        {
             markdown.push_str(&converted[copied..at]);
             markdown.push(real);
             copied = at + stand_in.len_utf8();
@@ -49,14 +63,19 @@ pub(super) fn render(html: &str) -> Result<String, Error> {
 
 /// Adds a word of prose.
 pub(super) fn push_word(html: &mut String, word: &str) {
-    if word.bytes().all(|byte| byte.is_ascii() && !matches!(byte, b'_' | b'&' | b'$' | b'<')) {
+    if word
+        .bytes()
+        .all(|byte| byte.is_ascii() && !matches!(byte, b'_' | b'&' | b'$' | b'<'))
+    {
         return html.push_str(word);
     }
     for (at, character) in word.char_indices() {
         let before = &word[..at];
         let after = &word[at + character.len_utf8()..];
         match character {
-            '_' if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) => {
+            '_' if before.ends_with(char::is_alphanumeric)
+                && after.starts_with(char::is_alphanumeric) =>
+            {
                 html.push(stand_in(character));
             }
             '&' if !starts_entity(after) => html.push(stand_in(character)),
@@ -73,20 +92,27 @@ pub(super) fn push_ordinal(html: &mut String, number: &str) {
     html.push(stand_in('.'));
 }
 
-/// Adds the sign of a superscript or a subscript. Right after a letter or a digit, `_` cannot start emphasis.
+/// Adds the sign of a superscript or a subscript. Right after a letter or a digit, `_` cannot start
+/// emphasis.
 pub(super) fn push_sign(html: &mut String, sign: char) {
-    html.push(if html.ends_with(char::is_alphanumeric) { stand_in(sign) } else { sign });
+    html.push(if html.ends_with(char::is_alphanumeric) {
+        stand_in(sign)
+    } else {
+        sign
+    });
 }
 
 /// Adds code, in which htmd escapes nothing.
 pub(super) fn push_literal(html: &mut String, text: &str) {
-    text.chars().for_each(|character| push_character(html, character));
+    text.chars()
+        .for_each(|character| push_character(html, character));
 }
 
 /// Adds the value of an attribute, such as a URL.
 pub(super) fn push_attribute(html: &mut String, value: &str) {
     let mut parentheses = value.bytes().filter(|byte| matches!(byte, b'(' | b')'));
-    let are_paired = parentheses.try_fold(b')', |last, byte| (byte != last).then_some(byte)) == Some(b')');
+    let are_paired =
+        parentheses.try_fold(b')', |last, byte| (byte != last).then_some(byte)) == Some(b')');
     for (at, character) in value.char_indices() {
         match character {
             '&' if !starts_entity(&value[at + 1..]) => html.push(stand_in(character)),
@@ -108,7 +134,10 @@ fn push_character(html: &mut String, character: char) {
 }
 
 fn stand_in(character: char) -> char {
-    STAND_INS.iter().find(|(real, _)| *real == character).map_or(character, |&(_, stand_in)| stand_in)
+    STAND_INS
+        .iter()
+        .find(|(real, _)| *real == character)
+        .map_or(character, |&(_, stand_in)| stand_in)
 }
 
 fn starts_entity(after_ampersand: &str) -> bool {
@@ -116,7 +145,8 @@ fn starts_entity(after_ampersand: &str) -> bool {
     bytes.find(|&byte| !byte.is_ascii_alphanumeric() && byte != b'#') == Some(b';')
 }
 
-/// htmd's own tables pad every cell to the width of its column. Only the first row needs to be complete.
+/// htmd's own tables pad every cell to the width of its column. Only the first row needs to be
+/// complete.
 fn table(handlers: &dyn Handlers, table: &Element<'_>) -> Option<HandlerResult> {
     let mut markdown = String::from("\n\n");
     for (index, row) in table.node.first_child()?.children().iter().enumerate() {
@@ -136,5 +166,11 @@ fn table(handlers: &dyn Handlers, table: &Element<'_>) -> Option<HandlerResult> 
 }
 
 fn struck(handlers: &dyn Handlers, element: &Element<'_>) -> Option<HandlerResult> {
-    Some(format!("~~{}~~", handlers.walk_children_content(element.node, Context::INLINE)).into())
+    Some(
+        format!(
+            "~~{}~~",
+            handlers.walk_children_content(element.node, Context::INLINE)
+        )
+        .into(),
+    )
 }

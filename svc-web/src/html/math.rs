@@ -5,19 +5,32 @@ use dom_query::NodeRef;
 /// The TeX from which a `<math>` element was made, if it says.
 pub(super) fn tex(math: &NodeRef<'_>) -> Option<String> {
     let is_tex = |it: &NodeRef<'_>| it.attr("encoding").as_deref() == Some("application/x-tex");
-    let annotation = || math.first_element_child()?.children_it(false).find(is_tex).map(|tex| tex.text());
+    let annotation = || {
+        math.first_element_child()?
+            .children_it(false)
+            .find(is_tex)
+            .map(|tex| tex.text())
+    };
     math.attr("alttext").or_else(annotation).map(String::from)
 }
 
 /// The formula as one would type it in a message.
 pub(super) fn plain(node: &NodeRef<'_>) -> String {
-    let Some(name) = node.node_name() else { return node.text().trim().to_owned() };
-    let parts: Vec<_> = node.children_it(false).map(|child| plain(&child)).filter(|part| !part.is_empty()).collect();
+    let Some(name) = node.node_name() else {
+        return node.text().trim().to_owned();
+    };
+    let parts: Vec<_> = node
+        .children_it(false)
+        .map(|child| plain(&child))
+        .filter(|part| !part.is_empty())
+        .collect();
     match (&*name, &parts[..]) {
         ("annotation" | "annotation-xml" | "mphantom", _) => String::new(),
         ("msup", [base, power]) => format!("{}^{}", grouped(base), grouped(power)),
         ("msub" | "munder", [base, index]) => format!("{}_{}", grouped(base), grouped(index)),
-        ("msubsup" | "munderover", [base, from, to]) => format!("{}_{}^{}", grouped(base), grouped(from), grouped(to)),
+        ("msubsup" | "munderover", [base, from, to]) => {
+            format!("{}_{}^{}", grouped(base), grouped(from), grouped(to))
+        }
         ("mfrac", [above, below]) => format!("{}/{}", grouped(above), grouped(below)),
         ("mroot", [base, degree]) => format!("{}^(1/{})", grouped(base), grouped(degree)),
         ("msqrt", _) => format!("√{}", grouped(&parts.join(" "))),
@@ -27,5 +40,9 @@ pub(super) fn plain(node: &NodeRef<'_>) -> String {
 }
 
 fn grouped(part: &str) -> String {
-    if part.contains([' ', '/']) { format!("({part})") } else { part.to_owned() }
+    if part.contains([' ', '/']) {
+        format!("({part})")
+    } else {
+        part.to_owned()
+    }
 }

@@ -1,4 +1,5 @@
-//! Builds a tree of bounded depth and size, by standing between html5ever's tokenizer and its tree builder.
+//! Builds a tree of bounded depth and size, by standing between html5ever's tokenizer and its tree
+//! builder.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -6,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use dom_query::{Document, NodeId};
 use html5ever::tokenizer::states::RawKind;
-use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts};
+use html5ever::tokenizer::{
+    BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts,
+};
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{LocalName, TokenizerResult, local_name};
 
@@ -21,7 +24,8 @@ const MAX_TIME: Duration = Duration::from_millis(2500);
 const MAX_TREE_BYTES: usize = 80 << 20;
 const NODE_BYTES: usize = size_of::<dom_query::TreeNode>();
 const ATTRIBUTE_BYTES: usize = size_of::<html5ever::Attribute>() + 32;
-/// The tokenizer takes quadratic time over the attributes of one tag, so the clock is read between small pieces.
+/// The tokenizer takes quadratic time over the attributes of one tag, so the clock is read between
+/// small pieces.
 const PIECE_BYTES: usize = 8 << 10;
 /// How many different flattened elements are matched up with their end tags.
 const MAX_FLATTENED_NAMES: usize = 256;
@@ -33,9 +37,21 @@ pub(crate) struct Parsed {
 }
 
 pub(crate) fn parse(html: &str, deadline: &Deadline) -> Result<Parsed, Error> {
-    let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
-    let bounded = Bounded { builder: TreeBuilder::new(Document::default(), options), state: RefCell::default() };
-    let tokenizer = Tokenizer::new(bounded, TokenizerOpts { discard_bom: false, ..TokenizerOpts::default() });
+    let options = TreeBuilderOpts {
+        scripting_enabled: false,
+        ..TreeBuilderOpts::default()
+    };
+    let bounded = Bounded {
+        builder: TreeBuilder::new(Document::default(), options),
+        state: RefCell::default(),
+    };
+    let tokenizer = Tokenizer::new(
+        bounded,
+        TokenizerOpts {
+            discard_bom: false,
+            ..TokenizerOpts::default()
+        },
+    );
     let input = BufferQueue::default();
     let is_full = || tokenizer.sink.state.borrow().is_full();
     let mut rest = html;
@@ -50,7 +66,10 @@ pub(crate) fn parse(html: &str, deadline: &Deadline) -> Result<Parsed, Error> {
     }
     tokenizer.end();
     let is_cut = !rest.is_empty() || is_full();
-    Ok(Parsed { document: tokenizer.sink.builder.sink, is_cut })
+    Ok(Parsed {
+        document: tokenizer.sink.builder.sink,
+        is_cut,
+    })
 }
 
 struct Bounded {
@@ -61,7 +80,8 @@ struct Bounded {
 #[derive(Default)]
 struct State {
     tree_bytes: usize,
-    /// The most attributes on any formatting element. The builder copies those elements when they are misnested.
+    /// The most attributes on any formatting element. The builder copies those elements when they
+    /// are misnested.
     copied_attributes: usize,
     /// Valid until the builder gets its next token.
     depth: Option<usize>,
@@ -87,7 +107,9 @@ impl TokenSink for Bounded {
             _ if state.is_full() => TokenSinkResult::Continue,
             Token::ParseError(_) | Token::CommentToken(_) => TokenSinkResult::Continue,
             Token::CharacterTokens(_) if state.in_script => TokenSinkResult::Continue,
-            Token::CharacterTokens(ref text) if state.owes_break && !text.trim_ascii().is_empty() => {
+            Token::CharacterTokens(ref text)
+                if state.owes_break && !text.trim_ascii().is_empty() =>
+            {
                 self.break_paragraph(state);
                 self.build(token, state)
             }
@@ -104,7 +126,8 @@ impl TokenSink for Bounded {
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
-        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
+        self.builder
+            .adjusted_current_node_present_but_not_in_html_namespace()
     }
 }
 
@@ -115,7 +138,9 @@ impl Bounded {
             state.flattened.clear();
         } else if !is_leaf(&tag.name) || depth > 2 * MAX_DEPTH {
             state.owes_break |= is_block(&tag.name);
-            if state.flattened.len() < MAX_FLATTENED_NAMES || state.flattened.contains_key(&tag.name) {
+            if state.flattened.len() < MAX_FLATTENED_NAMES
+                || state.flattened.contains_key(&tag.name)
+            {
                 *state.flattened.entry(tag.name).or_default() += 1;
             }
             return TokenSinkResult::Continue;
@@ -150,18 +175,26 @@ impl Bounded {
         state.owes_break = false;
         let kind = TagKind::StartTag;
         let name = local_name!("br");
-        let tag = Tag { kind, name, self_closing: false, attrs: Vec::new(), had_duplicate_attributes: false };
+        let tag = Tag {
+            kind,
+            name,
+            self_closing: false,
+            attrs: Vec::new(),
+            had_duplicate_attributes: false,
+        };
         for tag in [tag.clone(), tag] {
             let _ = self.build(Token::TagToken(tag), state);
         }
     }
 
     fn build(&self, token: Token, state: &mut State) -> TokenSinkResult<NodeId> {
-        let own = usize::from(!matches!(&token, Token::TagToken(tag) if tag.kind == TagKind::EndTag));
+        let own =
+            usize::from(!matches!(&token, Token::TagToken(tag) if tag.kind == TagKind::EndTag));
         let before = self.builder.sink.tree.len();
         let next = self.builder.process_token(token, 1);
         let made = self.builder.sink.tree.len() - before;
-        state.tree_bytes += made * NODE_BYTES + made.saturating_sub(own) * state.copied_attributes * ATTRIBUTE_BYTES;
+        state.tree_bytes += made * NODE_BYTES
+            + made.saturating_sub(own) * state.copied_attributes * ATTRIBUTE_BYTES;
         state.depth = None;
         next
     }
@@ -188,10 +221,23 @@ impl Tracer for Handles {
 
 /// Elements that hold no others. Dropping their tags would lose an image, or show a script as text.
 fn is_leaf(name: &str) -> bool {
-    matches!(name, "br" | "hr" | "img" | "script" | "style" | "textarea" | "title" | "iframe" | "noembed" | "noframes")
+    matches!(
+        name,
+        "br" | "hr"
+            | "img"
+            | "script"
+            | "style"
+            | "textarea"
+            | "title"
+            | "iframe"
+            | "noembed"
+            | "noframes"
+    )
 }
 
 fn is_formatting(name: &str) -> bool {
-    matches!(name, "a" | "b" | "i" | "s" | "u" | "em" | "tt" | "big" | "code" | "font" | "nobr")
-        || matches!(name, "small" | "strike" | "strong")
+    matches!(
+        name,
+        "a" | "b" | "i" | "s" | "u" | "em" | "tt" | "big" | "code" | "font" | "nobr"
+    ) || matches!(name, "small" | "strike" | "strong")
 }

@@ -15,7 +15,8 @@ use super::title::{MAX_TITLE_BYTES, says_the_same};
 use super::writer::{Gap, Writer};
 use super::{code, label, noise};
 
-/// Each list, item and quote is indented and copied once more, so those deeper than this become paragraphs.
+/// Each list, item and quote is indented and copied once more, so those deeper than this become
+/// paragraphs.
 const MAX_NESTED_BLOCKS: usize = 20;
 const MAX_LIST_START: u32 = 99_999;
 
@@ -30,16 +31,32 @@ pub(super) struct Simple {
 pub(super) fn simplify(content: &Content, links: &Links) -> Simple {
     let kind = content.kind;
     let title = &content.title;
-    let mut walk =
-        Walk { out: Writer::new(), links, kind, title, heading: None, awaits_h1: true, ids: Extents::default() };
+    let mut walk = Walk {
+        out: Writer::new(),
+        links,
+        kind,
+        title,
+        heading: None,
+        awaits_h1: true,
+        ids: Extents::default(),
+    };
     walk.out.begin_block("h1", None);
-    walk.out.text(if content.title.is_empty() { links.page_name() } else { &content.title });
+    walk.out.text(if content.title.is_empty() {
+        links.page_name()
+    } else {
+        &content.title
+    });
     walk.out.end_block();
     walk.out.has_text = false;
     let title_end = walk.out.len();
     walk.children(&content.root());
     let targets = walk.ids.into_targets(&walk.out.headings);
-    Simple { targets, has_content: walk.out.len() > title_end, is_cut: walk.out.is_full(), html: walk.out.finish() }
+    Simple {
+        targets,
+        has_content: walk.out.len() > title_end,
+        is_cut: walk.out.is_full(),
+        html: walk.out.finish(),
+    }
 }
 
 struct Walk<'a> {
@@ -66,7 +83,11 @@ impl Walk<'_> {
                     let start = self.out.position;
                     self.element(&node, element);
                     let name = || element.attr("name").filter(|_| &element.name.local == "a");
-                    if let Some(id) = element.attr("id").or_else(|| element.attr(TRUE_ID)).or_else(name) {
+                    if let Some(id) = element
+                        .attr("id")
+                        .or_else(|| element.attr(TRUE_ID))
+                        .or_else(name)
+                    {
                         self.ids.add(&id, start..self.out.position);
                     }
                 }
@@ -78,7 +99,9 @@ impl Walk<'_> {
     fn omits(&self, node: &NodeRef<'_>, element: &Element) -> bool {
         match self.kind {
             // A section that folds may have its whole heading in a button.
-            _ if &element.name.local == "button" && self.heading.is_some() => !self.is_whole_heading(node),
+            _ if &element.name.local == "button" && self.heading.is_some() => {
+                !self.is_whole_heading(node)
+            }
             Kind::Body if &element.name.local == "button" => label::is_for_copying(node),
             _ if noise::is_control(&element.name.local) => true,
             _ if noise::is_tracking_pixel(element) => true,
@@ -86,9 +109,15 @@ impl Walk<'_> {
             Kind::Article => noise::is_for_screen_readers(element),
             Kind::Documentation => {
                 // Hidden code is the sample for another language or platform.
-                let holds_code = || node.has_name("pre") || node.descendants_it().any(|child| child.has_name("pre"));
-                let holds_math = || node.first_element_child().is_some_and(|child| child.has_name("math"));
-                noise::is_navigation(element) || noise::is_hidden(element) && !holds_code() && !holds_math()
+                let holds_code = || {
+                    node.has_name("pre") || node.descendants_it().any(|child| child.has_name("pre"))
+                };
+                let holds_math = || {
+                    node.first_element_child()
+                        .is_some_and(|child| child.has_name("math"))
+                };
+                noise::is_navigation(element)
+                    || noise::is_hidden(element) && !holds_code() && !holds_math()
             }
         }
     }
@@ -100,7 +129,10 @@ impl Walk<'_> {
         match name {
             "a" => self.link(node, element),
             // Alone, the number would not say what it is.
-            "span" if element.has_class("since") && node.text().starts_with(|it: char| it.is_ascii_digit()) => {
+            "span"
+                if element.has_class("since")
+                    && node.text().starts_with(|it: char| it.is_ascii_digit()) =>
+            {
                 self.out.text("Since ");
                 self.children(node);
             }
@@ -112,13 +144,22 @@ impl Walk<'_> {
             "math" => self.math(node),
             "sup" | "sub" => self.script(node),
             "img" => self.image(element),
-            "input" if element.attr_ref(local_name!("type")) == Some("checkbox") => self.checkbox(element),
+            "input" if element.attr_ref(local_name!("type")) == Some("checkbox") => {
+                self.checkbox(element)
+            }
             "br" => self.out.gap(Gap::Line),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if has_lines => self.heading(node, element),
             "ul" | "menu" if can_nest => self.block("ul", None, node),
             "ol" if can_nest => {
-                let start = element.attr("start").and_then(|start| start.trim().parse().ok()).unwrap_or(1u32);
-                self.block("ol", Some(("start", &start.min(MAX_LIST_START).to_string())), node);
+                let start = element
+                    .attr("start")
+                    .and_then(|start| start.trim().parse().ok())
+                    .unwrap_or(1u32);
+                self.block(
+                    "ol",
+                    Some(("start", &start.min(MAX_LIST_START).to_string())),
+                    node,
+                );
             }
             "li" if has_lines && matches!(self.out.innermost_block(), Some("ul" | "ol")) => {
                 self.block("li", None, node)
@@ -152,11 +193,15 @@ impl Walk<'_> {
     fn heading(&mut self, node: &NodeRef<'_>, element: &Element) {
         let true_tag = element.attr(TRUE_TAG);
         let is_h1 = true_tag.as_deref().unwrap_or(&element.name.local) == "h1";
-        let mut name = true_tag.as_deref().filter(|_| !is_h1).unwrap_or(&element.name.local);
+        let mut name = true_tag
+            .as_deref()
+            .filter(|_| !is_h1)
+            .unwrap_or(&element.name.local);
         if std::mem::take(&mut self.awaits_h1) && is_h1 {
             let text = one_line(&code::text(node), MAX_TITLE_BYTES);
             // A date or a badge may come before the heading that the title repeats.
-            if self.title.contains(&text) || !self.out.has_text && says_the_same(self.title, &text) {
+            if self.title.contains(&text) || !self.out.has_text && says_the_same(self.title, &text)
+            {
                 self.ids.title_at = Some(self.out.position);
                 self.out.position += 1;
                 return;
@@ -164,7 +209,13 @@ impl Walk<'_> {
                 name = "h2";
             }
         }
-        self.out.begin_block(HEADINGS.into_iter().find(|known| *known == name).unwrap_or("h2"), None);
+        self.out.begin_block(
+            HEADINGS
+                .into_iter()
+                .find(|known| *known == name)
+                .unwrap_or("h2"),
+            None,
+        );
         (self.out.widest_gap, self.heading) = (Gap::Space, Some(node.text().trim().len()));
         if noise::is_signature(element) {
             self.code_span(node)
@@ -176,7 +227,8 @@ impl Walk<'_> {
     }
 
     fn is_whole_heading(&self, node: &NodeRef<'_>) -> bool {
-        self.heading.is_some_and(|length| node.text().trim().len() == length)
+        self.heading
+            .is_some_and(|length| node.text().trim().len() == length)
     }
 
     fn code_block(&mut self, node: &NodeRef<'_>, element: &Element) {
@@ -188,7 +240,10 @@ impl Walk<'_> {
     }
 
     fn table(&mut self, node: &NodeRef<'_>, grid: &Grid<'_>) {
-        for caption in node.children_it(false).filter(|child| child.has_name("caption")) {
+        for caption in node
+            .children_it(false)
+            .filter(|child| child.has_name("caption"))
+        {
             self.out.gap(Gap::Paragraph);
             self.children(&caption);
         }

@@ -1,4 +1,5 @@
-//! One pass over a fresh tree, which makes code blocks plain, removes permalinks and measures the rest.
+//! One pass over a fresh tree, which makes code blocks plain, removes permalinks and measures the
+//! rest.
 
 use std::ops::AddAssign;
 
@@ -28,7 +29,8 @@ pub(super) struct Survey {
     pub(super) headings: Vec<(NodeId, Measures)>,
     /// The last `<h1>` before the first code block.
     pub(super) top_heading: Option<NodeId>,
-    /// Links to source or to an editor, and blocks that are named as furniture and hold no code or main content.
+    /// Links to source or to an editor, and blocks that are named as furniture and hold no code or
+    /// main content.
     pub(super) furniture: Vec<(NodeId, Measures)>,
 }
 
@@ -107,7 +109,12 @@ impl Survey {
                 _ => None,
             });
             measures += match text {
-                Some((bytes, text_bytes)) => Measures { nodes: 1, bytes, text_bytes, ..Measures::default() },
+                Some((bytes, text_bytes)) => Measures {
+                    nodes: 1,
+                    bytes,
+                    text_bytes,
+                    ..Measures::default()
+                },
                 None => self.element(&node, place),
             };
         }
@@ -115,19 +122,35 @@ impl Survey {
     }
 
     fn element(&mut self, node: &NodeRef<'_>, place: Place) -> Measures {
-        let Some(element) = node.element_ref() else { return Measures::default() };
+        let Some(element) = node.element_ref() else {
+            return Measures::default();
+        };
         let name = element.name.local.clone();
         let is_main = &name == "main" || element.attr_ref(local_name!("role")) == Some("main");
         let is_outermost = matches!(&*name, "html" | "body");
-        let is_discussion = noise::is_discussion(&element) && (!place.is_landmark || noise::holds_posts(node));
-        let is_aside = place.is_aside || !is_outermost && (noise::is_navigation(&element) || is_discussion);
-        let place = Place { is_landmark: place.is_landmark || is_main || &name == "article", is_aside };
+        let is_discussion =
+            noise::is_discussion(&element) && (!place.is_landmark || noise::holds_posts(node));
+        let is_aside =
+            place.is_aside || !is_outermost && (noise::is_navigation(&element) || is_discussion);
+        let place = Place {
+            is_landmark: place.is_landmark || is_main || &name == "article",
+            is_aside,
+        };
         let is_furniture = !is_outermost && noise::is_named_as_furniture(&element);
-        let is_line_number = matches!(&*name, "td" | "div" | "pre") && noise::is_line_number(&element);
-        let attribute_bytes: usize = element.attrs.iter().map(|attribute| attribute.value.len()).sum();
+        let is_line_number =
+            matches!(&*name, "td" | "div" | "pre") && noise::is_line_number(&element);
+        let attribute_bytes: usize = element
+            .attrs
+            .iter()
+            .map(|attribute| attribute.value.len())
+            .sum();
         drop(element);
 
-        let mut measures = if &name == "pre" { code_block(node) } else { self.children(node, place) };
+        let mut measures = if &name == "pre" {
+            code_block(node)
+        } else {
+            self.children(node, place)
+        };
         measures.nodes += 1;
         measures.bytes += attribute_bytes;
         measures.steps += measures.nodes + measures.bytes / BYTES_PER_STEP;
@@ -138,11 +161,18 @@ impl Survey {
         }
         match &*name {
             _ if is_line_number
-                && node.text().chars().all(|character| character.is_ascii_digit() || character.is_whitespace()) =>
+                && node
+                    .text()
+                    .chars()
+                    .all(|character| character.is_ascii_digit() || character.is_whitespace()) =>
             {
-                self.code_blocks.truncate(self.code_blocks.len() - measures.code_blocks);
+                self.code_blocks
+                    .truncate(self.code_blocks.len() - measures.code_blocks);
                 node.remove_from_parent();
-                return Measures { nodes: measures.nodes, ..Measures::default() };
+                return Measures {
+                    nodes: measures.nodes,
+                    ..Measures::default()
+                };
             }
             "pre" if !is_aside && measures.text_bytes > 0 => {
                 measures.code_blocks = 1;
@@ -151,9 +181,14 @@ impl Survey {
             "code" => measures.code_spans += 1,
             "a" if measures.text_bytes <= SHORT_TEXT_BYTES => self.short_link(node, &mut measures),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.heading(node, &name, &mut measures),
-            "span" | "small" if measures.text_bytes <= SHORT_TEXT_BYTES && noise::is_edit_link(node) => {
+            "span" | "small"
+                if measures.text_bytes <= SHORT_TEXT_BYTES && noise::is_edit_link(node) =>
+            {
                 node.remove_from_parent();
-                return Measures { nodes: measures.nodes, ..Measures::default() };
+                return Measures {
+                    nodes: measures.nodes,
+                    ..Measures::default()
+                };
             }
             "button" => label::reveal_button(node),
             "svg" | "i" | "span" => label::reveal_icon(node),
@@ -163,11 +198,16 @@ impl Survey {
                     measures.text_bytes += label::reveal_content(node);
                 }
             }
-            "table" if std::mem::take(&mut measures.header_cells) > 0 => keep_longer(&mut self.table, node, measures),
+            "table" if std::mem::take(&mut measures.header_cells) > 0 => {
+                keep_longer(&mut self.table, node, measures)
+            }
             "article" => keep_longer(&mut self.article, node, measures),
             "base" => {
                 // Readability would resolve every link against it, however long it is.
-                self.base = self.base.take().or_else(|| node.attr("href").map(String::from));
+                self.base = self
+                    .base
+                    .take()
+                    .or_else(|| node.attr("href").map(String::from));
                 node.remove_from_parent();
             }
             _ => {}
@@ -175,7 +215,9 @@ impl Survey {
         if is_main {
             measures.landmarks += 1;
             keep_longer(&mut self.main, node, measures);
-        } else if is_furniture && measures.code_blocks + measures.landmarks + measures.linked_headings == 0 {
+        } else if is_furniture
+            && measures.code_blocks + measures.landmarks + measures.linked_headings == 0
+        {
             self.furniture.push((node.id, measures));
         }
         measures
@@ -217,7 +259,8 @@ impl Survey {
     }
 }
 
-/// Leaves a `<pre>` with its text and language only. Readability would drop its comments for their class names.
+/// Leaves a `<pre>` with its text and language only. Readability would drop its comments for their
+/// class names.
 fn code_block(pre: &NodeRef<'_>) -> Measures {
     let text = code::text(pre);
     let language = code::language(pre);
@@ -226,7 +269,12 @@ fn code_block(pre: &NodeRef<'_>) -> Measures {
     if let Some(language) = language {
         pre.set_attr(LANGUAGE, &language);
     }
-    let measures = Measures { nodes: 1, bytes: text.len(), text_bytes: text.trim().len(), ..Measures::default() };
+    let measures = Measures {
+        nodes: 1,
+        bytes: text.len(),
+        text_bytes: text.trim().len(),
+        ..Measures::default()
+    };
     pre.append_child(&pre.tree.new_text(text));
     measures
 }

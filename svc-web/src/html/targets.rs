@@ -6,7 +6,8 @@ use percent_encoding::percent_decode_str;
 
 const MAX_TARGETS: usize = 20_000;
 const MAX_ID_BYTES: usize = 256;
-/// How much text, such as a badge, may come before the heading of the section that an element wraps.
+/// How much text, such as a badge, may come before the heading of the section that an element
+/// wraps.
 const MAX_LEAD_BYTES: usize = 40;
 
 /// Element IDs, each with the index of its heading among those that are in no list or quote.
@@ -16,7 +17,12 @@ pub(crate) struct Targets(Vec<(Box<str>, usize)>);
 impl Targets {
     /// Like a browser, this tries a fragment as it is written and then decoded.
     pub(crate) fn heading(&self, fragment: &str) -> Option<usize> {
-        let find = |wanted: &str| self.0.iter().find(|(id, _)| **id == *wanted).map(|&(_, heading)| heading);
+        let find = |wanted: &str| {
+            self.0
+                .iter()
+                .find(|(id, _)| **id == *wanted)
+                .map(|&(_, heading)| heading)
+        };
         find(fragment).or_else(|| find(&percent_decode_str(fragment).decode_utf8_lossy()))
     }
 
@@ -47,9 +53,20 @@ impl Extents {
                 return 0;
             }
             let next = headings.partition_point(|&start| start < text.start);
-            let leads = |&at: &usize| at == text.start || at < text.end && at - text.start <= MAX_LEAD_BYTES;
-            if headings.get(next).is_some_and(leads) { next } else { next.saturating_sub(1) }
+            let leads = |&at: &usize| {
+                at == text.start || at < text.end && at - text.start <= MAX_LEAD_BYTES
+            };
+            if headings.get(next).is_some_and(leads) {
+                next
+            } else {
+                next.saturating_sub(1)
+            }
         };
-        Targets(self.ids.into_iter().map(|(id, text)| (id, heading(text))).collect())
+        Targets(
+            self.ids
+                .into_iter()
+                .map(|(id, text)| (id, heading(text)))
+                .collect(),
+        )
     }
 }

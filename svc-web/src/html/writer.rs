@@ -1,6 +1,7 @@
 //! Writes a bounded amount of HTML that has a direct counterpart in Markdown.
 //!
-//! Tags and gaps are written only once content follows them, so nothing is empty and no mark spans two blocks.
+//! Tags and gaps are written only once content follows them, so nothing is empty and no mark spans
+//! two blocks.
 
 use super::markdown;
 use super::tag::HEADINGS;
@@ -94,7 +95,11 @@ impl Writer {
 
     /// Two line breaks in a row make a paragraph.
     pub(super) fn gap(&mut self, gap: Gap) {
-        let gap = if (self.gap, gap) == (Gap::Line, Gap::Line) { Gap::Paragraph } else { gap };
+        let gap = if (self.gap, gap) == (Gap::Line, Gap::Line) {
+            Gap::Paragraph
+        } else {
+            gap
+        };
         self.gap = self.gap.max(gap.min(self.widest_gap));
     }
 
@@ -112,7 +117,12 @@ impl Writer {
             }
             for tag in &self.blocks[self.open_blocks..] {
                 tag.open(&mut self.html);
-                self.overhead += TAG_COST + if tag.name == "td" { 0 } else { INDENT_COST * self.blocks.len() };
+                self.overhead += TAG_COST
+                    + if tag.name == "td" {
+                        0
+                    } else {
+                        INDENT_COST * self.blocks.len()
+                    };
             }
             (self.open_blocks, self.is_fresh) = (self.blocks.len(), true);
         }
@@ -146,7 +156,10 @@ impl Writer {
             }
             if !word.is_empty() && !self.is_full() {
                 self.begin_content();
-                match word.strip_suffix('.').filter(|_| self.widest_gap < Gap::Paragraph) {
+                match word
+                    .strip_suffix('.')
+                    .filter(|_| self.widest_gap < Gap::Paragraph)
+                {
                     Some(number) if number.bytes().all(|byte| byte.is_ascii_digit()) => {
                         markdown::push_ordinal(&mut self.html, number);
                     }
@@ -164,11 +177,19 @@ impl Writer {
     }
 
     /// Writes an inline element whose text is taken literally.
-    pub(super) fn literal(&mut self, name: &'static str, attribute: Option<(&str, &str)>, text: &str) {
+    pub(super) fn literal(
+        &mut self,
+        name: &'static str,
+        attribute: Option<(&str, &str)>,
+        text: &str,
+    ) {
         if text.starts_with(is_space) {
             self.gap(Gap::Space);
         }
-        let words: Vec<_> = text.split(is_space).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = text
+            .split(is_space)
+            .filter(|word| !word.is_empty())
+            .collect();
         if !words.is_empty() {
             self.begin_content();
             self.element(&Tag::new(name, attribute), &words.join(" "));
@@ -182,13 +203,19 @@ impl Writer {
         // Cutting here keeps a block of empty lines from being multiplied by its indentation.
         let indent = 1 + INDENT_COST * self.blocks.len();
         let lines = ROOM.saturating_sub(self.html.len() + self.overhead) / indent;
-        let end = code.match_indices('\n').nth(lines).map_or(code.len(), |(end, _)| end);
+        let end = code
+            .match_indices('\n')
+            .nth(lines)
+            .map_or(code.len(), |(end, _)| end);
         self.overhead += indent * (code[..end].matches('\n').count() + 1);
 
         let class = language.map(|language| format!("language-{language}"));
         self.begin_block("pre", None);
         self.open_blocks();
-        self.element(&Tag::new("code", class.as_deref().map(|class| ("class", class))), &code[..end]);
+        self.element(
+            &Tag::new("code", class.as_deref().map(|class| ("class", class))),
+            &code[..end],
+        );
         self.end_block();
     }
 
@@ -218,7 +245,8 @@ impl Writer {
             Gap::Space => self.html.push(' '),
             gap => {
                 self.close_marks(0);
-                self.html.push_str(if gap == Gap::Line { "<br>" } else { "<p></p>" });
+                self.html
+                    .push_str(if gap == Gap::Line { "<br>" } else { "<p></p>" });
                 self.overhead += TAG_COST + 2 * INDENT_COST * self.blocks.len();
             }
         }

@@ -25,8 +25,8 @@ tokio::task_local! {
     pub(super) static CONNECTED: Cell<Option<Instant>>;
 }
 
-/// A guarded client never shares connections or a resolver with a trusted one, so the exemption of the proxy and the
-/// search engine cannot be borrowed by a page on their hosts.
+/// A guarded client never shares connections or a resolver with a trusted one, so the exemption of
+/// the proxy and the search engine cannot be borrowed by a page on their hosts.
 pub(super) struct Clients {
     allowed: Arc<Allowed>,
     user_agent: HeaderValue,
@@ -36,10 +36,16 @@ pub(super) struct Clients {
 
 impl Clients {
     pub(super) fn new(allowed: Allowed, user_agent: HeaderValue) -> Self {
-        Self { allowed: Arc::new(allowed), user_agent, proxies: Matcher::from_system(), built: Default::default() }
+        Self {
+            allowed: Arc::new(allowed),
+            user_agent,
+            proxies: Matcher::from_system(),
+            built: Default::default(),
+        }
     }
 
-    /// The client through which a URL may be fetched. Unless it is `exempt`, its host must be public or allowed.
+    /// The client through which a URL may be fetched. Unless it is `exempt`, its host must be
+    /// public or allowed.
     pub(super) async fn admit(&self, url: &Url, exempt: bool) -> Result<&Client, Error> {
         let proxy = self.proxy(url)?;
         if !exempt {
@@ -49,20 +55,28 @@ impl Clients {
             }
         }
         let trusted = exempt || proxy.is_some();
-        let tls = url.scheme() == "https" || proxy.is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
-        self.built[usize::from(trusted)][usize::from(tls)].get_or_try_init(|| self.build(trusted, tls)).await
+        let tls = url.scheme() == "https"
+            || proxy.is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+        self.built[usize::from(trusted)][usize::from(tls)]
+            .get_or_try_init(|| self.build(trusted, tls))
+            .await
     }
 
     /// Says why a request for `url` got no answer.
     pub(super) fn explain(&self, error: reqwest::Error, url: &Url) -> Error {
         match explain(error, url.host_str().unwrap_or_default()) {
-            Error::Connect { host, cause } if matches!(self.proxy(url), Ok(Some(_))) => Error::Proxy { host, cause },
+            Error::Connect { host, cause } if matches!(self.proxy(url), Ok(Some(_))) => {
+                Error::Proxy { host, cause }
+            }
             other => other,
         }
     }
 
     fn proxy(&self, url: &Url) -> Result<Option<Intercept>, Error> {
-        let uri = url.as_str().parse().map_err(|error: http::uri::InvalidUri| Error::BadUrl(error.to_string()))?;
+        let uri = url
+            .as_str()
+            .parse()
+            .map_err(|error: http::uri::InvalidUri| Error::BadUrl(error.to_string()))?;
         Ok(self.proxies.intercept(&uri))
     }
 
@@ -70,7 +84,8 @@ impl Clients {
         let mut builder = Client::builder()
             .user_agent(self.user_agent.clone())
             .redirect(Policy::none())
-            // Even if another crate turns the feature on: it stops after gzip's first member, without a word.
+            // Even if another crate turns the feature on: it stops after gzip's first member,
+            // without a word.
             .no_gzip()
             .connect_timeout(CONNECT)
             .pool_max_idle_per_host(MAX_IDLE_PER_HOST)
@@ -81,7 +96,9 @@ impl Clients {
                 connection
             }));
         if !trusted {
-            builder = builder.no_proxy().dns_resolver(Resolver(Arc::clone(&self.allowed)));
+            builder = builder
+                .no_proxy()
+                .dns_resolver(Resolver(Arc::clone(&self.allowed)));
         }
         if !tls {
             // Plain HTTP neither waits for the system's certificates nor needs there to be any.
@@ -89,11 +106,18 @@ impl Clients {
         }
         let built = tokio::task::spawn_blocking(|| {
             // This fails only if a provider is installed already.
-            #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is the workspace's one provider")]
+            #[allow(
+                deprecated,
+                reason = "ring has no post-quantum key exchange, but is the workspace's one \
+                          provider"
+            )]
             let _ = rustls::crypto::ring::default_provider().install_default();
             builder.build().map_err(|error| root_cause(&error))
         });
-        built.await.unwrap_or_else(|error| Err(error.to_string())).map_err(Error::Client)
+        built
+            .await
+            .unwrap_or_else(|error| Err(error.to_string()))
+            .map_err(Error::Client)
     }
 }
 
@@ -117,9 +141,14 @@ pub(super) fn explain(error: reqwest::Error, host: &str) -> Error {
 }
 
 fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
-    std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source())
+    std::iter::successors(Some(error as &dyn std::error::Error), |error| {
+        error.source()
+    })
 }
 
 fn root_cause(error: &reqwest::Error) -> String {
-    causes(error).last().map(ToString::to_string).unwrap_or_default()
+    causes(error)
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
 }

@@ -26,12 +26,14 @@ use crate::error::Error;
 use crate::media::ContentType;
 
 const RESPONSE: Duration = Duration::from_secs(20);
-/// Some servers send deflate without its zlib header, which reqwest cannot read, so it is not asked for.
+/// Some servers send deflate without its zlib header, which reqwest cannot read, so it is not asked
+/// for.
 const CODINGS: &str = "gzip, br, zstd";
 const MAX_REDIRECTS: usize = 10;
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_BODY_BYTES: usize = 5 << 20;
-/// For all bodies that are being read or converted. Counting bytes, not calls, lets slow servers hold up nobody.
+/// For all bodies that are being read or converted. Counting bytes, not calls, lets slow servers
+/// hold up nobody.
 const MAX_BUFFERED_BYTES: usize = 256 << 20;
 
 pub(crate) struct Request<'a> {
@@ -62,7 +64,10 @@ pub(crate) struct Fetcher {
 
 impl Fetcher {
     pub(crate) fn new(allowed: Allowed, user_agent: HeaderValue) -> Self {
-        Self { clients: Clients::new(allowed, user_agent), buffers: Arc::new(Semaphore::new(MAX_BUFFERED_BYTES)) }
+        Self {
+            clients: Clients::new(allowed, user_agent),
+            buffers: Arc::new(Semaphore::new(MAX_BUFFERED_BYTES)),
+        }
     }
 
     pub(crate) async fn fetch(&self, request: Request<'_>) -> Result<Fetched, Error> {
@@ -79,7 +84,10 @@ impl Fetcher {
                 () = response_overdue() => Err(Error::ResponseTimeout(host(request.url).to_owned())),
             }
         };
-        CONNECTED.scope(Cell::new(None), timed).instrument(span).await
+        CONNECTED
+            .scope(Cell::new(None), timed)
+            .instrument(span)
+            .await
     }
 
     /// The first answer that is no redirect, and whether one came before it.
@@ -87,23 +95,41 @@ impl Fetcher {
         let mut url = request.url.clone();
         let mut form = request.form;
         for redirects in 0..=MAX_REDIRECTS {
-            let client = self.clients.admit(&url, request.configured && url.origin() == request.url.origin()).await?;
+            let client = self
+                .clients
+                .admit(
+                    &url,
+                    request.configured && url.origin() == request.url.origin(),
+                )
+                .await?;
             let builder = match form {
                 Some(form) => client.post(url.clone()).form(form),
                 None => client.get(url.clone()),
             };
-            let response = builder.header(ACCEPT, request.accept).header(ACCEPT_ENCODING, CODINGS).send().await;
+            let response = builder
+                .header(ACCEPT, request.accept)
+                .header(ACCEPT_ENCODING, CODINGS)
+                .send()
+                .await;
             let response = response.map_err(|error| self.clients.explain(error, &url))?;
             let status = response.status();
             Span::current().record("http.response.status_code", i64::from(status.as_u16()));
             match (status.as_u16(), header(&response, LOCATION)) {
                 (200..=299, _) => return Ok((response, redirects > 0)),
                 (301..=303 | 307 | 308, Some(location)) => {
-                    let next = url.join(&location).ok().and_then(|next| parse_url(next.as_str()).ok());
+                    let next = url
+                        .join(&location)
+                        .ok()
+                        .and_then(|next| parse_url(next.as_str()).ok());
                     url = next.ok_or_else(|| Error::BadRedirect(host(&url).to_owned()))?;
                     form = form.filter(|_| status >= StatusCode::TEMPORARY_REDIRECT);
                 }
-                _ => return Err(Error::Status { host: host(&url).to_owned(), status }),
+                _ => {
+                    return Err(Error::Status {
+                        host: host(&url).to_owned(),
+                        status,
+                    });
+                }
             }
         }
         Err(Error::Redirects(host(&url).to_owned()))
@@ -113,12 +139,20 @@ impl Fetcher {
         let content_type = ContentType::parse(header(&response, CONTENT_TYPE).as_deref())?;
         let url = response.url().clone();
         let mut chunks = ReaderStream::with_capacity(decompressed(response)?, CHUNK_BYTES);
-        let reserve =
-            |bytes: usize| Arc::clone(&self.buffers).try_acquire_many_owned(bytes as u32).or(Err(Error::Busy));
+        let reserve = |bytes: usize| {
+            Arc::clone(&self.buffers)
+                .try_acquire_many_owned(bytes as u32)
+                .or(Err(Error::Busy))
+        };
         let mut body = Vec::new();
         let mut buffered = reserve(0)?;
         let mut is_cut = false;
-        while !is_cut && let Some(chunk) = chunks.try_next().await.map_err(|error| explain_read(error, host(&url)))? {
+        while !is_cut
+            && let Some(chunk) = chunks
+                .try_next()
+                .await
+                .map_err(|error| explain_read(error, host(&url)))?
+        {
             let kept = chunk.len().min(MAX_BODY_BYTES - body.len());
             buffered.merge(reserve(kept)?);
             body.extend_from_slice(&chunk[..kept]);
@@ -127,7 +161,14 @@ impl Fetcher {
             tokio::task::consume_budget().await;
         }
         Span::current().record("http.response.body.size", body.len() as i64);
-        Ok(Fetched { url, redirected, content_type, body, is_cut, _buffered: buffered })
+        Ok(Fetched {
+            url,
+            redirected,
+            content_type,
+            body,
+            is_cut,
+            _buffered: buffered,
+        })
     }
 }
 
@@ -149,7 +190,10 @@ fn decompressed(response: Response) -> Result<Pin<Box<dyn AsyncRead + Send>>, Er
 fn explain_read(error: io::Error, host: &str) -> Error {
     match error.downcast::<reqwest::Error>() {
         Ok(error) => explain(error, host),
-        Err(error) => Error::Corrupt { host: host.to_owned(), cause: error.to_string() },
+        Err(error) => Error::Corrupt {
+            host: host.to_owned(),
+            cause: error.to_string(),
+        },
     }
 }
 
@@ -168,7 +212,10 @@ fn is_compression(coding: &str) -> bool {
 }
 
 fn header(response: &Response, name: HeaderName) -> Option<String> {
-    response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
+    response
+        .headers()
+        .get(name)
+        .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
 }
 
 fn host(url: &Url) -> &str {

@@ -30,7 +30,8 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 ];
 const NAT64: Ipv6Net = v6(0x64, 0xff9b, 96);
 
-/// Reserved for private use, or so common on private networks that they are not delegated (RFC 6762, appendix G).
+/// Reserved for private use, or so common on private networks that they are not delegated (RFC
+/// 6762, appendix G).
 const LOCAL_DOMAINS: [&str; 17] = [
     ".localhost",
     ".local",
@@ -62,7 +63,9 @@ const fn v6(a: u16, b: u16, prefix: u8) -> Ipv6Net {
 /// The address at which packets for this one arrive: an IPv6 address may only wrap an IPv4 one.
 pub(super) fn destination(address: IpAddr) -> IpAddr {
     match address {
-        IpAddr::V6(wrapper) if NAT64.contains(&wrapper) => Ipv4Addr::from_bits(wrapper.to_bits() as u32).into(),
+        IpAddr::V6(wrapper) if NAT64.contains(&wrapper) => {
+            Ipv4Addr::from_bits(wrapper.to_bits() as u32).into()
+        }
         _ => address.to_canonical(),
     }
 }
@@ -71,7 +74,8 @@ pub(super) fn is_public(address: IpAddr) -> bool {
     match destination(address) {
         IpAddr::V4(address) => !SPECIAL_V4.iter().any(|range| range.contains(&address)),
         IpAddr::V6(address) => {
-            GLOBAL_UNICAST.contains(&address) && !SPECIAL_V6.iter().any(|range| range.contains(&address))
+            GLOBAL_UNICAST.contains(&address)
+                && !SPECIAL_V6.iter().any(|range| range.contains(&address))
         }
     }
 }
@@ -87,38 +91,71 @@ mod tests {
     use super::*;
 
     fn public(addresses: &str) -> Vec<&str> {
-        addresses.split_whitespace().filter(|address| is_public(address.parse().unwrap())).collect()
+        addresses
+            .split_whitespace()
+            .filter(|address| is_public(address.parse().unwrap()))
+            .collect()
     }
 
     #[test]
     fn both_ends_of_each_special_range_are_not_public() {
-        let addresses = "0.0.0.0 0.255.255.255 10.0.0.0 10.255.255.255 100.64.0.0 100.127.255.255 127.0.0.1
-            127.255.255.255 169.254.0.0 169.254.255.255 172.16.0.0 172.31.255.255 192.0.0.0 192.0.0.255 192.0.2.1
-            192.88.99.1 192.168.0.0 192.168.255.255 198.18.0.0 198.19.255.255 198.51.100.1 203.0.113.1 224.0.0.0
-            240.0.0.0 255.255.255.255 :: ::1 100::1 2001::1 2001:db8::1 3fff::1 fc00:: fdff::1 fe80::1 fec0::1 ff02::1";
+        let addresses = "0.0.0.0 0.255.255.255 10.0.0.0 10.255.255.255 100.64.0.0 100.127.255.255 \
+                         127.0.0.1
+            127.255.255.255 169.254.0.0 169.254.255.255 172.16.0.0 172.31.255.255 192.0.0.0 \
+                         192.0.0.255 192.0.2.1
+            192.88.99.1 192.168.0.0 192.168.255.255 198.18.0.0 198.19.255.255 198.51.100.1 \
+                         203.0.113.1 224.0.0.0
+            240.0.0.0 255.255.255.255 :: ::1 100::1 2001::1 2001:db8::1 3fff::1 fc00:: fdff::1 \
+                         fe80::1 fec0::1 ff02::1";
         assert_eq!(public(addresses), [""; 0]);
     }
 
     #[test]
     fn their_neighbours_are_public() {
-        let addresses = "1.0.0.0 9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 126.255.255.255 128.0.0.0
-            169.253.255.255 169.255.0.0 172.15.255.255 172.32.0.0 192.0.1.0 192.167.255.255 192.169.0.0
+        let addresses = "1.0.0.0 9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 \
+                         126.255.255.255 128.0.0.0
+            169.253.255.255 169.255.0.0 172.15.255.255 172.32.0.0 192.0.1.0 192.167.255.255 \
+                         192.169.0.0
             198.17.255.255 198.20.0.0 223.255.255.255 2001:200::1 2001:db9::1 2003::1 2a00::1";
-        assert_eq!(public(addresses), addresses.split_whitespace().collect::<Vec<_>>());
+        assert_eq!(
+            public(addresses),
+            addresses.split_whitespace().collect::<Vec<_>>()
+        );
     }
 
     #[test]
     fn a_wrapped_ipv4_address_is_judged_as_itself() {
-        let addresses = "::ffff:127.0.0.1 ::127.0.0.1 64:ff9b::10.0.0.1 64:ff9b:1::1 2002:7f00:1::1
+        let addresses = "::ffff:127.0.0.1 ::127.0.0.1 64:ff9b::10.0.0.1 64:ff9b:1::1 \
+                         2002:7f00:1::1
             ::ffff:11.0.0.1 64:ff9b::11.0.0.1";
         assert_eq!(public(addresses), ["::ffff:11.0.0.1", "64:ff9b::11.0.0.1"]);
     }
 
     #[test]
     fn names_without_a_public_domain_are_local() {
-        let names = ["localhost", "wiki.", "a.localhost", "db.corp.internal.", "example.org", "local.example.org"];
-        assert_eq!(names.map(is_local_name), [true, true, true, true, false, false]);
-        let names = ["wiki.corp", "nas.home.", "hr.intranet", "db.private", "corp.example.org", "example.homes"];
-        assert_eq!(names.map(is_local_name), [true, true, true, true, false, false]);
+        let names = [
+            "localhost",
+            "wiki.",
+            "a.localhost",
+            "db.corp.internal.",
+            "example.org",
+            "local.example.org",
+        ];
+        assert_eq!(
+            names.map(is_local_name),
+            [true, true, true, true, false, false]
+        );
+        let names = [
+            "wiki.corp",
+            "nas.home.",
+            "hr.intranet",
+            "db.private",
+            "corp.example.org",
+            "example.homes",
+        ];
+        assert_eq!(
+            names.map(is_local_name),
+            [true, true, true, true, false, false]
+        );
     }
 }

@@ -1,6 +1,9 @@
 //! The `devkit-web` program, called by gRPC, against servers that each test starts on loopback.
 
-#![allow(clippy::unwrap_used, reason = "a failed step of a test's set-up fails the test")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a failed step of a test's set-up fails the test"
+)]
 
 mod articles;
 mod documentation;

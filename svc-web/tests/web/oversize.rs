@@ -12,12 +12,18 @@ const MAX_BODY_BYTES: usize = 5 << 20;
 
 #[tokio::test]
 async fn a_body_that_expands_a_thousandfold_stops_at_the_limit() {
-    let body = bytes(ZstdEncoder::new(BufReader::new(tokio::io::repeat(b'a').take(400 << 20)))).await;
+    let body = bytes(ZstdEncoder::new(BufReader::new(
+        tokio::io::repeat(b'a').take(400 << 20),
+    )))
+    .await;
     assert!(body.len() < 400 << 10);
     let site = Site::of(Reply::new(200, &["Content-Encoding: zstd"], body)).await;
     let web = Web::start().await;
     let page = web.read(&site.url("/")).await;
-    assert_eq!((page.total_bytes as usize, page.losses().collect()), (MAX_BODY_BYTES, vec![Loss::BodyCut]));
+    assert_eq!(
+        (page.total_bytes as usize, page.losses().collect()),
+        (MAX_BODY_BYTES, vec![Loss::BodyCut])
+    );
     assert!(web.peak_bytes().is_none_or(|peak| peak < 300_000_000));
 }
 
@@ -26,25 +32,53 @@ async fn the_limit_cuts_no_character_and_spares_a_body_of_just_that_size() {
     let web = Web::start().await;
     for (body, kept, losses) in [
         ("a".repeat(MAX_BODY_BYTES), MAX_BODY_BYTES, vec![]),
-        ("a".repeat(MAX_BODY_BYTES - 1) + "é", MAX_BODY_BYTES - 1, vec![Loss::BodyCut]),
+        (
+            "a".repeat(MAX_BODY_BYTES - 1) + "é",
+            MAX_BODY_BYTES - 1,
+            vec![Loss::BodyCut],
+        ),
     ] {
         let page = web.read(&Site::of(Reply::text(body)).await.url("/")).await;
-        assert_eq!((page.total_bytes as usize, page.losses().collect()), (kept, losses));
+        assert_eq!(
+            (page.total_bytes as usize, page.losses().collect()),
+            (kept, losses)
+        );
     }
 }
 
 #[tokio::test]
 async fn a_hundred_thousand_nested_elements_are_flattened() {
-    let deep = format!("<title>T</title>{}<p>one</p><p>two</p><script>no</script>", "<div>".repeat(100_000));
-    let closed = format!("<title>T</title>{}one{}<h2>After</h2><p>two", "<div>".repeat(999), "</div>".repeat(999));
-    assert_eq!(convert([&deep, &closed]).await, ["# T\n\none\n\ntwo", "# T\n\none\n\n## After\n\ntwo"]);
+    let deep = format!(
+        "<title>T</title>{}<p>one</p><p>two</p><script>no</script>",
+        "<div>".repeat(100_000)
+    );
+    let closed = format!(
+        "<title>T</title>{}one{}<h2>After</h2><p>two",
+        "<div>".repeat(999),
+        "</div>".repeat(999)
+    );
+    assert_eq!(
+        convert([&deep, &closed]).await,
+        ["# T\n\none\n\ntwo", "# T\n\none\n\n## After\n\ntwo"]
+    );
 }
 
 #[tokio::test]
 async fn no_kind_of_nesting_overflows_the_stack() {
-    for tags in ["<b>", "<ul><li>", "<blockquote>", "<table><tr><td>", "<math><mrow>", "<span><i>", "<pre><span>"] {
+    for tags in [
+        "<b>",
+        "<ul><li>",
+        "<blockquote>",
+        "<table><tr><td>",
+        "<math><mrow>",
+        "<span><i>",
+        "<pre><span>",
+    ] {
         let [markdown] = convert([&format!("<title>T</title>{}bottom", tags.repeat(3000))]).await;
-        assert!(markdown.contains("bottom") && markdown.len() < 200, "{tags}: {markdown}");
+        assert!(
+            markdown.contains("bottom") && markdown.len() < 200,
+            "{tags}: {markdown}"
+        );
     }
 }
 
@@ -52,8 +86,14 @@ async fn no_kind_of_nesting_overflows_the_stack() {
 async fn one_wide_cell_does_not_pad_the_others() {
     let wide = "w".repeat(40_000);
     let rows = "<tr><td>x".repeat(500);
-    let [markdown] = convert([&format!("<title>T</title><table><tr><th>k<tr><td>{wide}{rows}</table>")]).await;
-    assert_eq!(markdown, format!("# T\n\n| k |\n| --- |\n| {wide} |{}", "\n| x |".repeat(500)));
+    let [markdown] = convert([&format!(
+        "<title>T</title><table><tr><th>k<tr><td>{wide}{rows}</table>"
+    )])
+    .await;
+    assert_eq!(
+        markdown,
+        format!("# T\n\n| k |\n| --- |\n| {wide} |{}", "\n| x |".repeat(500))
+    );
 }
 
 #[tokio::test]
@@ -63,20 +103,33 @@ async fn markup_that_multiplies_is_cut_within_the_memory_limit() {
     let lists = "<ul><li>".repeat(90) + "<pre>";
     let web = Web::start().await;
     let sound = Site::of(Reply::text("ok")).await;
-    for (start, unit) in [(format!("<p>{formatting}"), "<p>x"), (long_base, "<a href=x>a</a> "), (lists, "\n.")] {
+    for (start, unit) in [
+        (format!("<p>{formatting}"), "<p>x"),
+        (long_base, "<a href=x>a</a> "),
+        (lists, "\n."),
+    ] {
         let site = Site::of(Reply::html(start + &unit.repeat(1_000_000 / unit.len()))).await;
         // Which bound is met first depends on the machine.
         match web.ask(page(&site.url("/"))).await {
-            Ok(page) => assert_eq!(page.losses().collect::<Vec<_>>(), [Loss::MarkupCut], "{unit}"),
+            Ok(page) => assert_eq!(
+                page.losses().collect::<Vec<_>>(),
+                [Loss::MarkupCut],
+                "{unit}"
+            ),
             Err(refusal) => {
                 assert_eq!(
                     refusal,
-                    failed("converting the page took more than 5 seconds; try a smaller version of it")
+                    failed(
+                        "converting the page took more than 5 seconds; try a smaller version of it"
+                    )
                 );
             }
         }
         assert_eq!(web.read(&sound.url("/")).await.content, "ok");
-        assert!(web.peak_bytes().is_none_or(|peak| peak < 300_000_000), "{unit}");
+        assert!(
+            web.peak_bytes().is_none_or(|peak| peak < 300_000_000),
+            "{unit}"
+        );
     }
 }
 
@@ -84,7 +137,16 @@ async fn markup_that_multiplies_is_cut_within_the_memory_limit() {
 async fn markdown_too_dense_to_outline_can_still_be_read() {
     let site = Site::of(Reply::typed("text/markdown", "*a* ".repeat(200_000))).await;
     let web = Web::start().await;
-    let refusal = web.ask(ReadPageRequest { outline: true, ..page(&site.url("/")) }).await.unwrap_err();
-    assert_eq!(refusal, invalid("the page has too much markup to be outlined; read it in parts with offset"));
+    let refusal = web
+        .ask(ReadPageRequest {
+            outline: true,
+            ..page(&site.url("/"))
+        })
+        .await
+        .unwrap_err();
+    assert_eq!(
+        refusal,
+        invalid("the page has too much markup to be outlined; read it in parts with offset")
+    );
     assert_eq!(web.read(&site.url("/")).await.total_bytes, 800_000);
 }

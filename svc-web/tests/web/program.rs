@@ -31,14 +31,26 @@ impl Web {
         let mut process = command(variables).spawn().unwrap();
         let mut log = BufReader::new(process.stderr.take().unwrap()).lines();
         let line = log.next_line().await.unwrap().unwrap();
-        let address = line.split_once("address=").unwrap_or_else(|| panic!("{line}")).1;
-        let client = WebServiceClient::new(Channel::from_shared(format!("http://{address}")).unwrap().connect_lazy());
+        let address = line
+            .split_once("address=")
+            .unwrap_or_else(|| panic!("{line}"))
+            .1;
+        let client = WebServiceClient::new(
+            Channel::from_shared(format!("http://{address}"))
+                .unwrap()
+                .connect_lazy(),
+        );
         tokio::spawn(async move { while let Ok(Some(_)) = log.next_line().await {} });
         Self { client, process }
     }
 
     pub(crate) async fn ask(&self, request: ReadPageRequest) -> Result<ReadPageResponse, Refusal> {
-        self.client.clone().read_page(request).await.map(tonic::Response::into_inner).map_err(refusal)
+        self.client
+            .clone()
+            .read_page(request)
+            .await
+            .map(tonic::Response::into_inner)
+            .map_err(refusal)
     }
 
     pub(crate) async fn read(&self, url: &str) -> ReadPageResponse {
@@ -51,18 +63,27 @@ impl Web {
 
     /// The most memory that the process has held, where the system tells.
     pub(crate) fn peak_bytes(&self) -> Option<usize> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()?)).ok()?;
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.id()?)).ok()?;
         let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
         Some(kibibytes.parse::<usize>().ok()? << 10)
     }
 }
 
 pub(crate) fn page(url: &str) -> ReadPageRequest {
-    ReadPageRequest { url: url.to_owned(), ..ReadPageRequest::default() }
+    ReadPageRequest {
+        url: url.to_owned(),
+        ..ReadPageRequest::default()
+    }
 }
 
 pub(crate) fn refusal(status: Status) -> Refusal {
-    (Failure::of(&status).unwrap_or_else(|| panic!("{status}")).reason(), status.message().to_owned())
+    (
+        Failure::of(&status)
+            .unwrap_or_else(|| panic!("{status}"))
+            .reason(),
+        status.message().to_owned(),
+    )
 }
 
 pub(crate) fn failed(message: &str) -> Refusal {
@@ -79,14 +100,22 @@ pub(crate) async fn convert<const N: usize>(pages: [&str; N]) -> [String; N] {
     let mut converted = Vec::new();
     for html in pages {
         let site = Site::of(Reply::html(html)).await;
-        converted.push(web.read(&site.url("/docs/page")).await.content.replace(&site.url(""), "http://site"));
+        converted.push(
+            web.read(&site.url("/docs/page"))
+                .await
+                .content
+                .replace(&site.url(""), "http://site"),
+        );
     }
     converted.try_into().unwrap()
 }
 
 fn command(variables: &[(&str, &str)]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_devkit-web"));
-    command.args(["--address", "127.0.0.1:0"]).env_clear().envs(variables.iter().copied());
+    command
+        .args(["--address", "127.0.0.1:0"])
+        .env_clear()
+        .envs(variables.iter().copied());
     command.stderr(Stdio::piped()).kill_on_drop(true);
     command
 }
@@ -102,6 +131,9 @@ async fn a_bad_setting_stops_start_up_and_is_named() {
     ] {
         let output = command(&[(variable, value)]).output().await.unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
-        assert!(!output.status.success() && message.contains(flag), "{message}");
+        assert!(
+            !output.status.success() && message.contains(flag),
+            "{message}"
+        );
     }
 }

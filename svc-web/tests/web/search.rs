@@ -23,22 +23,47 @@ struct Engine {
 impl Engine {
     async fn start(backend: &str, reply: Reply) -> Self {
         let site = Site::of(reply).await;
-        let web = Web::with(&[("DEVKIT_SEARCH_BACKEND", backend), ("DEVKIT_SEARCH_URL", &site.url("/search"))]).await;
+        let web = Web::with(&[
+            ("DEVKIT_SEARCH_BACKEND", backend),
+            ("DEVKIT_SEARCH_URL", &site.url("/search")),
+        ])
+        .await;
         Self { site, web }
     }
 
-    async fn search(&self, query: &str, max_results: Option<u32>) -> Result<Vec<SearchResult>, Refusal> {
-        let answer = self.web.client.clone().search(SearchRequest { query: query.to_owned(), max_results }).await;
-        answer.map(|answer| answer.into_inner().results).map_err(refusal)
+    async fn search(
+        &self,
+        query: &str,
+        max_results: Option<u32>,
+    ) -> Result<Vec<SearchResult>, Refusal> {
+        let answer = self
+            .web
+            .client
+            .clone()
+            .search(SearchRequest {
+                query: query.to_owned(),
+                max_results,
+            })
+            .await;
+        answer
+            .map(|answer| answer.into_inner().results)
+            .map_err(refusal)
     }
 }
 
 async fn outcome(backend: &str, reply: Reply) -> Result<Vec<SearchResult>, Refusal> {
-    Engine::start(backend, reply).await.search("tides", None).await
+    Engine::start(backend, reply)
+        .await
+        .search("tides", None)
+        .await
 }
 
 fn result(title: &str, url: &str, description: &str) -> SearchResult {
-    SearchResult { title: title.to_owned(), url: url.to_owned(), description: description.to_owned() }
+    SearchResult {
+        title: title.to_owned(),
+        url: url.to_owned(),
+        description: description.to_owned(),
+    }
 }
 
 fn json(body: &str) -> Reply {
@@ -49,34 +74,68 @@ fn json(body: &str) -> Reply {
 async fn duckduckgo_results_lose_their_adverts_and_redirects() {
     let engine = Engine::start("duckduckgo", Reply::html(RESULTS)).await;
     let expected = [
-        result("Tides & currents", "https://a.test/?x=1&y=2", "It's high water."),
+        result(
+            "Tides & currents",
+            "https://a.test/?x=1&y=2",
+            "It's high water.",
+        ),
         result("No snippet", "https://b.test/find?uddg=kept", ""),
     ];
     assert_eq!(engine.search("c++ & más", None).await.unwrap(), expected);
-    assert_eq!(engine.search("tides", Some(1)).await.unwrap(), expected[..1]);
+    assert_eq!(
+        engine.search("tides", Some(1)).await.unwrap(),
+        expected[..1]
+    );
     let request = &engine.site.received()[0];
-    assert_eq!((&*request.line, &*request.body), ("POST /search", "q=c%2B%2B+%26+m%C3%A1s"));
+    assert_eq!(
+        (&*request.line, &*request.body),
+        ("POST /search", "q=c%2B%2B+%26+m%C3%A1s")
+    );
 }
 
 #[tokio::test]
 async fn only_a_page_that_says_so_means_no_results() {
-    assert_eq!(outcome("duckduckgo", Reply::html("<div class=no-results>None.</div>")).await, Ok(vec![]));
+    assert_eq!(
+        outcome(
+            "duckduckgo",
+            Reply::html("<div class=no-results>None.</div>")
+        )
+        .await,
+        Ok(vec![])
+    );
     for (reply, cause) in [
-        (Reply::new(202, &[], "<form id=challenge-form></form>"), "asks for proof that this is a person"),
-        (Reply::new(429, &[], ""), "refused the search with status 429 Too Many Requests"),
-        (Reply::html("<p>Back soon"), "answered with a page that is not a list of results"),
-        (Reply::typed("image/png", ""), "answered with image/png, not a list of results"),
+        (
+            Reply::new(202, &[], "<form id=challenge-form></form>"),
+            "asks for proof that this is a person",
+        ),
+        (
+            Reply::new(429, &[], ""),
+            "refused the search with status 429 Too Many Requests",
+        ),
+        (
+            Reply::html("<p>Back soon"),
+            "answered with a page that is not a list of results",
+        ),
+        (
+            Reply::typed("image/png", ""),
+            "answered with image/png, not a list of results",
+        ),
     ] {
-        let advice = "try again later, or use SearXNG with --search-backend searxng and --search-url";
-        assert_eq!(outcome("duckduckgo", reply).await, Err(failed(&format!("DuckDuckGo {cause}; {advice}"))));
+        let advice =
+            "try again later, or use SearXNG with --search-backend searxng and --search-url";
+        assert_eq!(
+            outcome("duckduckgo", reply).await,
+            Err(failed(&format!("DuckDuckGo {cause}; {advice}")))
+        );
     }
 }
 
 #[tokio::test]
 async fn searxng_gives_ten_results_unless_asked_otherwise() {
     let entries = r#",{"title": "T", "url": "https://a.test/", "content": "one\n two"}"#.repeat(11);
-    let body =
-        format!(r#"{{"results": [{{"title": "No URL"}}, {{"url": "https://b.test/", "content": null}}{entries}]}}"#);
+    let body = format!(
+        r#"{{"results": [{{"title": "No URL"}}, {{"url": "https://b.test/", "content": null}}{entries}]}}"#
+    );
     let engine = Engine::start("searxng", json(&body)).await;
     let mut expected = vec![result("T", "https://a.test/", "one two"); 10];
     expected[0] = result("", "https://b.test/", "");
@@ -87,24 +146,42 @@ async fn searxng_gives_ten_results_unless_asked_otherwise() {
 
 #[tokio::test]
 async fn searxng_failures_say_what_to_change() {
-    assert_eq!(outcome("searxng", json(r#"{"results": []}"#)).await, Ok(vec![]));
+    assert_eq!(
+        outcome("searxng", json(r#"{"results": []}"#)).await,
+        Ok(vec![])
+    );
     for (reply, cause) in [
-        (Reply::new(403, &[], ""), "answered with status 403; add json to search.formats in its settings.yml"),
-        (Reply::html("<p>Welcome"), "did not answer with results in JSON; check that --search-url ends in /search"),
+        (
+            Reply::new(403, &[], ""),
+            "answered with status 403; add json to search.formats in its settings.yml",
+        ),
+        (
+            Reply::html("<p>Welcome"),
+            "did not answer with results in JSON; check that --search-url ends in /search",
+        ),
         (
             json(r#"{"results": [], "unresponsive_engines": [["one", "CAPTCHA"]]}"#),
             "has no results, but 1 of its engines failed; try again later",
         ),
     ] {
-        assert_eq!(outcome("searxng", reply).await, Err(failed(&format!("SearXNG {cause}"))));
+        assert_eq!(
+            outcome("searxng", reply).await,
+            Err(failed(&format!("SearXNG {cause}")))
+        );
     }
 }
 
 #[tokio::test]
 async fn bad_arguments_never_reach_the_engine() {
     let engine = Engine::start("duckduckgo", Reply::html(RESULTS)).await;
-    assert_eq!(engine.search(" ", None).await, Err(invalid("the search query must have from 1 to 2,000 bytes")));
-    assert_eq!(engine.search("a", Some(0)).await, Err(invalid("max_results must be at least 1")));
+    assert_eq!(
+        engine.search(" ", None).await,
+        Err(invalid("the search query must have from 1 to 2,000 bytes"))
+    );
+    assert_eq!(
+        engine.search("a", Some(0)).await,
+        Err(invalid("max_results must be at least 1"))
+    );
     assert_eq!(engine.site.lines(), [""; 0]);
 }
 
@@ -112,7 +189,13 @@ async fn bad_arguments_never_reach_the_engine() {
 async fn the_exemption_of_the_engine_covers_no_page_and_no_redirect() {
     let private = Site::of(Reply::html(RESULTS)).await;
     let engine = Engine::start("duckduckgo", Reply::redirect(&private.url("/"))).await;
-    assert_eq!(engine.search("tides", None).await, Err(not_public("127.0.0.1")));
-    assert_eq!(engine.web.refuses(&engine.site.url("/search")).await, not_public("127.0.0.1"));
+    assert_eq!(
+        engine.search("tides", None).await,
+        Err(not_public("127.0.0.1"))
+    );
+    assert_eq!(
+        engine.web.refuses(&engine.site.url("/search")).await,
+        not_public("127.0.0.1")
+    );
     assert_eq!((engine.site.lines().len(), private.lines().len()), (1, 0));
 }

@@ -20,10 +20,15 @@ pub(crate) enum Reply {
 
 impl Reply {
     pub(crate) fn new(status: u16, headers: &[&str], body: impl AsRef<[u8]>) -> Self {
-        let headers = headers.iter().flat_map(|header| [header, "\r\n"]).collect::<String>();
+        let headers = headers
+            .iter()
+            .flat_map(|header| [header, "\r\n"])
+            .collect::<String>();
         let body = body.as_ref();
-        let head =
-            format!("HTTP/1.1 {status} -\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+        let head = format!(
+            "HTTP/1.1 {status} -\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n",
+            body.len()
+        );
         Self::Bytes([head.as_bytes(), body].concat())
     }
 
@@ -54,7 +59,9 @@ pub(crate) struct Received {
 
 impl Received {
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find_map(|header| header.strip_prefix(name)?.strip_prefix(": "))
+        self.headers
+            .iter()
+            .find_map(|header| header.strip_prefix(name)?.strip_prefix(": "))
     }
 }
 
@@ -87,8 +94,15 @@ impl Site {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
         let scheme = if tls.is_some() { "https" } else { "http" };
-        let state = Arc::new(State { answer: Box::new(answer), received: Mutex::default() });
-        let site = Self { port, scheme, state: Arc::clone(&state) };
+        let state = Arc::new(State {
+            answer: Box::new(answer),
+            received: Mutex::default(),
+        });
+        let site = Self {
+            port,
+            scheme,
+            state: Arc::clone(&state),
+        };
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 let state = Arc::clone(&state);
@@ -117,7 +131,10 @@ impl Site {
     }
 
     pub(crate) fn lines(&self) -> Vec<String> {
-        self.received().into_iter().map(|request| request.line).collect()
+        self.received()
+            .into_iter()
+            .map(|request| request.line)
+            .collect()
     }
 }
 
@@ -126,13 +143,24 @@ impl State {
         let mut stream = BufReader::new(stream);
         let mut lines = (&mut stream).lines();
         let mut headers = Vec::new();
-        let Some(line) = lines.next_line().await? else { return Ok(()) };
+        let Some(line) = lines.next_line().await? else {
+            return Ok(());
+        };
         while let Some(header) = lines.next_line().await?.filter(|header| !header.is_empty()) {
             headers.push(header);
         }
-        let mut request = Received { line: line.replace(" HTTP/1.1", ""), headers, body: String::new() };
-        let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
-        (&mut stream).take(length).read_to_string(&mut request.body).await?;
+        let mut request = Received {
+            line: line.replace(" HTTP/1.1", ""),
+            headers,
+            body: String::new(),
+        };
+        let length = request
+            .header("content-length")
+            .map_or(0, |length| length.parse().unwrap());
+        (&mut stream)
+            .take(length)
+            .read_to_string(&mut request.body)
+            .await?;
         let reply = (self.answer)(request.line.split_once(' ').unwrap().1);
         self.received.lock().unwrap().push(request);
         match reply {
@@ -147,7 +175,11 @@ impl State {
             }
             Reply::Tunnel(port) => {
                 stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
-                tokio::io::copy_bidirectional(&mut stream, &mut TcpStream::connect(("127.0.0.1", port)).await?).await?;
+                tokio::io::copy_bidirectional(
+                    &mut stream,
+                    &mut TcpStream::connect(("127.0.0.1", port)).await?,
+                )
+                .await?;
             }
         }
         stream.shutdown().await

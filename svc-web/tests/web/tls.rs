@@ -20,7 +20,9 @@ impl Authority {
         let file = NamedTempFile::new().unwrap();
         let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        params.distinguished_name.push(DnType::CommonName, file.path().to_str().unwrap());
+        params
+            .distinguished_name
+            .push(DnType::CommonName, file.path().to_str().unwrap());
         let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
         std::fs::write(&file, issuer.pem()).unwrap();
         Self { issuer, file }
@@ -39,7 +41,10 @@ impl Authority {
         let chain = vec![params.signed_by(&key, &self.issuer).unwrap().der().clone()];
         let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
         #[allow(deprecated, reason = "ring is the workspace's one provider")]
-        let config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap();
+        let config = ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .unwrap();
         Site::listen(Some(Arc::new(config).into()), |_| Reply::text("secure")).await
     }
 }
@@ -59,12 +64,21 @@ async fn a_bad_certificate_is_refused_with_its_fault_before_anything_is_sent() {
     let authority = Authority::new();
     let web = Web::with(&[LOOPBACK, authority.variable()]).await;
     for (site, fault) in [
-        (Authority::new().site("127.0.0.1", 4000).await, "UnknownIssuer"),
-        (authority.site("other.test", 4000).await, "not valid for name"),
+        (
+            Authority::new().site("127.0.0.1", 4000).await,
+            "UnknownIssuer",
+        ),
+        (
+            authority.site("other.test", 4000).await,
+            "not valid for name",
+        ),
         (authority.site("127.0.0.1", 2001).await, "expired"),
     ] {
         let (_, message) = web.refuses(&site.url("/")).await;
-        assert!(message.starts_with("127.0.0.1 is not trusted (") && message.contains(fault), "{message}");
+        assert!(
+            message.starts_with("127.0.0.1 is not trusted (") && message.contains(fault),
+            "{message}"
+        );
         assert_eq!(site.lines(), [""; 0]);
     }
 }
@@ -76,6 +90,9 @@ async fn without_any_certificates_plain_http_still_works() {
     let site = Site::of(Reply::text("plain")).await;
     let web = Web::with(&[LOOPBACK, ("SSL_CERT_FILE", empty.path().to_str().unwrap())]).await;
     let (_, message) = web.refuses(&site.url("/").replace("http:", "https:")).await;
-    assert!(message.contains("install the system's certificates"), "{message}");
+    assert!(
+        message.contains("install the system's certificates"),
+        "{message}"
+    );
     assert_eq!(web.read(&site.url("/")).await.content, "plain");
 }

@@ -26,13 +26,20 @@ impl Tool for Ls {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let list = call.files().list(pb::ListRequest { path: self.path, offset: self.offset }).await?.into_inner();
+        let list = call
+            .files()
+            .list(pb::ListRequest {
+                path: self.path,
+                offset: self.offset,
+            })
+            .await?
+            .into_inner();
         Ok(Reply::new(listing(&list.entries)).next_offset(list.next_offset))
     }
 }
 
-/// Find paths by a glob from the root. * stays within one name, so use **/*.rs for any depth. Skips what .gitignore
-/// names.
+/// Find paths by a glob from the root. * stays within one name, so use **/*.rs for any depth. Skips
+/// what .gitignore names.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Find {
     /// A glob with `*`, `**`, `?`, `[…]` and `{a,b}`.
@@ -52,10 +59,20 @@ impl Tool for Find {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let Self { pattern, include_ignored, offset } = self;
-        let request = pb::FindRequest { pattern: pattern.clone(), include_ignored, offset };
+        let Self {
+            pattern,
+            include_ignored,
+            offset,
+        } = self;
+        let request = pb::FindRequest {
+            pattern: pattern.clone(),
+            include_ignored,
+            offset,
+        };
         let found = call.files().find(request).await?.into_inner();
-        Ok(Reply::new(listing(&found.entries)).next_offset(found.next_offset).omissions(found.omissions, &pattern))
+        Ok(Reply::new(listing(&found.entries))
+            .next_offset(found.next_offset)
+            .omissions(found.omissions, &pattern))
     }
 }
 
@@ -73,19 +90,54 @@ impl Tool for Stat {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let stat = call.files().stat(pb::StatRequest { path: self.path }).await?.into_inner();
-        let rights = [(stat.readable, "read"), (stat.writable, "write"), (stat.executable, "execute")];
-        let rights: Vec<_> = rights.into_iter().filter_map(|(has, name)| has.then_some(name)).collect();
+        let stat = call
+            .files()
+            .stat(pb::StatRequest { path: self.path })
+            .await?
+            .into_inner();
+        let rights = [
+            (stat.readable, "read"),
+            (stat.writable, "write"),
+            (stat.executable, "execute"),
+        ];
+        let rights: Vec<_> = rights
+            .into_iter()
+            .filter_map(|(has, name)| has.then_some(name))
+            .collect();
         let mut lines = vec![
-            format!("Type: {}", stat.kind().as_str_name().trim_start_matches("KIND_").to_lowercase()),
+            format!(
+                "Type: {}",
+                stat.kind()
+                    .as_str_name()
+                    .trim_start_matches("KIND_")
+                    .to_lowercase()
+            ),
             format!("Size: {}, {}", stat.size, readable_size(stat.size)),
-            format!("Permissions: {}", if rights.is_empty() { "none".to_owned() } else { rights.join(",") }),
+            format!(
+                "Permissions: {}",
+                if rights.is_empty() {
+                    "none".to_owned()
+                } else {
+                    rights.join(",")
+                }
+            ),
             format!("Owner: {}", account(stat.owner, "uid")),
             format!("Group: {}", account(stat.group, "gid")),
         ];
-        let times = [stat.access_time, stat.modify_time, stat.change_time, stat.birth_time];
-        for (label, time) in ["Access", "Modify", "Change", "Birth"].into_iter().zip(times) {
-            lines.push(format!("{label}: {}", local_time(time.unwrap_or_default().seconds)));
+        let times = [
+            stat.access_time,
+            stat.modify_time,
+            stat.change_time,
+            stat.birth_time,
+        ];
+        for (label, time) in ["Access", "Modify", "Change", "Birth"]
+            .into_iter()
+            .zip(times)
+        {
+            lines.push(format!(
+                "{label}: {}",
+                local_time(time.unwrap_or_default().seconds)
+            ));
         }
         Ok(Reply::new(lines.join("\n")))
     }
@@ -115,6 +167,9 @@ mod tests {
     #[test]
     fn a_size_takes_the_largest_unit_that_it_fills() {
         let sizes = [0, 1023, 1024, 1536, (1 << 20) - 1, 5 << 30].map(readable_size);
-        assert_eq!(sizes, ["0 B", "1023 B", "1.0 KB", "1.5 KB", "1.0 MB", "5.0 GB"]);
+        assert_eq!(
+            sizes,
+            ["0 B", "1023 B", "1.0 KB", "1.5 KB", "1.0 MB", "5.0 GB"]
+        );
     }
 }

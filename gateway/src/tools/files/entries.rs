@@ -27,8 +27,16 @@ impl Tool for Create {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let request = pb::CreateRequest { path: self.path, content: self.content, force: self.force };
-        Ok(Reply::written("ok", call.files().create(request).await?.into_inner().change, None))
+        let request = pb::CreateRequest {
+            path: self.path,
+            content: self.content,
+            force: self.force,
+        };
+        Ok(Reply::written(
+            "ok",
+            call.files().create(request).await?.into_inner().change,
+            None,
+        ))
     }
 }
 
@@ -52,23 +60,41 @@ impl Tool for Rm {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let Self { path, dry_run, permanent } = self;
-        let done = call.files().remove(pb::RemoveRequest { path, permanent, dry_run }).await?.into_inner();
+        let Self {
+            path,
+            dry_run,
+            permanent,
+        } = self;
+        let done = call
+            .files()
+            .remove(pb::RemoveRequest {
+                path,
+                permanent,
+                dry_run,
+            })
+            .await?
+            .into_inner();
         let reply = match (dry_run, done.change) {
-            (true, _) => Reply::new(listing(&done.preview))
-                .unlisted(done.removed.saturating_sub(done.preview.len() as u64), "entries"),
+            (true, _) => Reply::new(listing(&done.preview)).unlisted(
+                done.removed.saturating_sub(done.preview.len() as u64),
+                "entries",
+            ),
             (false, None) => Reply::new("ok"),
             (false, change) => Reply::written("ok", change, None),
         };
         Ok(reply.note(match (done.removed, done.spared) {
             (0, 0) => Some("nothing is at that path".to_owned()),
             (_, 0) => None,
-            (_, spared) => Some(format!("hidden, secret or protected entries are left, with the folders above them: {spared}; see --allow-secrets and --allow-write")),
+            (_, spared) => Some(format!(
+                "hidden, secret or protected entries are left, with the folders above them: \
+                 {spared}; see --allow-secrets and --allow-write"
+            )),
         }))
     }
 }
 
-/// Move or rename a file or directory. dest is the whole new path and must not exist; its parents are made.
+/// Move or rename a file or directory. dest is the whole new path and must not exist; its parents
+/// are made.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Mv {
     /// The entry.
@@ -84,7 +110,14 @@ impl Tool for Mv {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let request = pb::MoveRequest { source: self.source, destination: self.dest };
-        Ok(Reply::written("ok", call.files().r#move(request).await?.into_inner().change, None))
+        let request = pb::MoveRequest {
+            source: self.source,
+            destination: self.dest,
+        };
+        Ok(Reply::written(
+            "ok",
+            call.files().r#move(request).await?.into_inner().change,
+            None,
+        ))
     }
 }

@@ -6,12 +6,25 @@ use devkit_proto::service::v1::Change;
 use crate::tool::Reply;
 
 impl Reply {
-    /// The reply to a write: its preview after a dry run, and otherwise `result` with the change's number.
-    pub(super) fn written(result: &str, change: Option<Change>, preview: Option<pb::UnifiedDiff>) -> Self {
+    /// The reply to a write: its preview after a dry run, and otherwise `result` with the change's
+    /// number.
+    pub(super) fn written(
+        result: &str,
+        change: Option<Change>,
+        preview: Option<pb::UnifiedDiff>,
+    ) -> Self {
         let reply = match (preview, change) {
             (Some(diff), _) => Self::diff(diff),
-            (None, None) => Self::new(result).note((!result.is_empty()).then(|| "nothing had to change".to_owned())),
-            (None, Some(Change { number: 0, too_large, .. })) => Self::new(result).note(
+            (None, None) => Self::new(result)
+                .note((!result.is_empty()).then(|| "nothing had to change".to_owned())),
+            (
+                None,
+                Some(Change {
+                    number: 0,
+                    too_large,
+                    ..
+                }),
+            ) => Self::new(result).note(
                 if too_large {
                     "too large to keep, so it cannot be undone"
                 } else {
@@ -19,17 +32,20 @@ impl Reply {
                 }
                 .to_owned(),
             ),
-            (None, Some(Change { number, .. })) => Self::new(result).note(format!("change {number}")),
+            (None, Some(Change { number, .. })) => {
+                Self::new(result).note(format!("change {number}"))
+            }
         };
         Self { change, ..reply }
     }
 
     pub(super) fn diff(diff: pb::UnifiedDiff) -> Self {
-        let decoded = "compared as text, not as bytes, since a file is in another encoding than UTF-8";
+        let decoded =
+            "compared as text, not as bytes, since a file is in another encoding than UTF-8";
         Self::new(diff.text)
-            .note(
-                diff.cut.then(|| "the diff is cut short, so patch refuses it; read the files for the rest".to_owned()),
-            )
+            .note(diff.cut.then(|| {
+                "the diff is cut short, so patch refuses it; read the files for the rest".to_owned()
+            }))
             .note(diff.decoded.then(|| decoded.to_owned()))
     }
 
@@ -37,22 +53,44 @@ impl Reply {
         self.note(offset.map(|offset| format!("more follow; continue with offset={offset}")))
     }
 
-    /// What a walk of `glob` left out. What it rightly skipped is worth a word only if nothing was found.
+    /// What a walk of `glob` left out. What it rightly skipped is worth a word only if nothing was
+    /// found.
     pub(super) fn omissions(self, omissions: Option<pb::Omissions>, glob: &str) -> Self {
-        let pb::Omissions { ignored, missing_start, unreadable, secret, binary, protected, misread } =
-            omissions.unwrap_or_default();
+        let pb::Omissions {
+            ignored,
+            missing_start,
+            unreadable,
+            secret,
+            binary,
+            protected,
+            misread,
+        } = omissions.unwrap_or_default();
         let is_empty = self.result.is_empty();
         let is_shallow = glob.contains('*') && !glob.contains('/') && !glob.contains("**");
-        self.note((ignored && is_empty).then(|| "ignored paths were skipped; include_ignored adds them".to_owned()))
-            .note(
-                (is_shallow && is_empty).then(|| format!("{glob:.100} looks only in the root; **/ matches any depth")),
-            )
-            .note(missing_start.then(|| "no such path; globs start at the root, and **/ matches any depth".to_owned()))
-            .skipped("unreadable or too large", unreadable)
-            .skipped("secret (see --allow-secrets)", secret)
-            .skipped("binary, although they match", binary)
-            .skipped("protected (see --allow-write), although they match", protected)
-            .skipped("not valid UTF-8 (see --encoding), although they match as that", misread)
+        self.note(
+            (ignored && is_empty)
+                .then(|| "ignored paths were skipped; include_ignored adds them".to_owned()),
+        )
+        .note(
+            (is_shallow && is_empty)
+                .then(|| format!("{glob:.100} looks only in the root; **/ matches any depth")),
+        )
+        .note(
+            missing_start.then(|| {
+                "no such path; globs start at the root, and **/ matches any depth".to_owned()
+            }),
+        )
+        .skipped("unreadable or too large", unreadable)
+        .skipped("secret (see --allow-secrets)", secret)
+        .skipped("binary, although they match", binary)
+        .skipped(
+            "protected (see --allow-write), although they match",
+            protected,
+        )
+        .skipped(
+            "not valid UTF-8 (see --encoding), although they match as that",
+            misread,
+        )
     }
 
     fn skipped(self, cause: &str, list: Option<pb::Paths>) -> Self {

@@ -15,8 +15,9 @@ use crate::tools::lossy::LOSSY;
 /// The two marks around the number of a line that `grep` gives.
 const SEPARATOR_BYTES: u32 = 2;
 
-/// Read a text file; of a long one, grep first and read only a line_range. line_range "from:to" counts from 0 and
-/// excludes to: grep's line N is "N-1:N", lines 1-50 are "0:50". numbered adds grep's line numbers.
+/// Read a text file; of a long one, grep first and read only a line_range. line_range "from:to"
+/// counts from 0 and excludes to: grep's line N is "N-1:N", lines 1-50 are "0:50". numbered adds
+/// grep's line numbers.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Read {
     /// The file.
@@ -37,24 +38,44 @@ impl Tool for Read {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         let lines = range::lenient(&self.line_range)?;
-        let request = pb::ReadRequest { path: self.path, lines: Some(lines), numbered: self.numbered };
+        let request = pb::ReadRequest {
+            path: self.path,
+            lines: Some(lines),
+            numbered: self.numbered,
+        };
         let read = call.files().read(request).await?.into_inner();
         let end = lines.end.map(|end| end.to_string()).unwrap_or_default();
-        let is_reversed = lines.end.is_some_and(|end| end <= lines.start) && read.total_lines.is_none();
-        let malformed = (!self.line_range.trim().is_empty()).then(|| range::strict(&self.line_range).err()).flatten();
+        let is_reversed =
+            lines.end.is_some_and(|end| end <= lines.start) && read.total_lines.is_none();
+        let malformed = (!self.line_range.trim().is_empty())
+            .then(|| range::strict(&self.line_range).err())
+            .flatten();
         Ok(Reply::new(read.text)
             .note(malformed.map(|status| status.message().to_owned()))
-            .note(read.line_cut.then(|| "the line is longer than a reply, so its end is skipped".to_owned()))
-            .note(read.next_start.map(|start| format!("more follow; continue with line_range={start}:{end}")))
-            .note(read.total_lines.map(|total| format!("the range starts past the end; the last is line {total}")))
-            .note(is_reversed.then(|| "the range holds no line, as it excludes its end; line 5 is 4:5".to_owned()))
+            .note(
+                read.line_cut
+                    .then(|| "the line is longer than a reply, so its end is skipped".to_owned()),
+            )
+            .note(
+                read.next_start
+                    .map(|start| format!("more follow; continue with line_range={start}:{end}")),
+            )
+            .note(
+                read.total_lines.map(|total| {
+                    format!("the range starts past the end; the last is line {total}")
+                }),
+            )
+            .note(is_reversed.then(|| {
+                "the range holds no line, as it excludes its end; line 5 is 4:5".to_owned()
+            }))
             .guessed(read.guessed_encoding)
             .note(read.lossy.then(|| LOSSY.to_owned())))
     }
 }
 
-/// Search files line by line for a regex; gives path:line:text, lines from 1. pathspec is a file, directory or glob
-/// (default: all but what .gitignore names). files_only is cheapest; context adds nearby lines and often saves a read.
+/// Search files line by line for a regex; gives path:line:text, lines from 1. pathspec is a file,
+/// directory or glob (default: all but what .gitignore names). files_only is cheapest; context adds
+/// nearby lines and often saves a read.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Grep {
     /// A regex, as in Go. With `\n` or `(?s)` in it, a match may span lines.
@@ -93,10 +114,27 @@ impl Tool for Grep {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let Self { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset } = self;
+        let Self {
+            pattern,
+            pathspec,
+            ignore_case,
+            literal,
+            context,
+            files_only,
+            include_ignored,
+            offset,
+        } = self;
         let glob = pathspec.clone();
-        let request =
-            pb::GrepRequest { pattern, pathspec, ignore_case, literal, context, files_only, include_ignored, offset };
+        let request = pb::GrepRequest {
+            pattern,
+            pathspec,
+            ignore_case,
+            literal,
+            context,
+            files_only,
+            include_ignored,
+            offset,
+        };
         let found = call.files().grep(request).await?.into_inner();
         let mut text = String::new();
         for pb::FileMatches { path, lines, .. } in &found.files {
@@ -105,13 +143,24 @@ impl Tool for Grep {
             }
             for line in lines {
                 let mark = if line.is_context { '-' } else { ':' };
-                let [before, after] = [line.cut_before, line.cut_after].map(|is_cut| if is_cut { "…" } else { "" });
-                let _ = writeln!(text, "{path}{mark}{}{mark}{before}{}{after}", line.number, line.text);
+                let [before, after] =
+                    [line.cut_before, line.cut_after].map(|is_cut| if is_cut { "…" } else { "" });
+                let _ = writeln!(
+                    text,
+                    "{path}{mark}{}{mark}{before}{}{after}",
+                    line.number, line.text
+                );
             }
         }
         text.pop();
-        let encodings = found.files.into_iter().filter_map(|file| file.guessed_encoding);
-        Ok(Reply::new(text).next_offset(found.next_offset).omissions(found.omissions, &glob).guessed(encodings))
+        let encodings = found
+            .files
+            .into_iter()
+            .filter_map(|file| file.guessed_encoding);
+        Ok(Reply::new(text)
+            .next_offset(found.next_offset)
+            .omissions(found.omissions, &glob)
+            .guessed(encodings))
     }
 }
 
@@ -131,7 +180,17 @@ impl Tool for Diff {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
-        let request = pb::DiffRequest { old_path: self.path1, new_path: self.path2 };
-        Ok(Reply::diff(call.files().diff(request).await?.into_inner().diff.unwrap_or_default()))
+        let request = pb::DiffRequest {
+            old_path: self.path1,
+            new_path: self.path2,
+        };
+        Ok(Reply::diff(
+            call.files()
+                .diff(request)
+                .await?
+                .into_inner()
+                .diff
+                .unwrap_or_default(),
+        ))
     }
 }

@@ -12,8 +12,9 @@ use crate::tool::{Call, Effect, Group, Reply, Tool, framing};
 /// The line of a listed change, apart from its paths.
 const SUMMARY_BYTES: u32 = 80;
 
-/// Revert a write by any file or md_ tool: the change number from its reply, or else your own latest, and further
-/// back when repeated. Refuses if its files have changed since. list=true only shows recent changes.
+/// Revert a write by any file or md_ tool: the change number from its reply, or else your own
+/// latest, and further back when repeated. Refuses if its files have changed since. list=true only
+/// shows recent changes.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Undo {
     /// The change's number. By default this connection's latest that is not undone yet.
@@ -38,12 +39,31 @@ impl Tool for Undo {
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
         if self.list {
-            return Ok(Reply::new(history(call, None).await?.into_iter().map(summary).collect::<Vec<_>>().join("\n")));
+            return Ok(Reply::new(
+                history(call, None)
+                    .await?
+                    .into_iter()
+                    .map(summary)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            ));
         }
-        let change = if self.change.is_some() { self.change } else { meant(call).await? };
-        let request = pb::UndoRequest { change, dry_run: self.dry_run };
+        let change = if self.change.is_some() {
+            self.change
+        } else {
+            meant(call).await?
+        };
+        let request = pb::UndoRequest {
+            change,
+            dry_run: self.dry_run,
+        };
         let done = call.files().undo(request).await?.into_inner();
-        let pb::PastChange { number, tool, changed, .. } = done.undone.unwrap_or_default();
+        let pb::PastChange {
+            number,
+            tool,
+            changed,
+            ..
+        } = done.undone.unwrap_or_default();
         if !self.dry_run {
             call.own_writes.forget(number);
         }
@@ -59,7 +79,9 @@ impl Tool for Undo {
 
 /// The change that a bare `undo` stands for. Nothing is the latest of all.
 async fn meant(call: Call<'_>) -> Result<Option<u64>, Status> {
-    let Some(latest_call) = call.own_writes.latest_call() else { return Ok(None) };
+    let Some(latest_call) = call.own_writes.latest_call() else {
+        return Ok(None);
+    };
     let remembered = call.own_writes.latest_change();
     let own = latest_own(call).await?;
     let latest = history(call, None).await?.into_iter().next();
@@ -67,15 +89,22 @@ async fn meant(call: Call<'_>) -> Result<Option<u64>, Status> {
         (Outcome::Failed, _) => "your latest writing call failed",
         (Outcome::NotKept, _) => "your latest write was not kept in the history",
         (Outcome::ChangedNothing, _) => "your latest writing call changed nothing",
-        _ if call.own_writes.latest_change() != remembered => "your latest change is no longer in the history",
+        _ if call.own_writes.latest_change() != remembered => {
+            "your latest change is no longer in the history"
+        }
         (Outcome::Kept, None) => "this connection has no change left",
         // The caller may be a client that has not written, and so mean the other.
-        _ if call.own_writes.is_shared() && own != latest => "the latest change was not made through this endpoint",
+        _ if call.own_writes.is_shared() && own != latest => {
+            "the latest change was not made through this endpoint"
+        }
         (Outcome::Kept, Some(own)) => return Ok(Some(own.number)),
     };
     let advice = match (own, latest) {
         (Some(own), _) => format!("to take back your earlier write, pass {}", in_brief(own)),
-        (None, Some(latest)) => format!("the latest of all is not yours; to take it back, pass {}", in_brief(latest)),
+        (None, Some(latest)) => format!(
+            "the latest of all is not yours; to take it back, pass {}",
+            in_brief(latest)
+        ),
         (None, None) => "the history is empty".to_owned(),
     };
     Err(Reason::InvalidInput.status(format!("nothing was undone, since {cause}; {advice}")))
@@ -93,14 +122,29 @@ async fn latest_own(call: Call<'_>) -> Result<Option<pb::PastChange>, Status> {
 }
 
 async fn history(call: Call<'_>, up_to: Option<u64>) -> Result<Vec<pb::PastChange>, Status> {
-    Ok(call.files().list_changes(pb::ListChangesRequest { up_to }).await?.into_inner().changes)
+    Ok(call
+        .files()
+        .list_changes(pb::ListChangesRequest { up_to })
+        .await?
+        .into_inner()
+        .changes)
 }
 
 fn in_brief(change: pb::PastChange) -> String {
-    format!("change={} ({}: {})", change.number, change.tool, in_one_line(change.changed.unwrap_or_default()))
+    format!(
+        "change={} ({}: {})",
+        change.number,
+        change.tool,
+        in_one_line(change.changed.unwrap_or_default())
+    )
 }
 
 fn summary(change: pb::PastChange) -> String {
     let time = local_time(change.time.unwrap_or_default().seconds);
-    format!("change {} {time} {}: {}", change.number, change.tool, in_one_line(change.changed.unwrap_or_default()))
+    format!(
+        "change {} {time} {}: {}",
+        change.number,
+        change.tool,
+        in_one_line(change.changed.unwrap_or_default())
+    )
 }

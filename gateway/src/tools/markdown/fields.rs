@@ -24,8 +24,20 @@ pub(super) struct Target {
 }
 
 impl From<Target> for pb::Target {
-    fn from(Target { file, dry_run, if_match, force }: Target) -> Self {
-        Self { file, dry_run, if_match, force }
+    fn from(
+        Target {
+            file,
+            dry_run,
+            if_match,
+            force,
+        }: Target,
+    ) -> Self {
+        Self {
+            file,
+            dry_run,
+            if_match,
+            force,
+        }
     }
 }
 
@@ -44,32 +56,66 @@ pub(super) fn continue_with(offset: Option<u32>) -> Option<String> {
 }
 
 impl Envelope {
-    /// Says what a call over many documents left out. Ignored paths are mentioned only if it found nothing.
+    /// Says what a call over many documents left out. Ignored paths are mentioned only if it found
+    /// nothing.
     pub(super) fn coverage(self, coverage: Option<pb::Coverage>, is_empty: bool) -> Self {
         let coverage = coverage.unwrap_or_default();
         let is_puzzling = is_empty && coverage.skipped_ignored;
-        self.with("skipped", (!coverage.skipped.is_empty()).then_some(coverage.skipped))
-            .note(unless_empty(coverage.first_cause))
-            .note(omitted(coverage.skipped_omitted, "skipped files"))
-            .note(coverage.no_documents.then(|| "no document is there; ** in a glob spans folders".to_owned()))
-            .note(is_puzzling.then(|| "paths ignored by .gitignore were skipped; name their directory".to_owned()))
+        self.with(
+            "skipped",
+            (!coverage.skipped.is_empty()).then_some(coverage.skipped),
+        )
+        .note(unless_empty(coverage.first_cause))
+        .note(omitted(coverage.skipped_omitted, "skipped files"))
+        .note(
+            coverage
+                .no_documents
+                .then(|| "no document is there; ** in a glob spans folders".to_owned()),
+        )
+        .note(
+            is_puzzling.then(|| {
+                "paths ignored by .gitignore were skipped; name their directory".to_owned()
+            }),
+        )
     }
 
     pub(super) fn revision(self, revision: Option<pb::Revision>) -> Self {
-        let Some(pb::Revision { version, guessed_encoding, lossy }) = revision else { return self };
+        let Some(pb::Revision {
+            version,
+            guessed_encoding,
+            lossy,
+        }) = revision
+        else {
+            return self;
+        };
         self.with("version", version)
             .with("encoding", unless_empty(guessed_encoding))
             .note(lossy.then(|| LOSSY.to_owned()))
     }
 
     pub(super) fn excerpt(mut self, excerpt: Option<pb::Excerpt>) -> Self {
-        let Some(pb::Excerpt { start_line, end_line, content, wanted_end_line, line_cut }) = excerpt else {
+        let Some(pb::Excerpt {
+            start_line,
+            end_line,
+            content,
+            wanted_end_line,
+            line_cut,
+        }) = excerpt
+        else {
             return self;
         };
         (self.lines, self.content) = (Some((start_line, end_line)), Some(content));
-        let way_on = || format!("continue with md_get_lines start_line={} end_line={wanted_end_line}", end_line + 1);
-        self.cut(line_cut.then(|| format!("line {end_line} is longer than a reply, and its end is skipped")))
-            .cut((end_line < wanted_end_line).then(way_on))
+        let way_on = || {
+            format!(
+                "continue with md_get_lines start_line={} end_line={wanted_end_line}",
+                end_line + 1
+            )
+        };
+        self.cut(
+            line_cut
+                .then(|| format!("line {end_line} is longer than a reply, and its end is skipped")),
+        )
+        .cut((end_line < wanted_end_line).then(way_on))
     }
 
     pub(super) fn edit(mut self, edit: Option<pb::Edit>) -> Self {
@@ -90,6 +136,10 @@ impl Envelope {
         self.change = change;
         let change = change.unwrap_or_default();
         self.with("change", (change.number > 0).then_some(change.number))
-            .note(change.too_large.then(|| "too large to keep, so it cannot be undone".to_owned()))
+            .note(
+                change
+                    .too_large
+                    .then(|| "too large to keep, so it cannot be undone".to_owned()),
+            )
     }
 }

@@ -12,8 +12,8 @@ use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
 /// The field names and numbers of one result.
 const RESULT_BYTES: u32 = 85;
 
-/// Rank the sections of all Markdown files for plain words or a question. Start here if you do not know the file,
-/// then read a result with md_get_section heading="#anchor".
+/// Rank the sections of all Markdown files for plain words or a question. Start here if you do not
+/// know the file, then read a result with md_get_section heading="#anchor".
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Find {
     /// Plain words or a question.
@@ -36,16 +36,39 @@ impl Tool for Find {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { query, directory, max_results } = self;
-        let found = call.markdown().find(pb::FindRequest { query, directory, max_results }).await?.into_inner();
-        let has_preamble =
-            found.results.iter().any(|result| result.heading.as_ref().is_some_and(|heading| heading.level == 0));
+        let Self {
+            query,
+            directory,
+            max_results,
+        } = self;
+        let found = call
+            .markdown()
+            .find(pb::FindRequest {
+                query,
+                directory,
+                max_results,
+            })
+            .await?
+            .into_inner();
+        let has_preamble = found.results.iter().any(|result| {
+            result
+                .heading
+                .as_ref()
+                .is_some_and(|heading| heading.level == 0)
+        });
         let results: Vec<_> = found.results.into_iter().map(render).collect();
         Ok(Envelope::default()
             .with("results", &results)
-            .note(has_preamble.then(|| "read a result that has no anchor with md_get_lines".to_owned()))
+            .note(
+                has_preamble
+                    .then(|| "read a result that has no anchor with md_get_lines".to_owned()),
+            )
             .coverage(found.coverage, results.is_empty())
-            .cut(found.truncated.then(|| "lesser results are left out; narrow the query or directory".to_owned())))
+            .cut(
+                found.truncated.then(|| {
+                    "lesser results are left out; narrow the query or directory".to_owned()
+                }),
+            ))
     }
 }
 
@@ -54,11 +77,21 @@ fn render(found: pb::FoundSection) -> Value {
     let is_section = heading.level > 0;
     let fields = [
         ("file", json!(found.file)),
-        ("heading", json!(if is_section || !heading.text.is_empty() { &heading.text } else { "(no section)" })),
+        (
+            "heading",
+            json!(if is_section || !heading.text.is_empty() {
+                &heading.text
+            } else {
+                "(no section)"
+            }),
+        ),
         ("anchor", json!(is_section.then_some(&heading.anchor))),
         ("line", json!(heading.line)),
         ("end_line", json!(heading.end_line)),
         ("snippet", json!(found.snippet)),
     ];
-    fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+    fields
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .collect()
 }

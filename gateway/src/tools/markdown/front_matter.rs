@@ -37,15 +37,25 @@ impl Tool for GetFrontMatter {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let request = pb::GetFrontMatterRequest { file: self.file, keys: self.keys, offset: self.offset };
-        let found = call.markdown().get_front_matter(request).await?.into_inner();
+        let request = pb::GetFrontMatterRequest {
+            file: self.file,
+            keys: self.keys,
+            offset: self.offset,
+        };
+        let found = call
+            .markdown()
+            .get_front_matter(request)
+            .await?
+            .into_inner();
         let left_out = found.keys_omitted;
-        let left_out = (left_out > 0).then(|| format!("{left_out} keys are left out; ask for them with keys"));
+        let left_out =
+            (left_out > 0).then(|| format!("{left_out} keys are left out; ask for them with keys"));
         if found.coverage.is_some() {
-            let render =
-                |it: pb::FileFrontMatter| json!({"file": it.file, "parsed": Map::from(it.parsed.unwrap_or_default())});
+            let render = |it: pb::FileFrontMatter| json!({"file": it.file, "parsed": Map::from(it.parsed.unwrap_or_default())});
             let files: Vec<_> = found.files.into_iter().map(render).collect();
-            let envelope = Envelope::default().with("files", &files).coverage(found.coverage, files.is_empty());
+            let envelope = Envelope::default()
+                .with("files", &files)
+                .coverage(found.coverage, files.is_empty());
             return Ok(envelope.cut(left_out).cut(continue_with(found.next_offset)));
         }
         let format = match found.format() {
@@ -64,7 +74,8 @@ impl Tool for GetFrontMatter {
     }
 }
 
-/// Set or remove top-level front matter keys. All other bytes stay. file may be a directory or glob.
+/// Set or remove top-level front matter keys. All other bytes stay. file may be a directory or
+/// glob.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SetFrontMatter {
     #[serde(flatten)]
@@ -88,10 +99,21 @@ impl Tool for SetFrontMatter {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { target, updates, remove_keys } = self;
-        let request =
-            pb::SetFrontMatterRequest { target: Some(target.into()), updates: Some(updates.into()), remove_keys };
-        let done = call.markdown().set_front_matter(request).await?.into_inner();
+        let Self {
+            target,
+            updates,
+            remove_keys,
+        } = self;
+        let request = pb::SetFrontMatterRequest {
+            target: Some(target.into()),
+            updates: Some(updates.into()),
+            remove_keys,
+        };
+        let done = call
+            .markdown()
+            .set_front_matter(request)
+            .await?
+            .into_inner();
         if done.coverage.is_some() {
             return Ok(Envelope::default()
                 .with("files", &done.files)

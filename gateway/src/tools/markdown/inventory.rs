@@ -28,11 +28,20 @@ impl Tool for FileInfo {
     type Output = Envelope;
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let found = call.markdown().get_file_info(pb::GetFileInfoRequest { file: self.file }).await?.into_inner();
+        let found = call
+            .markdown()
+            .get_file_info(pb::GetFileInfoRequest { file: self.file })
+            .await?
+            .into_inner();
         let info = found.info.unwrap_or_default();
-        let way_on = info.truncated.then(|| "the lists are shortened; use md_get_outline".to_owned());
-        let envelope =
-            fields(info).into_iter().fold(Envelope::default(), |envelope, (name, value)| envelope.with(name, value));
+        let way_on = info
+            .truncated
+            .then(|| "the lists are shortened; use md_get_outline".to_owned());
+        let envelope = fields(info)
+            .into_iter()
+            .fold(Envelope::default(), |envelope, (name, value)| {
+                envelope.with(name, value)
+            });
         Ok(envelope.revision(found.revision).cut(way_on))
     }
 }
@@ -62,20 +71,40 @@ impl Tool for ListFiles {
     type Output = Envelope;
 
     fn framing(&self) -> Framing {
-        framing::envelope_of_many(FILE_BYTES + if self.include_info { INFO_BYTES } else { 0 }, &[&self.directory])
+        framing::envelope_of_many(
+            FILE_BYTES + if self.include_info { INFO_BYTES } else { 0 },
+            &[&self.directory],
+        )
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { directory, recursive, pattern, include_info, offset } = self;
-        let request = pb::ListFilesRequest { directory: directory.clone(), recursive, pattern, include_info, offset };
+        let Self {
+            directory,
+            recursive,
+            pattern,
+            include_info,
+            offset,
+        } = self;
+        let request = pb::ListFilesRequest {
+            directory: directory.clone(),
+            recursive,
+            pattern,
+            include_info,
+            offset,
+        };
         let list = call.markdown().list_files(request).await?.into_inner();
         let is_puzzling = list.total_files == 0 && list.skipped_ignored;
         Ok(Envelope::default()
             .with("directory", directory)
             .with("total_files", list.total_files)
-            .with("files", list.files.into_iter().map(render).collect::<Vec<_>>())
+            .with(
+                "files",
+                list.files.into_iter().map(render).collect::<Vec<_>>(),
+            )
             .cut(continue_with(list.next_offset))
-            .note(is_puzzling.then(|| "paths ignored by .gitignore were skipped; name their directory".to_owned())))
+            .note(is_puzzling.then(|| {
+                "paths ignored by .gitignore were skipped; name their directory".to_owned()
+            })))
     }
 }
 
@@ -92,7 +121,9 @@ fn render(file: pb::ListedFile) -> Value {
 }
 
 fn fields(info: pb::FileInfo) -> [(&'static str, Value); 10] {
-    let modified = info.last_modified.and_then(|time| jiff::Timestamp::new(time.seconds, time.nanos).ok());
+    let modified = info
+        .last_modified
+        .and_then(|time| jiff::Timestamp::new(time.seconds, time.nanos).ok());
     [
         ("total_lines", info.total_lines.into()),
         ("word_count", info.word_count.into()),
@@ -101,7 +132,10 @@ fn fields(info: pb::FileInfo) -> [(&'static str, Value); 10] {
         ("max_heading_depth", info.max_heading_depth.into()),
         ("has_frontmatter", info.has_front_matter.into()),
         ("frontmatter_keys", info.front_matter_keys.into()),
-        ("last_modified", modified.map(|time| format!("{time:.3}")).into()),
+        (
+            "last_modified",
+            modified.map(|time| format!("{time:.3}")).into(),
+        ),
         ("size_bytes", info.size_bytes.into()),
         ("top_level_sections", info.top_level_sections.into()),
     ]

@@ -14,7 +14,8 @@ use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
 /// The field names and numbers of one listed link.
 const LINK_BYTES: u32 = 40;
 
-/// List the broken links in a Markdown file, directory or glob; or with mode=inbound or heading, the links to it.
+/// List the broken links in a Markdown file, directory or glob; or with mode=inbound or heading,
+/// the links to it.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Links {
     /// A document; for broken links also a directory or a glob.
@@ -46,12 +47,22 @@ impl Tool for Links {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { file, mode, heading, offset } = self;
+        let Self {
+            file,
+            mode,
+            heading,
+            offset,
+        } = self;
         let mode = match (mode, &heading) {
             (Some(Mode::Inbound), _) | (None, Some(_)) => pb::LinkMode::Inbound,
             (Some(Mode::Broken), _) | (None, None) => pb::LinkMode::Broken,
         };
-        let request = pb::ListLinksRequest { file, mode: mode.into(), heading, offset };
+        let request = pb::ListLinksRequest {
+            file,
+            mode: mode.into(),
+            heading,
+            offset,
+        };
         let found = call.markdown().list_links(request).await?.into_inner();
         let ambiguous = found.ambiguous;
         let is_inbound = mode == pb::LinkMode::Inbound;
@@ -59,15 +70,18 @@ impl Tool for Links {
             .with("results", render(found.links))
             .with("total", found.next_offset.map(|_| found.total))
             .revision(found.revision)
-            .note((ambiguous > 0).then(|| format!("routes that match several documents: {ambiguous}")))
+            .note(
+                (ambiguous > 0)
+                    .then(|| format!("routes that match several documents: {ambiguous}")),
+            )
             .note(unchecked(found.coverage.as_ref()).filter(|_| is_inbound))
             .coverage(found.coverage, found.total == 0 && !is_inbound)
             .cut(continue_with(found.next_offset)))
     }
 }
 
-/// Change a heading's text to new_heading (no #s) and repair the links to it in all Markdown files. Use this, not a
-/// text replacement, which breaks them.
+/// Change a heading's text to new_heading (no #s) and repair the links to it in all Markdown files.
+/// Use this, not a text replacement, which breaks them.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RenameHeading {
     #[serde(flatten)]
@@ -89,15 +103,25 @@ impl Tool for RenameHeading {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { target, heading, new_heading } = self;
-        let request = pb::RenameHeadingRequest { target: Some(target.into()), heading, new_heading };
+        let Self {
+            target,
+            heading,
+            new_heading,
+        } = self;
+        let request = pb::RenameHeadingRequest {
+            target: Some(target.into()),
+            heading,
+            new_heading,
+        };
         let done = call.markdown().rename_heading(request).await?.into_inner();
-        Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
+        Ok(Envelope::default()
+            .with("anchor", done.anchor)
+            .relinking(done.relinking))
     }
 }
 
-/// Move a section with its subsections, without sending its text; levels and links are adjusted. Give one of before,
-/// after, under (a heading), and to_file for another file.
+/// Move a section with its subsections, without sending its text; levels and links are adjusted.
+/// Give one of before, after, under (a heading), and to_file for another file.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct MoveSection {
     #[serde(flatten)]
@@ -125,15 +149,33 @@ impl Tool for MoveSection {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { target, heading, before, after, under, to_file } = self;
-        let places = [before.map(Place::Before), after.map(Place::After), under.map(Place::Under)];
+        let Self {
+            target,
+            heading,
+            before,
+            after,
+            under,
+            to_file,
+        } = self;
+        let places = [
+            before.map(Place::Before),
+            after.map(Place::After),
+            under.map(Place::Under),
+        ];
         let mut places = places.into_iter().flatten();
         let (place, None) = (places.next(), places.next()) else {
             return Err(Reason::InvalidInput.status("give only one of before, after and under"));
         };
-        let request = pb::MoveSectionRequest { target: Some(target.into()), heading, place, to_file };
+        let request = pb::MoveSectionRequest {
+            target: Some(target.into()),
+            heading,
+            place,
+            to_file,
+        };
         let done = call.markdown().move_section(request).await?.into_inner();
-        Ok(Envelope::default().with("anchor", done.anchor).relinking(done.relinking))
+        Ok(Envelope::default()
+            .with("anchor", done.anchor)
+            .relinking(done.relinking))
     }
 }
 
@@ -144,10 +186,13 @@ impl Envelope {
         self.with("links_updated", done.links_updated)
             .with("files", done.files)
             .cut(omitted(done.files_omitted, "changed files"))
-            .with("unresolved", has_unresolved.then(|| render(done.unresolved)))
-            .note(
-                has_unresolved.then(|| "unresolved links may be broken now and were left alone; check them".to_owned()),
+            .with(
+                "unresolved",
+                has_unresolved.then(|| render(done.unresolved)),
             )
+            .note(has_unresolved.then(|| {
+                "unresolved links may be broken now and were left alone; check them".to_owned()
+            }))
             .note(omitted(done.unresolved_omitted, "unresolved links"))
             .note(unchecked(done.coverage.as_ref()))
             .coverage(done.coverage, false)
@@ -158,9 +203,14 @@ impl Envelope {
 
 /// Links can come from anywhere, so ignored paths matter whatever was found.
 fn unchecked(coverage: Option<&pb::Coverage>) -> Option<String> {
-    coverage?.skipped_ignored.then(|| "links in git-ignored files were not checked".to_owned())
+    coverage?
+        .skipped_ignored
+        .then(|| "links in git-ignored files were not checked".to_owned())
 }
 
 fn render(links: Vec<pb::Link>) -> Vec<Value> {
-    links.into_iter().map(|link| json!({"file": link.file, "line": link.line, "target": link.target})).collect()
+    links
+        .into_iter()
+        .map(|link| json!({"file": link.file, "line": link.line, "target": link.target}))
+        .collect()
 }

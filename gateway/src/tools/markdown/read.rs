@@ -13,8 +13,8 @@ use crate::tool::{Call, Effect, Envelope, Group, Tool, framing, yes};
 const HEADING_BYTES: u32 = 66;
 const ESCAPED_NEWLINE_BYTES: u32 = 2;
 
-/// List a Markdown file's headings with their line ranges. Start here, with compact=true; narrow a long one by
-/// max_depth or section.
+/// List a Markdown file's headings with their line ranges. Start here, with compact=true; narrow a
+/// long one by max_depth or section.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct GetOutline {
     /// The document.
@@ -44,31 +44,68 @@ impl Tool for GetOutline {
     type Output = Envelope;
 
     fn framing(&self) -> Framing {
-        framing::envelope(if self.compact { ESCAPED_NEWLINE_BYTES } else { HEADING_BYTES })
+        framing::envelope(if self.compact {
+            ESCAPED_NEWLINE_BYTES
+        } else {
+            HEADING_BYTES
+        })
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { file, max_depth, section, compact } = self;
-        let request = pb::GetOutlineRequest { file, max_depth, section, compact };
+        let Self {
+            file,
+            max_depth,
+            section,
+            compact,
+        } = self;
+        let request = pb::GetOutlineRequest {
+            file,
+            max_depth,
+            section,
+            compact,
+        };
         let outline = call.markdown().get_outline(request).await?.into_inner();
-        let headings = outline
-            .headings
-            .into_iter()
-            .map(|pb::Heading { level, text, anchor, line, end_line }| Heading { level, text, anchor, line, end_line });
-        let narrower = if compact { "section" } else { "compact=true or section" };
-        let mut envelope = Envelope::default()
-            .with("total_lines", outline.total_lines)
-            .with("heading_count", outline.heading_count)
-            .with("headings", (!compact).then(|| headings.collect::<Vec<_>>()))
-            .revision(outline.revision)
-            .cut(outline.cut_to_depth.map(|depth| format!("levels below {depth} are left out; use {narrower}")))
-            .cut(outline.cut_at_line.map(|line| format!("headings from line {line} on are left out; use md_search")));
+        let headings = outline.headings.into_iter().map(
+            |pb::Heading {
+                 level,
+                 text,
+                 anchor,
+                 line,
+                 end_line,
+             }| Heading {
+                level,
+                text,
+                anchor,
+                line,
+                end_line,
+            },
+        );
+        let narrower = if compact {
+            "section"
+        } else {
+            "compact=true or section"
+        };
+        let mut envelope =
+            Envelope::default()
+                .with("total_lines", outline.total_lines)
+                .with("heading_count", outline.heading_count)
+                .with("headings", (!compact).then(|| headings.collect::<Vec<_>>()))
+                .revision(outline.revision)
+                .cut(
+                    outline
+                        .cut_to_depth
+                        .map(|depth| format!("levels below {depth} are left out; use {narrower}")),
+                )
+                .cut(outline.cut_at_line.map(|line| {
+                    format!("headings from line {line} on are left out; use md_search")
+                }));
         envelope.content = outline.compact;
         Ok(envelope)
     }
 }
 
-/// Read one section. heading is its text, "#anchor" or "Parent > Child"; a miss lists the nearest ones.
+/// Read one section. heading is its text, "#anchor" or "Parent > Child"; a miss lists the nearest
+/// ones.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct GetSection {
     /// The document.
@@ -126,11 +163,21 @@ impl Tool for GetLines {
     type Output = Envelope;
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let request = pb::GetLinesRequest { file: self.file, start_line: self.start_line, end_line: self.end_line };
+        let request = pb::GetLinesRequest {
+            file: self.file,
+            start_line: self.start_line,
+            end_line: self.end_line,
+        };
         let lines = call.markdown().get_lines(request).await?.into_inner();
         Ok(Envelope::default()
             .with("total_lines", lines.total_lines)
-            .with("lines_returned", lines.excerpt.as_ref().map(|excerpt| excerpt.end_line + 1 - excerpt.start_line))
+            .with(
+                "lines_returned",
+                lines
+                    .excerpt
+                    .as_ref()
+                    .map(|excerpt| excerpt.end_line + 1 - excerpt.start_line),
+            )
             .revision(lines.revision)
             .excerpt(lines.excerpt))
     }

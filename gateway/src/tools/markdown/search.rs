@@ -12,8 +12,8 @@ use crate::tool::{Call, Effect, Envelope, Group, Tool, framing};
 /// The field names and numbers of one result.
 const RESULT_BYTES: u32 = 120;
 
-/// Find the lines that hold a text or regex, each with its section. file may be a directory or glob. context_lines=0
-/// is cheapest.
+/// Find the lines that hold a text or regex, each with its section. file may be a directory or
+/// glob. context_lines=0 is cheapest.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Search {
     /// A document, a directory or a glob.
@@ -50,21 +50,40 @@ impl Tool for Search {
     }
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { file, query, is_regex, case_sensitive, context_lines, max_results, section } = self;
-        let pattern = Some(pb::Pattern { text: query.clone(), is_regex, case_sensitive: Some(case_sensitive) });
-        let request = pb::SearchRequest { file, pattern, context_lines, max_results, section };
+        let Self {
+            file,
+            query,
+            is_regex,
+            case_sensitive,
+            context_lines,
+            max_results,
+            section,
+        } = self;
+        let pattern = Some(pb::Pattern {
+            text: query.clone(),
+            is_regex,
+            case_sensitive: Some(case_sensitive),
+        });
+        let request = pb::SearchRequest {
+            file,
+            pattern,
+            context_lines,
+            max_results,
+            section,
+        };
         let found = call.markdown().search(request).await?.into_inner();
         Ok(Envelope::default()
             .with("query", query)
             .with("total_matches", found.total_matches)
-            .with("results", found.results.into_iter().map(render).collect::<Vec<_>>())
+            .with(
+                "results",
+                found.results.into_iter().map(render).collect::<Vec<_>>(),
+            )
             .revision(found.revision)
             .coverage(found.coverage, found.total_matches == 0)
-            .cut(
-                found
-                    .truncated
-                    .then(|| "lower context_lines, or narrow the search by file, query or section".to_owned()),
-            ))
+            .cut(found.truncated.then(|| {
+                "lower context_lines, or narrow the search by file, query or section".to_owned()
+            })))
     }
 }
 

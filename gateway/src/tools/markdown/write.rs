@@ -8,8 +8,8 @@ use tonic::Status;
 use super::fields::{Target, omitted};
 use crate::tool::{Call, Effect, Envelope, Group, Tool, yes};
 
-/// Replace a section's body, subsections too unless include_children=false; or insert the section if it is new.
-/// "Parent > New" adds a child. content omits the heading.
+/// Replace a section's body, subsections too unless include_children=false; or insert the section
+/// if it is new. "Parent > New" adds a child. content omits the heading.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct UpsertSection {
     #[serde(flatten)]
@@ -22,7 +22,8 @@ pub(super) struct UpsertSection {
     heading_level: Option<u32>,
     /// The section that an inserted one follows.
     insert_after: Option<String>,
-    /// Where an inserted section goes otherwise: at the end by default, or before the first heading.
+    /// Where an inserted section goes otherwise: at the end by default, or before the first
+    /// heading.
     insert_position: Option<Position>,
     /// If false, replace only the text before the first subheading.
     #[serde(default = "yes")]
@@ -59,7 +60,14 @@ impl Tool for UpsertSection {
         };
         let done = call.markdown().upsert_section(request).await?.into_inner();
         Ok(Envelope::default()
-            .with("action", if done.inserted { "inserted" } else { "replaced" })
+            .with(
+                "action",
+                if done.inserted {
+                    "inserted"
+                } else {
+                    "replaced"
+                },
+            )
             .with("heading", done.heading)
             .with("heading_level", done.heading_level)
             .with("child_sections_removed", done.child_sections_removed)
@@ -95,7 +103,11 @@ impl Tool for AppendToSection {
             content: self.content,
             without_children: !self.include_children,
         };
-        let done = call.markdown().append_to_section(request).await?.into_inner();
+        let done = call
+            .markdown()
+            .append_to_section(request)
+            .await?
+            .into_inner();
         Ok(Envelope::default()
             .with("heading", done.heading)
             .with("appended_lines", done.appended_lines)
@@ -121,9 +133,23 @@ impl Tool for InsertAtLine {
     type Output = Envelope;
 
     async fn run(self, call: Call<'_>) -> Result<Envelope, Status> {
-        let Self { target, line, content } = self;
-        let request = pb::InsertAtLineRequest { target: Some(target.into()), line, content };
-        Ok(Envelope::default().edit(call.markdown().insert_at_line(request).await?.into_inner().edit))
+        let Self {
+            target,
+            line,
+            content,
+        } = self;
+        let request = pb::InsertAtLineRequest {
+            target: Some(target.into()),
+            line,
+            content,
+        };
+        Ok(Envelope::default().edit(
+            call.markdown()
+                .insert_at_line(request)
+                .await?
+                .into_inner()
+                .edit,
+        ))
     }
 }
 
@@ -132,7 +158,8 @@ impl Tool for InsertAtLine {
 pub(super) struct ReplaceText {
     #[serde(flatten)]
     target: Target,
-    /// What to replace. A regex is matched line by line, unless it holds a line break, `\n` or `(?s)`.
+    /// What to replace. A regex is matched line by line, unless it holds a line break, `\n` or
+    /// `(?s)`.
     find: String,
     /// The new text. For a regex, `$1`, `${name}`, `$<name>`, `$&` and `$$` expand.
     replace: String,

@@ -41,9 +41,16 @@ impl Client {
         let stdout = BufReader::new(program.child.stdout.take().unwrap());
         let (sender, incoming) = channel();
         std::thread::spawn(move || {
-            stdout.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.ok()?).unwrap()).ok())
+            stdout
+                .lines()
+                .try_for_each(|line| sender.send(serde_json::from_str(&line.ok()?).unwrap()).ok())
         });
-        Self { program, incoming, unclaimed: Vec::new(), last_id: 0 }
+        Self {
+            program,
+            incoming,
+            unclaimed: Vec::new(),
+            last_id: 0,
+        }
     }
 
     /// Calls a tool that must succeed.
@@ -72,16 +79,25 @@ impl Client {
 
     pub(crate) fn tools(&mut self) -> Vec<Value> {
         let id = self.request("tools/list", json!({}));
-        self.response(id)["result"]["tools"].as_array().unwrap().clone()
+        self.response(id)["result"]["tools"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     pub(crate) fn tool_names(&mut self) -> Vec<String> {
-        self.tools().iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+        self.tools()
+            .iter()
+            .map(|tool| tool["name"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     pub(crate) fn request(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        self.write_line(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.write_line(
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
         self.last_id
     }
 
@@ -90,7 +106,13 @@ impl Client {
     }
 
     pub(crate) fn write_line(&mut self, line: impl AsRef<[u8]>) {
-        self.program.child.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+        self.program
+            .child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .unwrap();
     }
 
     pub(crate) fn close_stdin(&mut self) {
@@ -121,9 +143,20 @@ impl Reply {
     /// Reads a JSON-RPC response to `tools/call`.
     #[track_caller]
     pub(crate) fn of(response: &Value) -> Self {
-        let blocks = response["result"]["content"].as_array().unwrap_or_else(|| panic!("no result: {response}"));
-        let text = |index: usize| blocks.get(index).map_or("", |block| block["text"].as_str().unwrap()).to_owned();
-        Self { text: text(0), note: text(1), failed: response["result"]["isError"] == true }
+        let blocks = response["result"]["content"]
+            .as_array()
+            .unwrap_or_else(|| panic!("no result: {response}"));
+        let text = |index: usize| {
+            blocks
+                .get(index)
+                .map_or("", |block| block["text"].as_str().unwrap())
+                .to_owned()
+        };
+        Self {
+            text: text(0),
+            note: text(1),
+            failed: response["result"]["isError"] == true,
+        }
     }
 
     /// A Markdown tool's envelope.

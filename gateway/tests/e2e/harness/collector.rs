@@ -3,9 +3,15 @@ use std::sync::{Arc, Mutex};
 use opentelemetry_proto::tonic::collector::metrics::v1::metrics_service_server::{
     MetricsService, MetricsServiceServer,
 };
-use opentelemetry_proto::tonic::collector::metrics::v1::{ExportMetricsServiceRequest, ExportMetricsServiceResponse};
-use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{TraceService, TraceServiceServer};
-use opentelemetry_proto::tonic::collector::trace::v1::{ExportTraceServiceRequest, ExportTraceServiceResponse};
+use opentelemetry_proto::tonic::collector::metrics::v1::{
+    ExportMetricsServiceRequest, ExportMetricsServiceResponse,
+};
+use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{
+    TraceService, TraceServiceServer,
+};
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
 use opentelemetry_proto::tonic::common::v1::KeyValue;
 use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use opentelemetry_proto::tonic::resource::v1::Resource;
@@ -35,12 +41,18 @@ impl Collector {
     pub(crate) fn start() -> Self {
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let inbox = Inbox::default();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let server = Server::builder().add_service(TraceServiceServer::new(inbox.clone()));
         let server = server.add_service(MetricsServiceServer::new(inbox.clone()));
         runtime.spawn(server.serve_with_incoming(TcpIncoming::from(listener)));
-        Self { url, inbox, _runtime: runtime }
+        Self {
+            url,
+            inbox,
+            _runtime: runtime,
+        }
     }
 
     pub(crate) fn received(&self) -> Received {
@@ -50,7 +62,10 @@ impl Collector {
 
 /// A string attribute, or nothing.
 pub(crate) fn attribute(attributes: &[KeyValue], key: &str) -> String {
-    match attributes.iter().find(|attribute| attribute.key == key).and_then(|attribute| attribute.value.clone()?.value)
+    match attributes
+        .iter()
+        .find(|attribute| attribute.key == key)
+        .and_then(|attribute| attribute.value.clone()?.value)
     {
         Some(Value::StringValue(text)) => text,
         _ => String::new(),
@@ -70,7 +85,11 @@ impl TraceService for Inbox {
         for batch in request.into_inner().resource_spans {
             let sender = sender(batch.resource);
             let spans = batch.scope_spans.into_iter().flat_map(|scope| scope.spans);
-            self.0.lock().unwrap().spans.extend(spans.map(|span| (sender.clone(), span)));
+            self.0
+                .lock()
+                .unwrap()
+                .spans
+                .extend(spans.map(|span| (sender.clone(), span)));
         }
         Ok(Response::new(Default::default()))
     }
@@ -84,8 +103,15 @@ impl MetricsService for Inbox {
     ) -> Result<Response<ExportMetricsServiceResponse>, Status> {
         for batch in request.into_inner().resource_metrics {
             let sender = sender(batch.resource);
-            let metrics = batch.scope_metrics.into_iter().flat_map(|scope| scope.metrics);
-            self.0.lock().unwrap().metrics.extend(metrics.map(|metric| (sender.clone(), metric)));
+            let metrics = batch
+                .scope_metrics
+                .into_iter()
+                .flat_map(|scope| scope.metrics);
+            self.0
+                .lock()
+                .unwrap()
+                .metrics
+                .extend(metrics.map(|metric| (sender.clone(), metric)));
         }
         Ok(Response::new(Default::default()))
     }

@@ -16,9 +16,15 @@ pub(crate) struct Program {
 /// One of the built programs, without the settings of whoever runs the tests.
 pub(crate) fn command(name: &str) -> Command {
     let program = Path::new(env!("CARGO_BIN_EXE_devkit")).with_file_name(name);
-    assert!(program.exists(), "{name} is built by `cargo test --workspace`");
+    assert!(
+        program.exists(),
+        "{name} is built by `cargo test --workspace`"
+    );
     let mut command = Command::new(program);
-    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).stdin(Stdio::null());
+    command
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .stdin(Stdio::null());
     command
 }
 
@@ -34,23 +40,42 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 impl Program {
     pub(super) fn start(command: &mut Command) -> Self {
         let log = tempfile::NamedTempFile::new().unwrap();
-        Self { child: command.stderr(log.reopen().unwrap()).spawn().unwrap(), log }
+        Self {
+            child: command.stderr(log.reopen().unwrap()).spawn().unwrap(),
+            log,
+        }
     }
 
     /// Starts a server on a free port, unless the command has an `--address`.
     pub(crate) fn listen(command: &mut Command) -> Self {
         let mut program = Self::start(command.env("DEVKIT_ADDRESS", "127.0.0.1:0"));
         eventually("the program listens", || {
-            assert!(program.child.try_wait().unwrap().is_none(), "it exited: {}", program.log());
-            program.log().split_once("listening").is_some_and(|(_, rest)| rest.contains('\n'))
+            assert!(
+                program.child.try_wait().unwrap().is_none(),
+                "it exited: {}",
+                program.log()
+            );
+            program
+                .log()
+                .split_once("listening")
+                .is_some_and(|(_, rest)| rest.contains('\n'))
         });
         program
     }
 
     pub(crate) fn address(&self) -> String {
         let log = self.log();
-        let port = log.split_once("listening").unwrap().1.split_once("127.0.0.1:").unwrap().1;
-        format!("127.0.0.1:{}", port.split(|c: char| !c.is_ascii_digit()).next().unwrap())
+        let port = log
+            .split_once("listening")
+            .unwrap()
+            .1
+            .split_once("127.0.0.1:")
+            .unwrap()
+            .1;
+        format!(
+            "127.0.0.1:{}",
+            port.split(|c: char| !c.is_ascii_digit()).next().unwrap()
+        )
     }
 
     pub(crate) fn url(&self) -> String {
@@ -67,7 +92,9 @@ impl Program {
     }
 
     pub(crate) fn exit_status(&mut self) -> ExitStatus {
-        eventually("the program exits", || self.child.try_wait().unwrap().is_some());
+        eventually("the program exits", || {
+            self.child.try_wait().unwrap().is_some()
+        });
         self.child.wait().unwrap()
     }
 

@@ -34,18 +34,28 @@ impl Tree {
         fs::read_to_string(self.join(path)).unwrap()
     }
 
-    /// Every entry in and beside the root, apart from the journal, with a file's bytes or a link's target.
+    /// Every entry in and beside the root, apart from the journal, with a file's bytes or a link's
+    /// target.
     pub(crate) fn snapshot(&self) -> BTreeMap<PathBuf, String> {
         let entries = walkdir::WalkDir::new(&self.folder).into_iter();
-        let entries = entries.filter_entry(|entry| !entry.path().ends_with(".nixdevkit/state")).map(Result::unwrap);
+        let entries = entries
+            .filter_entry(|entry| !entry.path().ends_with(".nixdevkit/state"))
+            .map(Result::unwrap);
         let describe = |entry: walkdir::DirEntry| {
             let content = match entry.file_type() {
-                kind if kind.is_file() => fs::read(entry.path()).unwrap().escape_ascii().to_string(),
-                kind if kind.is_symlink() => format!("-> {}", fs::read_link(entry.path()).unwrap().display()),
+                kind if kind.is_file() => {
+                    fs::read(entry.path()).unwrap().escape_ascii().to_string()
+                }
+                kind if kind.is_symlink() => {
+                    format!("-> {}", fs::read_link(entry.path()).unwrap().display())
+                }
                 _ => String::new(),
             };
             (entry.into_path(), content)
         };
-        entries.filter(|entry| entry.file_name() != ".nixdevkit").map(describe).collect()
+        entries
+            .filter(|entry| entry.file_name() != ".nixdevkit")
+            .map(describe)
+            .collect()
     }
 }

@@ -4,8 +4,14 @@ use super::documents;
 
 #[test]
 fn each_error_has_its_code_and_a_way_out() {
-    let setup = documents().file("a.txt", "").file("bin.md", b"\0").file("bad.md", "---\na: b: c\n---\n# H\n");
-    let setup = setup.file("big.md", "x".repeat(2049)).file(".git/x.md", "").env("MARKDOWN_MAX_FILE_SIZE_KB", "2");
+    let setup = documents()
+        .file("a.txt", "")
+        .file("bin.md", b"\0")
+        .file("bad.md", "---\na: b: c\n---\n# H\n");
+    let setup = setup
+        .file("big.md", "x".repeat(2049))
+        .file(".git/x.md", "")
+        .env("MARKDOWN_MAX_FILE_SIZE_KB", "2");
     setup.each(|devkit| {
         let upsert = |heading: &str, content: &str| json!({"file": "log.md", "heading": heading, "content": content});
         for (tool, arguments, code, advice) in [

@@ -100,18 +100,30 @@ fn an_outside_edit_of_equal_size_and_time_is_seen() {
     documents().each(|devkit| {
         let file = std::fs::File::open(devkit.root.join("guide.md")).unwrap();
         let modified = file.metadata().unwrap().modified().unwrap();
-        devkit.call("md_get_section", json!({"file": "guide.md", "heading": "Use"}));
+        devkit.call(
+            "md_get_section",
+            json!({"file": "guide.md", "heading": "Use"}),
+        );
         devkit.root.write("guide.md", GUIDE.replace("Use", "Try"));
         file.set_modified(modified).unwrap();
-        devkit.call("md_get_section", json!({"file": "guide.md", "heading": "Try"}));
+        devkit.call(
+            "md_get_section",
+            json!({"file": "guide.md", "heading": "Try"}),
+        );
     });
 }
 
 #[test]
 fn a_guessed_encoding_is_named() {
-    documents().file("old.md", b"# Gr\xFC\xDFe aus M\xFCnchen\n").each(|devkit| {
-        let metadata =
-            devkit.call("md_get_section", json!({"file": "old.md", "heading": "Grüße aus München"})).metadata();
-        assert_eq!(metadata["encoding"], "windows-1252");
-    });
+    documents()
+        .file("old.md", b"# Gr\xFC\xDFe aus M\xFCnchen\n")
+        .each(|devkit| {
+            let metadata = devkit
+                .call(
+                    "md_get_section",
+                    json!({"file": "old.md", "heading": "Grüße aus München"}),
+                )
+                .metadata();
+            assert_eq!(metadata["encoding"], "windows-1252");
+        });
 }

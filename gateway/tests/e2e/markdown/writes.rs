@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 use super::{GUIDE, documents, version};
 use crate::harness::Setup;
 
-/// Each write on the guide: its tool, its arguments, the text that it replaces with what, its diff and its metadata.
+/// Each write on the guide: its tool, its arguments, the text that it replaces with what, its diff
+/// and its metadata.
 fn writes() -> [(&'static str, Value, [&'static str; 2], Value, Value); 7] {
     let diff = |start: u32, end: u32, before: &str, after: &str| json!({"start_line": start, "end_line": end, "before": before, "after": after});
     [
@@ -83,9 +84,15 @@ fn each_write_is_previewed_applied_and_undone() {
 #[test]
 fn a_write_that_changes_nothing_has_no_diff_and_touches_nothing() {
     documents().each(|devkit| {
-        let metadata = json!({"replacements_made": 0, "lines_affected": [], "version": version(GUIDE)});
+        let metadata =
+            json!({"replacements_made": 0, "lines_affected": [], "version": version(GUIDE)});
         assert_eq!(
-            devkit.call("md_replace_text", json!({"file": "guide.md", "find": "absent", "replace": "x"})).json(),
+            devkit
+                .call(
+                    "md_replace_text",
+                    json!({"file": "guide.md", "find": "absent", "replace": "x"})
+                )
+                .json(),
             json!({"file": "guide.md", "operation": "replace_text", "metadata": metadata})
         );
         assert!(!devkit.root.join(".nixdevkit").exists());
@@ -114,10 +121,23 @@ fn many_or_long_changes_are_summed_up() {
 
 #[test]
 fn front_matter_across_files_lists_the_protected_ones_as_skipped() {
-    Setup::default().file(".git/notes/a.md", "# A\n").each(|devkit| {
-        let metadata = devkit.call("md_set_frontmatter", json!({"file": ".git/notes", "updates": {"k": 1}})).metadata();
-        assert_eq!((&metadata["files"], &metadata["skipped"]), (&json!([]), &json!([".git/notes/a.md"])));
-        assert!(metadata["note"].as_str().unwrap().contains("--allow-write"), "{metadata}");
-        assert_eq!(devkit.root.read(".git/notes/a.md"), "# A\n");
-    });
+    Setup::default()
+        .file(".git/notes/a.md", "# A\n")
+        .each(|devkit| {
+            let metadata = devkit
+                .call(
+                    "md_set_frontmatter",
+                    json!({"file": ".git/notes", "updates": {"k": 1}}),
+                )
+                .metadata();
+            assert_eq!(
+                (&metadata["files"], &metadata["skipped"]),
+                (&json!([]), &json!([".git/notes/a.md"]))
+            );
+            assert!(
+                metadata["note"].as_str().unwrap().contains("--allow-write"),
+                "{metadata}"
+            );
+            assert_eq!(devkit.root.read(".git/notes/a.md"), "# A\n");
+        });
 }

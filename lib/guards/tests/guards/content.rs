@@ -3,7 +3,8 @@ use devkit_guards::Slip;
 use crate::{create, edit, rewrite};
 
 const FARE: &str = "def fare(zone):\n    return 3 * zone\n\n";
-const REST: &str = "def refund(ticket):\n    return ticket.price\n\ndef seats(boat):\n    return boat.seats\n";
+const REST: &str =
+    "def refund(ticket):\n    return ticket.price\n\ndef seats(boat):\n    return boat.seats\n";
 
 fn in_place_of_rest(line: &str) -> Option<Slip> {
     rewrite(&[FARE, REST].concat(), &format!("{FARE}{line}\n"))
@@ -29,15 +30,24 @@ fn a_placeholder_does_not_replace_lines() {
         "# ... imports ...",
         r#"""" ... rest unchanged ... """"#,
     ] {
-        assert!(matches!(in_place_of_rest(line), Some(Slip::Placeholder { removed: 4, .. })), "{line}");
+        assert!(
+            matches!(
+                in_place_of_rest(line),
+                Some(Slip::Placeholder { removed: 4, .. })
+            ),
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn an_ordinary_comment_may_replace_lines() {
-    for line in
-        ["# The rest of the fare is paid on board", "# Keep the same order as the timetable", "print('...')", "..."]
-    {
+    for line in [
+        "# The rest of the fare is paid on board",
+        "# Keep the same order as the timetable",
+        "print('...')",
+        "...",
+    ] {
         assert_eq!(in_place_of_rest(line), None, "{line}");
     }
 }
@@ -57,14 +67,26 @@ fn a_placeholder_that_the_file_has_is_meant() {
 #[test]
 fn line_numbers_do_not_replace_more_than_a_reply() {
     let file = "berth\n".repeat(200);
-    assert_eq!(rewrite(&file, "quay\n"), Some(Slip::MoreThanAReply { lines: 200, bytes: 1200 }));
+    assert_eq!(
+        rewrite(&file, "quay\n"),
+        Some(Slip::MoreThanAReply {
+            lines: 200,
+            bytes: 1200
+        })
+    );
     assert_eq!(edit(&file, &file, "quay\n"), None);
 }
 
 #[test]
 fn escaped_line_breaks_are_no_file_and_no_lines() {
-    assert_eq!(create(r"# It's the rota\n\n- Monday\n"), Some(Slip::EscapedLineBreaks { count: 3 }));
-    assert_eq!(edit(REST, "ticket.price\n\ndef seats", r"0\n\ndef seats"), Some(Slip::EscapedLineBreaks { count: 2 }));
+    assert_eq!(
+        create(r"# It's the rota\n\n- Monday\n"),
+        Some(Slip::EscapedLineBreaks { count: 3 })
+    );
+    assert_eq!(
+        edit(REST, "ticket.price\n\ndef seats", r"0\n\ndef seats"),
+        Some(Slip::EscapedLineBreaks { count: 2 })
+    );
 }
 
 #[test]
@@ -76,8 +98,14 @@ fn escapes_in_strings_and_in_single_lines_are_meant() {
 
 #[test]
 fn running_numbers_are_not_content() {
-    assert!(matches!(create("1:quay\n2:island\n"), Some(Slip::RunningNumbers { .. })));
-    assert!(matches!(edit("quay\nisland\n", "island", "2:isle"), Some(Slip::RunningNumbers { .. })));
+    assert!(matches!(
+        create("1:quay\n2:island\n"),
+        Some(Slip::RunningNumbers { .. })
+    ));
+    assert!(matches!(
+        edit("quay\nisland\n", "island", "2:isle"),
+        Some(Slip::RunningNumbers { .. })
+    ));
 }
 
 #[test]
@@ -90,7 +118,10 @@ fn timetables_keys_and_numbers_that_the_file_has_are_content() {
 #[test]
 fn an_insertion_is_made_once() {
     let file = [FARE, "@cached\n", REST].concat();
-    assert_eq!(edit(&file, "def refund", "@cached\ndef refund"), Some(Slip::RepeatedInsertion { line: 4 }));
+    assert_eq!(
+        edit(&file, "def refund", "@cached\ndef refund"),
+        Some(Slip::RepeatedInsertion { line: 4 })
+    );
     assert_eq!(edit(&file, "def seats", "@cached\ndef seats"), None);
 }
 
@@ -101,8 +132,13 @@ fn more_indentation_is_no_repeat() {
 
 #[test]
 fn a_text_that_is_cut_only_with_its_numbers_does_not_lose_its_end() {
-    let file: String = (0..95).map(|number| format!("berth {number:03}\n")).collect();
-    assert!(matches!(rewrite(&file, &file[..700]), Some(Slip::MoreThanAReply { lines: 95, .. })));
+    let file: String = (0..95)
+        .map(|number| format!("berth {number:03}\n"))
+        .collect();
+    assert!(matches!(
+        rewrite(&file, &file[..700]),
+        Some(Slip::MoreThanAReply { lines: 95, .. })
+    ));
     assert_eq!(rewrite(&file, &file[10..]), None);
 }
 
@@ -114,12 +150,21 @@ fn one_escape_does_not_join_two_lines() {
 
 #[test]
 fn escaped_lines_that_are_laid_out_are_not_inserted() {
-    assert_eq!(edit(FARE, "\n\n", "\n- a\\n- b\\n- c\n"), Some(Slip::EscapedLineBreaks { count: 2 }));
+    assert_eq!(
+        edit(FARE, "\n\n", "\n- a\\n- b\\n- c\n"),
+        Some(Slip::EscapedLineBreaks { count: 2 })
+    );
 }
 
 #[test]
 fn numbers_are_seen_although_a_line_was_dropped_or_added() {
     for new in ["2:b\n4:d\n", "2:B\nnew\n3:C\n"] {
-        assert!(matches!(edit("a\nb\nc\nd\n", "b\nc\nd\n", new), Some(Slip::RunningNumbers { .. })), "{new}");
+        assert!(
+            matches!(
+                edit("a\nb\nc\nd\n", "b\nc\nd\n", new),
+                Some(Slip::RunningNumbers { .. })
+            ),
+            "{new}"
+        );
     }
 }

@@ -10,22 +10,42 @@ use devkit_guards::{Manner, Setting, Slip, Write, check};
 use devkit_markdown_core::Document;
 use devkit_text::{Splice, Text};
 
-const SETTING: Setting = Setting { is_markdown: true, reply_bytes: 1000 };
+const SETTING: Setting = Setting {
+    is_markdown: true,
+    reply_bytes: 1000,
+};
 
 fn slip_of(text: Text, splice: Splice, manner: Manner) -> Option<Slip> {
     let splices = [splice];
     let new = Document::new(text.spliced(&splices).unwrap());
-    check(Write { old: &Document::new(text), new: &new, splices: &splices, manner }, SETTING).err()
+    check(
+        Write {
+            old: &Document::new(text),
+            new: &new,
+            splices: &splices,
+            manner,
+        },
+        SETTING,
+    )
+    .err()
 }
 
 /// The slip in replacing the first `old` in a file with `new`.
 fn edit(file: &str, old: &str, new: &str) -> Option<Slip> {
     let start = file.find(old).unwrap();
-    slip_of(Text::decode(file.into()).unwrap(), Splice::new(start..start + old.len(), new), Manner::ByContent)
+    slip_of(
+        Text::decode(file.into()).unwrap(),
+        Splice::new(start..start + old.len(), new),
+        Manner::ByContent,
+    )
 }
 
 fn rewrite(file: &str, new: &str) -> Option<Slip> {
-    slip_of(Text::decode(file.into()).unwrap(), Splice::new(0..file.len(), new), Manner::ByLineNumbers)
+    slip_of(
+        Text::decode(file.into()).unwrap(),
+        Splice::new(0..file.len(), new),
+        Manner::ByLineNumbers,
+    )
 }
 
 fn create(content: &str) -> Option<Slip> {

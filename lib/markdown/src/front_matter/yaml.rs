@@ -18,7 +18,11 @@ use crate::error::Error;
 const MAX_KEY_BYTES: usize = 1024;
 
 /// The splices for a `source` whose values are `old`, in no particular order.
-pub(super) fn edit(source: &str, old: &Values, changes: &Effective<'_>) -> Result<Vec<Splice>, Error> {
+pub(super) fn edit(
+    source: &str,
+    old: &Values,
+    changes: &Effective<'_>,
+) -> Result<Vec<Splice>, Error> {
     let entries = Entry::all(source).ok_or(Error::EntangledFrontMatter)?;
     let find = |key: &str| entries.get(key).ok_or(Error::EntangledFrontMatter);
     let mut splices = Vec::new();
@@ -34,26 +38,46 @@ pub(super) fn edit(source: &str, old: &Values, changes: &Effective<'_>) -> Resul
         }
     }
     added.extend(&changes.added);
-    if added.iter().any(|(key, _)| double_quoted(key).len() > MAX_KEY_BYTES) {
-        return Err(Error::Argument("a key in YAML may have 1 KiB at most, with its quotes"));
+    if added
+        .iter()
+        .any(|(key, _)| double_quoted(key).len() > MAX_KEY_BYTES)
+    {
+        return Err(Error::Argument(
+            "a key in YAML may have 1 KiB at most, with its quotes",
+        ));
     }
     let indent = entries.values().next().map_or(0, |entry| entry.indent);
-    let added: String = added.iter().map(|(key, value)| render::entry(key, value, indent)).collect();
+    let added: String = added
+        .iter()
+        .map(|(key, value)| render::entry(key, value, indent))
+        .collect();
     // Some tools write `{}` for no keys.
-    let start = if source.trim() == "{}" { 0 } else { source.len() };
+    let start = if source.trim() == "{}" {
+        0
+    } else {
+        source.len()
+    };
     splices.extend((!added.is_empty()).then(|| Splice::new(start..source.len(), added)));
     Ok(splices)
 }
 
-/// The lines that follow an entry stay, but must not become text of a block scalar that comes before it.
+/// The lines that follow an entry stay, but must not become text of a block scalar that comes
+/// before it.
 fn remove(source: &str, entry: &Entry) -> Splice {
     let before = &source[entry.previous..entry.lines.start];
     let filler = &source[entry.filler.clone()];
-    if filler.is_empty() || read::value(before).ok() == read::value(&format!("{before}{filler}")).ok() {
+    if filler.is_empty()
+        || read::value(before).ok() == read::value(&format!("{before}{filler}")).ok()
+    {
         return Splice::new(entry.lines.clone(), "");
     }
-    let comments = filler.split_inclusive('\n').map(str::trim_ascii_start).filter(|line| !line.is_empty());
-    let outdented: String = comments.map(|comment| " ".repeat(entry.indent) + comment).collect();
+    let comments = filler
+        .split_inclusive('\n')
+        .map(str::trim_ascii_start)
+        .filter(|line| !line.is_empty());
+    let outdented: String = comments
+        .map(|comment| " ".repeat(entry.indent) + comment)
+        .collect();
     Splice::new(entry.lines.start..entry.filler.end, outdented)
 }
 
@@ -65,11 +89,19 @@ fn update(source: &str, entry: &Entry, old: &Value, new: &Value) -> [Splice; 2] 
         let first = below.lines().find(|line| !entry::is_filler(line));
         let is_flow = first.is_some_and(|line| line.trim_ascii_start().starts_with(['[', '{']));
         let is_alike = inline.is_empty() && !is_flow && old.is_array() == new.is_array();
-        let indent = first.filter(|_| is_alike).map_or(entry.indent + 2, entry::indent_of);
+        let indent = first
+            .filter(|_| is_alike)
+            .map_or(entry.indent + 2, entry::indent_of);
         let lines = render::block(new, indent, if is_alike { below } else { "" });
-        return [Splice::new(entry.colon_end..entry.inline.end, ""), Splice::new(entry.below.clone(), lines)];
+        return [
+            Splice::new(entry.colon_end..entry.inline.end, ""),
+            Splice::new(entry.below.clone(), lines),
+        ];
     }
     let gap = if inline.is_empty() { " " } else { "" };
     let value = format!("{gap}{}", render::inline(new, inline));
-    [Splice::new(entry.inline.clone(), value), Splice::new(entry.below.clone(), "")]
+    [
+        Splice::new(entry.inline.clone(), value),
+        Splice::new(entry.below.clone(), ""),
+    ]
 }

@@ -20,15 +20,32 @@ pub struct BrokenLink<'a> {
 }
 
 /// The broken links within some lines of a page.
-pub fn broken_links<'a>(site: &Site<'_>, page: &'a Page, lines: Range<usize>) -> impl Iterator<Item = BrokenLink<'a>> {
-    let targets = page.links().targets().iter().filter(move |target| lines.contains(&target.line));
+pub fn broken_links<'a>(
+    site: &Site<'_>,
+    page: &'a Page,
+    lines: Range<usize>,
+) -> impl Iterator<Item = BrokenLink<'a>> {
+    let targets = page
+        .links()
+        .targets()
+        .iter()
+        .filter(move |target| lines.contains(&target.line));
     targets.filter_map(move |target| {
         let url = Url::parse(&target.url)?;
         match site.follow(&page.path, &url) {
             // A site's home page is often made from no document, and then is not its README.
             Resolution::Found(_, Style::Readme { .. }) if url.path == "/" => None,
-            Resolution::Found(file, _) if url.anchor().is_none_or(|name| has_anchor(site, page, &file, &name)) => None,
-            other => Some(BrokenLink { target, is_ambiguous: matches!(other, Resolution::Ambiguous(_)) }),
+            Resolution::Found(file, _)
+                if url
+                    .anchor()
+                    .is_none_or(|name| has_anchor(site, page, &file, &name)) =>
+            {
+                None
+            }
+            other => Some(BrokenLink {
+                target,
+                is_ambiguous: matches!(other, Resolution::Ambiguous(_)),
+            }),
         }
     })
 }
@@ -43,7 +60,9 @@ fn has_anchor(site: &Site<'_>, from: &Page, file: &Entry, name: &str) -> bool {
     if file.path == *from.path {
         return from.links().anchor(name).is_some();
     }
-    site.files.anchors(&file.path).is_none_or(|names| names.contains(name))
+    site.files
+        .anchors(&file.path)
+        .is_none_or(|names| names.contains(name))
 }
 
 /// A search for the links to a page, or to one of its headings.
@@ -57,15 +76,27 @@ pub struct Inbound<'a> {
 impl<'a> Inbound<'a> {
     /// Fails if the page has no such heading.
     pub fn new(site: &'a Site<'a>, to: &'a Page, heading: Option<&str>) -> Result<Self, Error> {
-        let heading = heading.map(|address| to.outline_with_links().resolve(address)).transpose()?;
-        Ok(Self { site, to, lines: heading.map(Heading::lines_with_anchors) })
+        let heading = heading
+            .map(|address| to.outline_with_links().resolve(address))
+            .transpose()?;
+        Ok(Self {
+            site,
+            to,
+            lines: heading.map(Heading::lines_with_anchors),
+        })
     }
 
     /// Passes every other document that may have such a link.
     pub fn prefilter(&self) -> Prefilter {
         let prefilter = Prefilter::new(self.site, [&*self.to.path]);
-        let Some(lines) = &self.lines else { return prefilter };
-        let anchors = self.to.links().anchors().filter(|anchor| lines.contains(&anchor.line));
+        let Some(lines) = &self.lines else {
+            return prefilter;
+        };
+        let anchors = self
+            .to
+            .links()
+            .anchors()
+            .filter(|anchor| lines.contains(&anchor.line));
         prefilter.with_anchors(anchors.map(|anchor| &*anchor.name))
     }
 
@@ -79,6 +110,8 @@ impl<'a> Inbound<'a> {
 
     fn has_wanted_anchor(&self, url: &Url<'_>) -> bool {
         let anchor = || self.to.links().anchor(&url.anchor()?);
-        self.lines.as_ref().is_none_or(|lines| anchor().is_some_and(|anchor| lines.contains(&anchor.line)))
+        self.lines
+            .as_ref()
+            .is_none_or(|lines| anchor().is_some_and(|anchor| lines.contains(&anchor.line)))
     }
 }

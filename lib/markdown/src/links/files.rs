@@ -34,6 +34,9 @@ pub enum Kind {
 
 impl Entry {
     pub(super) fn document(path: &str) -> Self {
-        Self { path: path.to_owned(), kind: Kind::Document }
+        Self {
+            path: path.to_owned(),
+            kind: Kind::Document,
+        }
     }
 }

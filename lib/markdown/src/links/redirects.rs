@@ -24,24 +24,45 @@ struct Changes {
 }
 
 impl Redirects {
-    /// Follows the anchors of a document, given the document and the line that each of its lines has become.
+    /// Follows the anchors of a document, given the document and the line that each of its lines
+    /// has become.
     pub(crate) fn trace<'a>(&mut self, old: &Page, place_of: impl Fn(usize) -> (&'a Page, usize)) {
         let mut changed = HashMap::new();
         let mut kept = HashSet::new();
-        for anchor in old.links().anchors().filter(|anchor| !anchor.name.is_empty()) {
+        for anchor in old
+            .links()
+            .anchors()
+            .filter(|anchor| !anchor.name.is_empty())
+        {
             let (new, line) = place_of(anchor.line);
-            let itself = new.links().anchor(&anchor.name).filter(|same| !anchor.is_heading && same.line == line);
-            let heading_line = new.outline().heading_named_at(line).map_or(line, |heading| heading.lines().start);
-            let now = itself.or_else(|| new.links().heading_anchor(heading_line)).filter(|now| !now.name.is_empty());
+            let itself = new
+                .links()
+                .anchor(&anchor.name)
+                .filter(|same| !anchor.is_heading && same.line == line);
+            let heading_line = new
+                .outline()
+                .heading_named_at(line)
+                .map_or(line, |heading| heading.lines().start);
+            let now = itself
+                .or_else(|| new.links().heading_anchor(heading_line))
+                .filter(|now| !now.name.is_empty());
             if new.path == old.path && now.is_some_and(|now| now.name == anchor.name) {
                 kept.insert(anchor.name.clone());
             } else {
-                changed.insert(anchor.name.clone(), now.map(|now| (new.path.clone(), now.name.clone())));
+                changed.insert(
+                    anchor.name.clone(),
+                    now.map(|now| (new.path.clone(), now.name.clone())),
+                );
             }
         }
         if !changed.is_empty() {
             let in_lower_case = changed.keys().map(|name| name.to_lowercase()).collect();
-            self.0.push(Changes { file: old.path.clone(), changed, in_lower_case, kept });
+            self.0.push(Changes {
+                file: old.path.clone(),
+                changed,
+                in_lower_case,
+                kept,
+            });
         }
     }
 
@@ -56,7 +77,9 @@ impl Redirects {
 
     /// Whether a URL would concern some file, wherever it leads.
     pub(super) fn name(&self, url: &Url<'_>) -> bool {
-        self.0.iter().any(|changes| self.concern(&changes.file, url))
+        self.0
+            .iter()
+            .any(|changes| self.concern(&changes.file, url))
     }
 
     /// Whether a URL names a changed anchor of a file, if perhaps in another letter case.
@@ -64,12 +87,17 @@ impl Redirects {
         let is_changed = |(changes, name): (&Changes, &str)| {
             changes.in_lower_case.contains(&name.to_lowercase()) && !changes.kept.contains(name)
         };
-        self.of(file).zip(url.anchor().as_deref()).is_some_and(is_changed)
+        self.of(file)
+            .zip(url.anchor().as_deref())
+            .is_some_and(is_changed)
     }
 
     /// Passes every other document that may link to a changed anchor.
     pub fn prefilter(&self, site: &Site<'_>) -> Prefilter {
-        let names = self.0.iter().flat_map(|changes| changes.changed.keys().map(String::as_str));
+        let names = self
+            .0
+            .iter()
+            .flat_map(|changes| changes.changed.keys().map(String::as_str));
         Prefilter::new(site, self.0.iter().map(|changes| &*changes.file)).with_anchors(names)
     }
 

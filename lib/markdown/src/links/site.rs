@@ -57,10 +57,18 @@ impl<'a> Site<'a> {
             let long = without_extension(path);
             let short = route_of(path);
             for route in std::iter::once(long).chain((short != long).then_some(short)) {
-                routes.entry(last_name(route).to_lowercase()).or_default().push((route.to_owned(), index));
+                routes
+                    .entry(last_name(route).to_lowercase())
+                    .or_default()
+                    .push((route.to_owned(), index));
             }
         }
-        Self { files: Box::new(files), documents, routes, symlinks }
+        Self {
+            files: Box::new(files),
+            documents,
+            routes,
+            symlinks,
+        }
     }
 
     /// The other names of documents.
@@ -70,7 +78,9 @@ impl<'a> Site<'a> {
 
     /// Whether two targets, each in its own document, lead to one place.
     pub(crate) fn agree(&self, first: (&str, &str), second: (&str, &str)) -> bool {
-        let (Some(a), Some(b)) = (Url::parse(first.1), Url::parse(second.1)) else { return first.1 == second.1 };
+        let (Some(a), Some(b)) = (Url::parse(first.1), Url::parse(second.1)) else {
+            return first.1 == second.1;
+        };
         match (self.follow(first.0, &a), self.follow(second.0, &b)) {
             (Resolution::Found(file, _), other) => {
                 other.is(&file.path) && (a.query, a.anchor()) == (b.query, b.anchor())
@@ -83,34 +93,66 @@ impl<'a> Site<'a> {
         self.reach(from, &url.decoded_path())
     }
 
-    /// The documents that a link leads to, or else those that it seems to mean: with another extension or letter
-    /// case, from `@site/`, or with the wrong number of `../`.
+    /// The documents that a link leads to, or else those that it seems to mean: with another
+    /// extension or letter case, from `@site/`, or with the wrong number of `../`.
     pub(super) fn guess(&self, from: &str, url: &Url<'_>) -> Vec<Entry> {
         let written = url.decoded_path();
-        let path = written.strip_prefix("@site").filter(|rest| rest.starts_with('/')).unwrap_or(&written);
-        let has_page_extension =
-            |bare: &&str| PAGE_EXTENSIONS.iter().any(|extension| path[bare.len()..].eq_ignore_ascii_case(extension));
-        let bare = Some(without_extension(path)).filter(has_page_extension).unwrap_or(path);
-        let folder = if last_name(bare) == "index" { &bare[..bare.len() - "index".len()] } else { bare };
+        let path = written
+            .strip_prefix("@site")
+            .filter(|rest| rest.starts_with('/'))
+            .unwrap_or(&written);
+        let has_page_extension = |bare: &&str| {
+            PAGE_EXTENSIONS
+                .iter()
+                .any(|extension| path[bare.len()..].eq_ignore_ascii_case(extension))
+        };
+        let bare = Some(without_extension(path))
+            .filter(has_page_extension)
+            .unwrap_or(path);
+        let folder = if last_name(bare) == "index" {
+            &bare[..bare.len() - "index".len()]
+        } else {
+            bare
+        };
         let readme = [folder, if folder.is_empty() { "" } else { "/" }, "README"].concat();
-        let without_dots = |path: &str| path.split('/').skip_while(|name| is_dots(name)).collect::<Vec<_>>().join("/");
+        let without_dots = |path: &str| {
+            path.split('/')
+                .skip_while(|name| is_dots(name))
+                .collect::<Vec<_>>()
+                .join("/")
+        };
         let documents = |path: &str| match self.reach(from, path) {
             Resolution::Found(file, _) if file.kind == Kind::Document => Some(vec![file]),
             Resolution::Ambiguous(files) => Some(files),
             _ => None,
         };
-        let loosely =
-            |path: &str| Some(without_dots(path)).filter(|plain| !plain.is_empty()).and_then(|plain| documents(&plain));
+        let loosely = |path: &str| {
+            Some(without_dots(path))
+                .filter(|plain| !plain.is_empty())
+                .and_then(|plain| documents(&plain))
+        };
         let found = [&*written, bare, &readme].into_iter().find_map(documents);
-        found.or_else(|| [bare, &readme].into_iter().find_map(loosely)).unwrap_or_default()
+        found
+            .or_else(|| [bare, &readme].into_iter().find_map(loosely))
+            .unwrap_or_default()
     }
 
     fn reach(&self, from: &str, path: &str) -> Resolution {
         if path.is_empty() {
             return Resolution::Found(Entry::document(from), Style::Relative);
         }
-        let relative = |base: &str| if path.starts_with('/') { None } else { join(base, path) };
-        let rooted = if path.split('/').next().is_some_and(is_dots) { None } else { join("", path) };
+        let relative = |base: &str| {
+            if path.starts_with('/') {
+                None
+            } else {
+                join(base, path)
+            }
+        };
+        let rooted = if path.split('/').next().is_some_and(is_dots) {
+            None
+        } else {
+            join("", path)
+        };
 
         let mut folder = None;
         let nearby = relative(folder_of(from));
@@ -130,7 +172,8 @@ impl<'a> Site<'a> {
         }
         let from_page = relative(route_of(from));
         let route = [false, true].into_iter().find_map(|ignores_case| {
-            let exactly = |route: &Option<String>, style| self.exactly(route.as_ref()?, ignores_case, style);
+            let exactly =
+                |route: &Option<String>, style| self.exactly(route.as_ref()?, ignores_case, style);
             exactly(&nearby, Style::FolderRoute { ignores_case })
                 .or_else(|| exactly(&from_page, Style::PageRoute { ignores_case }))
                 .or_else(|| self.ending_in(rooted.as_ref()?, ignores_case))
@@ -138,12 +181,18 @@ impl<'a> Site<'a> {
         route.or(folder).unwrap_or(Resolution::Missing)
     }
 
-    /// The document that a link to a folder shows: its index, else its README, else its namesake. A site may be served
-    /// from a folder, so `/` can also be the outermost index above the link, or the one that is nearest to the root.
+    /// The document that a link to a folder shows: its index, else its README, else its namesake. A
+    /// site may be served from a folder, so `/` can also be the outermost index above the link, or
+    /// the one that is nearest to the root.
     fn front_page(&self, holder: &str, folder: &str, is_rooted: bool) -> Option<Resolution> {
         let style = match is_rooted {
-            true => Style::Route { base: String::new(), ignores_case: false },
-            false => Style::FolderRoute { ignores_case: false },
+            true => Style::Route {
+                base: String::new(),
+                ignores_case: false,
+            },
+            false => Style::FolderRoute {
+                ignores_case: false,
+            },
         };
         let namesake = match self.exactly(folder, false, style) {
             Some(Resolution::Found(file, style)) if folder_of(&file.path) != folder => {
@@ -153,49 +202,97 @@ impl<'a> Site<'a> {
             index => return index,
         };
         let readme = || {
-            let (_, index) = self.named_like("readme").find(|(route, _)| folder_of(route) == folder)?;
-            Some(Resolution::Found(Entry::document(&self.documents[*index]), Style::Readme { is_rooted }))
+            let (_, index) = self
+                .named_like("readme")
+                .find(|(route, _)| folder_of(route) == folder)?;
+            Some(Resolution::Found(
+                Entry::document(&self.documents[*index]),
+                Style::Readme { is_rooted },
+            ))
         };
         if !(is_rooted && folder.is_empty()) {
             return readme().or(namesake);
         }
-        let is_above = |folder: &str| holder.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
-        self.home(is_above).or_else(readme).or_else(|| self.home(|_| true))
+        let is_above = |folder: &str| {
+            holder
+                .strip_prefix(folder)
+                .is_some_and(|rest| rest.starts_with('/'))
+        };
+        self.home(is_above)
+            .or_else(readme)
+            .or_else(|| self.home(|_| true))
     }
 
     /// The one index that is nearest to the root, of those in some folders.
     fn home(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Resolution> {
         let indexes = INDEX_NAMES.iter().flat_map(|name| self.named_like(name));
-        let indexes = indexes.map(|(route, index)| (folder_of(route), *index)).filter(|(folder, _)| is_wanted(folder));
+        let indexes = indexes
+            .map(|(route, index)| (folder_of(route), *index))
+            .filter(|(folder, _)| is_wanted(folder));
         let depth = |folder: &str| folder.matches('/').count();
         let least = indexes.clone().map(|(folder, _)| depth(folder)).min()?;
         let mut nearest = indexes.filter(|(folder, _)| depth(folder) == least);
-        let (Some((folder, index)), None) = (nearest.next(), nearest.next()) else { return None };
+        let (Some((folder, index)), None) = (nearest.next(), nearest.next()) else {
+            return None;
+        };
         Some(Resolution::Found(
             Entry::document(&self.documents[index]),
-            Style::Route { base: format!("{folder}/"), ignores_case: false },
+            Style::Route {
+                base: format!("{folder}/"),
+                ignores_case: false,
+            },
         ))
     }
 
     fn exactly(&self, route: &str, ignores_case: bool, style: Style) -> Option<Resolution> {
-        let is_same = |it: &str| if ignores_case { it.to_lowercase() == route.to_lowercase() } else { it == route };
+        let is_same = |it: &str| {
+            if ignores_case {
+                it.to_lowercase() == route.to_lowercase()
+            } else {
+                it == route
+            }
+        };
         self.resolution(
-            self.named_like(route).filter(|(known, _)| is_same(known)).map(|&(_, index)| (index, style.clone())),
+            self.named_like(route)
+                .filter(|(known, _)| is_same(known))
+                .map(|&(_, index)| (index, style.clone())),
         )
     }
 
     fn ending_in(&self, end: &str, ignores_case: bool) -> Option<Resolution> {
         let depth = end.split('/').count();
         let lower = end.to_lowercase();
-        self.resolution(self.named_like(end).filter(|_| !end.is_empty()).filter_map(|(route, index)| {
-            let (base, rest) = route.split_at(route.rmatch_indices('/').nth(depth - 1).map_or(0, |(at, _)| at + 1));
-            let matches = if ignores_case { rest.to_lowercase() == lower } else { rest == end };
-            matches.then(|| (*index, Style::Route { base: base.to_owned(), ignores_case }))
-        }))
+        self.resolution(self.named_like(end).filter(|_| !end.is_empty()).filter_map(
+            |(route, index)| {
+                let (base, rest) = route.split_at(
+                    route
+                        .rmatch_indices('/')
+                        .nth(depth - 1)
+                        .map_or(0, |(at, _)| at + 1),
+                );
+                let matches = if ignores_case {
+                    rest.to_lowercase() == lower
+                } else {
+                    rest == end
+                };
+                matches.then(|| {
+                    (
+                        *index,
+                        Style::Route {
+                            base: base.to_owned(),
+                            ignores_case,
+                        },
+                    )
+                })
+            },
+        ))
     }
 
     fn named_like(&self, route: &str) -> impl Iterator<Item = &(String, usize)> + Clone + use<'_> {
-        self.routes.get(&last_name(route).to_lowercase()).into_iter().flatten()
+        self.routes
+            .get(&last_name(route).to_lowercase())
+            .into_iter()
+            .flatten()
     }
 
     fn resolution(&self, matches: impl Iterator<Item = (usize, Style)>) -> Option<Resolution> {
@@ -203,10 +300,15 @@ impl<'a> Site<'a> {
         matches.dedup_by_key(|(index, _)| *index);
         if matches.len() > 1 {
             return Some(Resolution::Ambiguous(
-                matches.into_iter().map(|(index, _)| Entry::document(&self.documents[index])).collect(),
+                matches
+                    .into_iter()
+                    .map(|(index, _)| Entry::document(&self.documents[index]))
+                    .collect(),
             ));
         }
-        matches.pop().map(|(index, style)| Resolution::Found(Entry::document(&self.documents[index]), style))
+        matches
+            .pop()
+            .map(|(index, style)| Resolution::Found(Entry::document(&self.documents[index]), style))
     }
 }
 
@@ -219,12 +321,19 @@ impl Resolution {
 /// A document's path without its extension, or its folder if it is an index.
 pub(super) fn route_of(path: &str) -> &str {
     let route = without_extension(path);
-    if INDEX_NAMES.contains(&last_name(route)) { folder_of(route) } else { route }
+    if INDEX_NAMES.contains(&last_name(route)) {
+        folder_of(route)
+    } else {
+        route
+    }
 }
 
 /// Whether a link to its folder may lead to a document.
 pub(super) fn is_front_page(path: &str) -> bool {
-    INDEX_NAMES.iter().chain(&["readme"]).any(|name| stem_of(path).eq_ignore_ascii_case(name))
+    INDEX_NAMES
+        .iter()
+        .chain(&["readme"])
+        .any(|name| stem_of(path).eq_ignore_ascii_case(name))
 }
 
 pub(super) fn stem_of(path: &str) -> &str {
@@ -236,7 +345,9 @@ pub(super) fn folder_of(path: &str) -> &str {
 }
 
 fn without_extension(path: &str) -> &str {
-    path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(rest, _)| rest)
+    path.rsplit_once('.')
+        .filter(|(_, extension)| !extension.contains('/'))
+        .map_or(path, |(rest, _)| rest)
 }
 
 fn last_name(path: &str) -> &str {

@@ -19,8 +19,14 @@ pub struct Appended {
     pub line_count: usize,
 }
 
-/// Adds lines after a section's last line that is not blank. An item or a row joins the list or table there.
-pub fn append(page: &Page, address: &str, extent: Extent, content: &str) -> Result<(Appended, Edit), Error> {
+/// Adds lines after a section's last line that is not blank. An item or a row joins the list or
+/// table there.
+pub fn append(
+    page: &Page,
+    address: &str,
+    extent: Extent,
+    content: &str,
+) -> Result<(Appended, Edit), Error> {
     let content = Text::normalize(content);
     let lines: Vec<_> = content.split('\n').collect();
     let lines = trim_blank(&lines);
@@ -28,7 +34,13 @@ pub fn append(page: &Page, address: &str, extent: Extent, content: &str) -> Resu
     let section = heading.section(extent);
     redefine::check(page, section.end..section.end, lines)?;
     let edit = place(page, section, lines).verify(page, Vec::new())?;
-    Ok((Appended { heading: heading.text().to_owned(), line_count: lines.len() }, edit))
+    Ok((
+        Appended {
+            heading: heading.text().to_owned(),
+            line_count: lines.len(),
+        },
+        edit,
+    ))
 }
 
 fn place<'a>(document: &Document, section: Range<usize>, content: &[&'a str]) -> Patch<'a> {
@@ -36,7 +48,9 @@ fn place<'a>(document: &Document, section: Range<usize>, content: &[&'a str]) ->
     let joins = match document.outline().block_at(end - 1) {
         Some(Block::List) => opening_block(content) == Some(Block::List),
         // Rows with a header of their own are another table.
-        Some(Block::Table) => content.first().is_some_and(|row| row.contains('|')) && opening_block(content).is_none(),
+        Some(Block::Table) => {
+            content.first().is_some_and(|row| row.contains('|')) && opening_block(content).is_none()
+        }
         None => false,
     };
     if joins || content.is_empty() {

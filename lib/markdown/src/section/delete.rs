@@ -22,7 +22,10 @@ pub fn delete(page: &Page, address: &str, extent: Extent) -> Result<(Deleted, Ed
     let deleted = Deleted {
         heading: heading.text().to_owned(),
         line_count: heading.section(extent).len(),
-        children: children.iter().map(|child| child.text().to_owned()).collect(),
+        children: children
+            .iter()
+            .map(|child| child.text().to_owned())
+            .collect(),
     };
     Ok((deleted, edit))
 }

@@ -33,20 +33,36 @@ pub(super) struct Insertion<'a> {
 
 impl<'a> Insertion<'a> {
     /// Reads an address that is not in the document.
-    pub(super) fn new(outline: &'a Outline, address: &'a str, placement: Placement<'_>) -> Result<Self, Error> {
+    pub(super) fn new(
+        outline: &'a Outline,
+        address: &'a str,
+        placement: Placement<'_>,
+    ) -> Result<Self, Error> {
         let new = outline.describe_new(address)?;
         if new.title.is_empty() || new.title.contains(['\n', '\r']) {
-            return Err(Error::Argument("a heading is one line of text; put the rest in content"));
+            return Err(Error::Argument(
+                "a heading is one line of text; put the rest in content",
+            ));
         }
         let is_first = placement.position == Some(Position::Start);
         if placement == Placement::default() && !new.near_misses.is_empty() {
-            return Err(Error::NearMiss { title: new.title.to_owned(), near: new.near_misses });
+            return Err(Error::NearMiss {
+                title: new.title.to_owned(),
+                near: new.near_misses,
+            });
         }
 
-        let sibling = placement.after.map(|address| outline.resolve(address)).transpose()?;
+        let sibling = placement
+            .after
+            .map(|address| outline.resolve(address))
+            .transpose()?;
         let end_of = |heading: &Heading| heading.section(Extent::WithChildren).end;
         let line = match (sibling, new.parent) {
-            (Some(sibling), Some(parent)) if !parent.section(Extent::WithChildren).contains(&sibling.lines().start) => {
+            (Some(sibling), Some(parent))
+                if !parent
+                    .section(Extent::WithChildren)
+                    .contains(&sibling.lines().start) =>
+            {
                 return Err(Error::Argument(
                     "insert_after is not under the parent that heading names; give one of them",
                 ));
@@ -65,8 +81,14 @@ impl<'a> Insertion<'a> {
             .or(new.parent.map(|parent| parent.level() + 1))
             .unwrap_or(sibling.map_or(2, |sibling| sibling.level().max(2)));
         if level > 6 {
-            return Err(Error::Argument("a heading of level 6 cannot have children; choose another parent"));
+            return Err(Error::Argument(
+                "a heading of level 6 cannot have children; choose another parent",
+            ));
         }
-        Ok(Self { title: new.title, level, line })
+        Ok(Self {
+            title: new.title,
+            level,
+            line,
+        })
     }
 }

@@ -1,4 +1,5 @@
-//! Whole lines in place of others, with the blank lines around them right, and no harm to the rest of the document.
+//! Whole lines in place of others, with the blank lines around them right, and no harm to the rest
+//! of the document.
 
 use std::ops::Range;
 
@@ -15,28 +16,50 @@ pub(super) struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     pub(super) fn new(old: Range<usize>, new: &[&'a str]) -> Self {
-        Self { old, new: new.to_vec() }
+        Self {
+            old,
+            new: new.to_vec(),
+        }
     }
 
     /// Replaces a section's `body`, within the blank lines around it.
     pub(super) fn body(text: &Text, body: Range<usize>, content: &[&'a str]) -> Self {
         let end = end_of_text(text, body.clone());
-        let start = (body.start..end).find(|&line| !is_blank(text.line(line))).unwrap_or(end);
+        let start = (body.start..end)
+            .find(|&line| !is_blank(text.line(line)))
+            .unwrap_or(end);
         match (start == end, content.is_empty()) {
             (true, false) => Self::set_off(text, body.end, content).0,
             // One of the two gaps goes with the text between them.
-            (false, true) if end < body.end || end == text.line_count() => Self::new(body.start..end, &[]),
+            (false, true) if end < body.end || end == text.line_count() => {
+                Self::new(body.start..end, &[])
+            }
             _ => Self::new(start..end, content),
         }
     }
 
-    /// Inserts a block before line `next`, with a blank line on each side. Also gives the block's first line.
+    /// Inserts a block before line `next`, with a blank line on each side. Also gives the block's
+    /// first line.
     pub(super) fn set_off(text: &Text, next: usize, block: &[&'a str]) -> (Self, usize) {
         let gap = end_of_text(text, 0..next)..next;
-        let at = if gap.start == 0 { next } else { next.min(gap.start + 1) };
+        let at = if gap.start == 0 {
+            next
+        } else {
+            next.min(gap.start + 1)
+        };
         let before: &[&str] = if gap.is_empty() && at > 0 { &[""] } else { &[] };
-        let after: &[&str] = if at == next && next < text.line_count() { &[""] } else { &[] };
-        (Self { old: at..at, new: [before, block, after].concat() }, at + before.len())
+        let after: &[&str] = if at == next && next < text.line_count() {
+            &[""]
+        } else {
+            &[]
+        };
+        (
+            Self {
+                old: at..at,
+                new: [before, block, after].concat(),
+            },
+            at + before.len(),
+        )
     }
 
     pub(super) fn splice(&self, text: &Text) -> Splice {
@@ -52,12 +75,18 @@ impl<'a> Patch<'a> {
         self.old.start..self.old.start + self.new.len()
     }
 
-    /// Gives the edit, if its result still has everything outside the patch. Where the new text would only run into
-    /// the next line, a blank line is put between them. `definitions` are splices of the closing definitions.
+    /// Gives the edit, if its result still has everything outside the patch. Where the new text
+    /// would only run into the next line, a blank line is put between them. `definitions` are
+    /// splices of the closing definitions.
     pub(super) fn verify(mut self, page: &Page, definitions: Vec<Splice>) -> Result<Edit, Error> {
         let text = &page.text;
         let attempt = |patch: &Self| {
-            let edit = page.edit([patch.splice(text)].into_iter().chain(definitions.clone()).collect())?;
+            let edit = page.edit(
+                [patch.splice(text)]
+                    .into_iter()
+                    .chain(definitions.clone())
+                    .collect(),
+            )?;
             let growth = patch.new.len() as isize - patch.old.len() as isize;
             check_moved(page, &edit.revised, patch.old.clone(), growth).map(|()| edit)
         };
@@ -71,27 +100,60 @@ impl<'a> Patch<'a> {
     }
 }
 
-/// Fails unless the `revised` document has all the headings and closing definitions outside the `changed` lines.
-pub(crate) fn check_rest(document: &Document, revised: &Document, changed: Range<usize>) -> Result<(), Error> {
-    check_moved(document, revised, changed, revised.text.line_count() as isize - document.text.line_count() as isize)
+/// Fails unless the `revised` document has all the headings and closing definitions outside the
+/// `changed` lines.
+pub(crate) fn check_rest(
+    document: &Document,
+    revised: &Document,
+    changed: Range<usize>,
+) -> Result<(), Error> {
+    check_moved(
+        document,
+        revised,
+        changed,
+        revised.text.line_count() as isize - document.text.line_count() as isize,
+    )
 }
 
 /// What follows the `changed` lines has moved down by `growth`.
-fn check_moved(document: &Document, revised: &Document, changed: Range<usize>, growth: isize) -> Result<(), Error> {
+fn check_moved(
+    document: &Document,
+    revised: &Document,
+    changed: Range<usize>,
+    growth: isize,
+) -> Result<(), Error> {
     let old = document.outline();
     let new = revised.outline();
-    let moved = |line: usize| if line < changed.start { line } else { line.saturating_add_signed(growth) };
-    for heading in old.headings().iter().filter(|heading| !changed.contains(&heading.lines().start)) {
+    let moved = |line: usize| {
+        if line < changed.start {
+            line
+        } else {
+            line.saturating_add_signed(growth)
+        }
+    };
+    for heading in old
+        .headings()
+        .iter()
+        .filter(|heading| !changed.contains(&heading.lines().start))
+    {
         let line = moved(heading.lines().start);
         let found = new.headings_in(line..line + 1).first();
-        if found.is_none_or(|kept| (kept.level(), kept.source()) != (heading.level(), heading.source())) {
+        if found
+            .is_none_or(|kept| (kept.level(), kept.source()) != (heading.level(), heading.source()))
+        {
             let what = format!("the heading {:?}", heading.text());
-            return Err(Error::Collateral { what, line: heading.lines().start + 1 });
+            return Err(Error::Collateral {
+                what,
+                line: heading.lines().start + 1,
+            });
         }
     }
     match old.closing_definitions() {
         lines if !lines.is_empty() && !new.closing_definitions().contains(&moved(lines.start)) => {
-            Err(Error::Collateral { what: "the link definitions".to_owned(), line: lines.start + 1 })
+            Err(Error::Collateral {
+                what: "the link definitions".to_owned(),
+                line: lines.start + 1,
+            })
         }
         _ => Ok(()),
     }
@@ -99,11 +161,17 @@ fn check_moved(document: &Document, revised: &Document, changed: Range<usize>, g
 
 /// Where some lines end, without the blank ones.
 pub(super) fn end_of_text(text: &Text, lines: Range<usize>) -> usize {
-    lines.clone().rfind(|&line| !is_blank(text.line(line))).map_or(lines.start, |line| line + 1)
+    lines
+        .clone()
+        .rfind(|&line| !is_blank(text.line(line)))
+        .map_or(lines.start, |line| line + 1)
 }
 
 pub(super) fn trim_blank<'a, 'b>(lines: &'a [&'b str]) -> &'a [&'b str] {
-    let end = lines.iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1);
+    let end = lines
+        .iter()
+        .rposition(|line| !is_blank(line))
+        .map_or(0, |last| last + 1);
     &lines[lines.iter().position(|line| !is_blank(line)).unwrap_or(0)..end]
 }
 

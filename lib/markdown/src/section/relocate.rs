@@ -26,7 +26,8 @@ pub enum Place<'a> {
     Under(&'a str),
 }
 
-/// Moves a section with its subsections, within its page or to an `other`. With no `place` it goes to the end.
+/// Moves a section with its subsections, within its page or to an `other`. With no `place` it goes
+/// to the end.
 pub fn relocate(
     site: &Site<'_>,
     source: &Page,
@@ -47,7 +48,11 @@ pub fn relocate(
     let block = Block::new(source, heading, level, carried.lines())?;
 
     // The source comes first and the destination last, and within one document they are the same.
-    let mut revisions: Vec<_> = [source].into_iter().chain(other).map(Revision::new).collect();
+    let mut revisions: Vec<_> = [source]
+        .into_iter()
+        .chain(other)
+        .map(Revision::new)
+        .collect();
     let last = revisions.len() - 1;
     revisions[0].cut(section.clone())?;
     let landed = revisions[last].set_down(next, &block.lines())?;
@@ -55,7 +60,10 @@ pub fn relocate(
     let copies = revisions[last].append(&carried.copies())?;
 
     let place_of = |line: usize| match section.contains(&line) {
-        true => (revisions[last].document(), landed.start + block.offset_of(line)),
+        true => (
+            revisions[last].document(),
+            landed.start + block.offset_of(line),
+        ),
         false => revisions[0].place_of(line),
     };
     let level_of = |it: &Heading| match section.contains(&it.lines().start) {
@@ -63,7 +71,9 @@ pub fn relocate(
         false => it.level(),
     };
     let mut redirects = Redirects::default();
-    revision::check(source, source, place_of, level_of, |reference| carried.clash_of(reference, &section))?;
+    revision::check(source, source, place_of, level_of, |reference| {
+        carried.clash_of(reference, &section)
+    })?;
     redirects.trace(source, place_of);
     if let Some(other) = other {
         let place_there = |line| revisions[last].place_of(line);
@@ -78,24 +88,39 @@ pub fn relocate(
         revision::check_plain(new, |line| !arrived(line), &theirs, (other, place_there))?;
     }
 
-    let moved = revisions[last].document().outline().section_at(place_of(heading.lines().start).1);
-    let anchor = moved.map(Heading::anchor).filter(|anchor| *anchor != heading.anchor());
+    let moved = revisions[last]
+        .document()
+        .outline()
+        .section_at(place_of(heading.lines().start).1);
+    let anchor = moved
+        .map(Heading::anchor)
+        .filter(|anchor| *anchor != heading.anchor());
     let anchor = anchor.map(str::to_owned);
-    let mut edited: Vec<_> = revisions.iter().map(|revision| Edited::in_place(revision.document().clone())).collect();
+    let mut edited: Vec<_> = revisions
+        .iter()
+        .map(|revision| Edited::in_place(revision.document().clone()))
+        .collect();
     if other.is_some() {
         edited[last].arrived = vec![landed, copies];
     }
-    Ok(Rearranged { pages: edited, redirects, anchor })
+    Ok(Rearranged {
+        pages: edited,
+        redirects,
+        anchor,
+    })
 }
 
-/// The line that the section goes before, and its level there. `own` is its lines, if it is in this outline.
+/// The line that the section goes before, and its level there. `own` is its lines, if it is in this
+/// outline.
 fn destination(
     outline: &Outline,
     place: Option<Place<'_>>,
     heading: &Heading,
     own: Option<&Range<usize>>,
 ) -> Result<(usize, u8), Error> {
-    let Some(place @ (Place::Before(address) | Place::After(address) | Place::Under(address))) = place else {
+    let Some(place @ (Place::Before(address) | Place::After(address) | Place::Under(address))) =
+        place
+    else {
         return Ok((outline.closing_definitions().start, heading.level()));
     };
     let target = outline.resolve(address)?;

@@ -47,26 +47,51 @@ pub fn upsert(page: &Page, upsert: Upsert<'_>) -> Result<(Upserted, Edit), Error
     }
 }
 
-fn replace(page: &Page, heading: &Heading, upsert: Upsert<'_>, content: &[&str]) -> Result<(Upserted, Edit), Error> {
+fn replace(
+    page: &Page,
+    heading: &Heading,
+    upsert: Upsert<'_>,
+    content: &[&str],
+) -> Result<(Upserted, Edit), Error> {
     let outline = page.outline();
     if let Some(parent) = outline.parent(heading)
-        && let Some(Ok(sibling)) = upsert.placement.after.map(|address| outline.resolve(address))
-        && !parent.section(Extent::WithChildren).contains(&sibling.lines().start)
+        && let Some(Ok(sibling)) = upsert
+            .placement
+            .after
+            .map(|address| outline.resolve(address))
+        && !parent
+            .section(Extent::WithChildren)
+            .contains(&sibling.lines().start)
     {
-        return Err(Error::Elsewhere { parent: parent.text().to_owned(), line: heading.line() });
+        return Err(Error::Elsewhere {
+            parent: parent.text().to_owned(),
+            line: heading.line(),
+        });
     }
     let body = heading.body(upsert.extent);
     // A subsection may have its parent's name.
-    let content = without_heading(content, heading.source(), |first| first.level() > heading.level());
+    let content = without_heading(content, heading.source(), |first| {
+        first.level() > heading.level()
+    });
     redefine::check(page, body.clone(), content)?;
     let is_last = body.end == outline.closing_definitions().start;
-    let (content, definitions) =
-        if is_last { redefine::in_place(page, content) } else { (content.to_vec(), Vec::new()) };
+    let (content, definitions) = if is_last {
+        redefine::in_place(page, content)
+    } else {
+        (content.to_vec(), Vec::new())
+    };
     let patch = Patch::body(&page.text, body.clone(), &content);
     let new_lines = patch.new_lines();
     let edit = patch.verify(page, definitions)?;
     let removed_children = gone(outline.headings_in(body), &edit.revised, new_lines);
-    Ok((Upserted { heading: heading.clone(), is_inserted: false, removed_children }, edit))
+    Ok((
+        Upserted {
+            heading: heading.clone(),
+            is_inserted: false,
+            removed_children,
+        },
+        edit,
+    ))
 }
 
 fn insert(page: &Page, upsert: Upsert<'_>, content: &[&str]) -> Result<(Upserted, Edit), Error> {
@@ -79,17 +104,43 @@ fn insert(page: &Page, upsert: Upsert<'_>, content: &[&str]) -> Result<(Upserted
     redefine::check(page, insertion.line..insertion.line, content)?;
     let (patch, line) = Patch::set_off(&page.text, insertion.line, &section);
     let edit = patch.verify(page, Vec::new())?;
-    let swallowed = || Error::Collateral { what: "the new heading".to_owned(), line: line + 1 };
-    let heading = edit.revised.outline().headings_in(line..line + 1).first().ok_or_else(swallowed)?.clone();
-    Ok((Upserted { heading, is_inserted: true, removed_children: Vec::new() }, edit))
+    let swallowed = || Error::Collateral {
+        what: "the new heading".to_owned(),
+        line: line + 1,
+    };
+    let heading = edit
+        .revised
+        .outline()
+        .headings_in(line..line + 1)
+        .first()
+        .ok_or_else(swallowed)?
+        .clone();
+    Ok((
+        Upserted {
+            heading,
+            is_inserted: true,
+            removed_children: Vec::new(),
+        },
+        edit,
+    ))
 }
 
-/// Drops a heading at the start of some content if it repeats the section's `title`, unless it `is_meant`.
-fn without_heading<'a>(content: &'a [&'a str], title: &str, is_meant: impl Fn(&Heading) -> bool) -> &'a [&'a str] {
-    let [start, own] =
-        [content[..content.len().min(2)].join("\n"), format!("# {title}")].map(|source| Outline::parse(&source));
+/// Drops a heading at the start of some content if it repeats the section's `title`, unless it
+/// `is_meant`.
+fn without_heading<'a>(
+    content: &'a [&'a str],
+    title: &str,
+    is_meant: impl Fn(&Heading) -> bool,
+) -> &'a [&'a str] {
+    let [start, own] = [
+        content[..content.len().min(2)].join("\n"),
+        format!("# {title}"),
+    ]
+    .map(|source| Outline::parse(&source));
     let is_repeat = |first: &Heading| {
-        let mut names = [title].into_iter().chain(own.headings().iter().map(Heading::text));
+        let mut names = [title]
+            .into_iter()
+            .chain(own.headings().iter().map(Heading::text));
         names.any(|name| start.resolve(name).is_ok_and(|found| found == first)) && !is_meant(first)
     };
     match start.headings_in(0..1) {

@@ -1,4 +1,5 @@
-//! The bytes behind targets and labels. The parser's columns can be wrong in tables and quotes, so none is trusted.
+//! The bytes behind targets and labels. The parser's columns can be wrong in tables and quotes, so
+//! none is trusted.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -15,14 +16,16 @@ const MARK: char = '\u{F8F0}';
 impl Links {
     /// The bytes of each of [`Links::targets`] in the text that was parsed, without angle brackets.
     ///
-    /// Each place where a target could start is marked with its offset, and the text is parsed again. The marks
-    /// that come back in URLs are the real targets. An autolink has no such place.
+    /// Each place where a target could start is marked with its offset, and the text is parsed
+    /// again. The marks that come back in URLs are the real targets. An autolink has no such place.
     pub fn locate(&self, text: &str) -> Vec<Option<Range<usize>>> {
         let front_matter = FrontMatter::find(text);
         let body = front_matter.as_ref().map_or(0, FrontMatter::end);
         let mut marked = String::with_capacity(text.len());
         let mut copied = 0;
-        for start in memchr::memchr_iter(b']', text.as_bytes()).filter_map(|bracket| target_after(text, bracket)) {
+        for start in memchr::memchr_iter(b']', text.as_bytes())
+            .filter_map(|bracket| target_after(text, bracket))
+        {
             if start > copied.max(body) {
                 let _ = write!(marked, "{}{MARK}{start}{MARK}", &text[copied..start]);
                 copied = start;
@@ -44,11 +47,15 @@ impl Links {
 }
 
 impl Reference {
-    /// The edit that gives it another label: a line, the columns to replace, and the new text. `lines` are those
-    /// that were parsed. Gives nothing if the label is not found there whole.
+    /// The edit that gives it another label: a line, the columns to replace, and the new text.
+    /// `lines` are those that were parsed. Gives nothing if the label is not found there whole.
     pub fn relabel(&self, lines: &[&str], name: &str) -> Option<(usize, Range<usize>, String)> {
         let (line, end) = self.end;
-        let (before, written) = lines.get(line)?.get(..end)?.strip_suffix(']')?.rsplit_once('[')?;
+        let (before, written) = lines
+            .get(line)?
+            .get(..end)?
+            .strip_suffix(']')?
+            .rsplit_once('[')?;
         let inside = before.len() + 1..end - 1;
         let (columns, text) = match written.strip_prefix('^') {
             Some(note) if self.label == Label::new(note, true) => (inside, format!("^{name}")),
@@ -63,11 +70,13 @@ impl Reference {
 }
 
 impl Definition {
-    /// The columns of its label in its first line, without brackets or `^`, if the label ends on that line.
+    /// The columns of its label in its first line, without brackets or `^`, if the label ends on
+    /// that line.
     pub fn label_in(&self, first_line: &str) -> Option<Range<usize>> {
         let start = first_line.find('[')? + 1 + usize::from(self.label.is_footnote);
         let end = start + first_line.get(start..)?.find("]:")?;
-        (Label::new(&first_line[start..end], self.label.is_footnote) == self.label).then_some(start..end)
+        (Label::new(&first_line[start..end], self.label.is_footnote) == self.label)
+            .then_some(start..end)
     }
 }
 
@@ -75,15 +84,25 @@ impl Definition {
 fn target_after(text: &str, bracket: usize) -> Option<usize> {
     let before = &text[..bracket];
     let after = text[bracket + 1..].strip_prefix(['(', ':'])?;
-    let is_escaped = before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
-    let label = before.rfind(['[', ']', '\n']).map_or("", |start| &before[start..]);
+    let is_escaped = before
+        .bytes()
+        .rev()
+        .take_while(|&byte| byte == b'\\')
+        .count()
+        % 2
+        == 1;
+    let label = before
+        .rfind(['[', ']', '\n'])
+        .map_or("", |start| &before[start..]);
     if is_escaped || label.starts_with("[^") && text[bracket..].starts_with("]:") {
         return None;
     }
     let mut rest = after.trim_start_matches([' ', '\t', '\r']);
     if let Some(next_line) = rest.strip_prefix('\n') {
-        // Only after a label that starts its line, or a mark would spoil a fence below a sentence that ends in "]:".
-        let opening = before[..before.len() - label.len()].trim_end_matches([' ', '\t', '>', '-', '*', '+']);
+        // Only after a label that starts its line, or a mark would spoil a fence below a sentence
+        // that ends in "]:".
+        let opening =
+            before[..before.len() - label.len()].trim_end_matches([' ', '\t', '>', '-', '*', '+']);
         if text[bracket..].starts_with("]:") && !(opening.is_empty() || opening.ends_with('\n')) {
             return None;
         }

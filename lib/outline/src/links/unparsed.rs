@@ -1,4 +1,5 @@
-//! Targets that a site would follow, but that are no links in CommonMark's tree: those in HTML, JSX and admonitions.
+//! Targets that a site would follow, but that are no links in CommonMark's tree: those in HTML, JSX
+//! and admonitions.
 
 use comrak::Arena;
 use comrak::nodes::{Node, NodeValue};
@@ -9,8 +10,14 @@ use crate::{html, syntax};
 /// An admonition may hold HTML that holds Markdown.
 const MAX_DEPTH: usize = 2;
 
-/// Adds those of one node. `lines` are the ones that were parsed, and they start at `offset` in the document.
-pub(super) fn collect(node: Node<'_>, lines: &[&str], (offset, depth): (usize, usize), found: &mut Vec<Target>) {
+/// Adds those of one node. `lines` are the ones that were parsed, and they start at `offset` in the
+/// document.
+pub(super) fn collect(
+    node: Node<'_>,
+    lines: &[&str],
+    (offset, depth): (usize, usize),
+    found: &mut Vec<Target>,
+) {
     let line = offset + syntax::lines_of(node).start;
     match &node.data().value {
         NodeValue::HtmlInline(tag) => attributes(&html::without_code(tag), line, found),
@@ -35,7 +42,10 @@ fn attributes(source: &str, mut line: usize, found: &mut Vec<Target>) {
     for (offset, url) in html::urls(source) {
         line += source[counted..offset].matches('\n').count();
         counted = offset;
-        found.push(Target { url: url.to_owned(), line });
+        found.push(Target {
+            url: url.to_owned(),
+            line,
+        });
     }
 }
 
@@ -48,7 +58,10 @@ fn within(source: &str, (offset, depth): (usize, usize), found: &mut Vec<Target>
     let lines = source.lines().map(str::trim_start).collect::<Vec<_>>();
     for node in syntax::parse(&arena, &lines.join("\n"), None).descendants() {
         let line = offset + syntax::lines_of(node).start;
-        found.extend(url_of(&node.data().value).map(|url| Target { url: url.to_owned(), line }));
+        found.extend(url_of(&node.data().value).map(|url| Target {
+            url: url.to_owned(),
+            line,
+        }));
         collect(node, &lines, (offset, depth + 1), found);
     }
 }
@@ -57,12 +70,17 @@ fn has_link_syntax(source: &str) -> bool {
     source.contains("](") || source.contains("]:")
 }
 
-/// Whether an indented block follows the opening of an admonition, a tab, a definition or a JSX element.
+/// Whether an indented block follows the opening of an admonition, a tab, a definition or a JSX
+/// element.
 fn is_in_container(node: Node<'_>, lines: &[&str]) -> bool {
     let opens = |line: &&str| {
         let line = line.trim_start_matches([' ', '\t', '>']);
-        ["!!!", "???", "=== ", ":", "{{"].iter().any(|mark| line.starts_with(mark))
-            || line.strip_prefix('<').is_some_and(|tag| !tag.starts_with('!'))
+        ["!!!", "???", "=== ", ":", "{{"]
+            .iter()
+            .any(|mark| line.starts_with(mark))
+            || line
+                .strip_prefix('<')
+                .is_some_and(|tag| !tag.starts_with('!'))
     };
     node.previous_sibling()
         .and_then(|above| lines.get(syntax::lines_of(above)))

@@ -9,13 +9,20 @@ use crate::peer::Peer;
 
 pub(crate) async fn check(State(access): State<Access>, request: Request, next: Next) -> Response {
     let connection = request.extensions().get::<TcpConnectInfo>();
-    let peer = connection.and_then(|ends| Some(Peer { local: ends.local_addr?, remote: ends.remote_addr? }));
+    let peer = connection.and_then(|ends| {
+        Some(Peer {
+            local: ends.local_addr?,
+            remote: ends.remote_addr?,
+        })
+    });
     let refusal = match access.check(request.headers(), peer) {
         Ok(()) => return next.run(request).await,
-        Err(Denial::NoToken) => Status::unauthenticated("send this service's token as `authorization: Bearer TOKEN`"),
-        Err(Denial::OtherUser) => {
-            Status::permission_denied("without a token, only the service's own user and root may call it")
+        Err(Denial::NoToken) => {
+            Status::unauthenticated("send this service's token as `authorization: Bearer TOKEN`")
         }
+        Err(Denial::OtherUser) => Status::permission_denied(
+            "without a token, only the service's own user and root may call it",
+        ),
     };
     refusal.into_http()
 }

@@ -8,7 +8,10 @@ use tonic::Status;
 
 /// Without this a panic would reset the stream or, embedded, unwind into the gateway.
 pub(crate) async fn answer(request: Request, next: Next) -> Response {
-    AssertUnwindSafe(next.run(request)).catch_unwind().await.unwrap_or_else(|_| status().into_http())
+    AssertUnwindSafe(next.run(request))
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|_| status().into_http())
 }
 
 pub(crate) fn status() -> Status {

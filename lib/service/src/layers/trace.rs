@@ -7,7 +7,9 @@ use tracing::Instrument;
 use crate::telemetry::Rpc;
 
 pub(crate) async fn serve(request: Request, next: Next) -> Response {
-    let Some(method) = Method::at(request.uri().path()) else { return next.run(request).await };
+    let Some(method) = Method::at(request.uri().path()) else {
+        return next.run(request).await;
+    };
     let rpc = Rpc::served(method, request.headers());
     let response = next.run(request).instrument(rpc.span()).await;
     rpc.answered(response.headers());

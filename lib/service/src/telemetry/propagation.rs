@@ -8,13 +8,21 @@ use opentelemetry_sdk::propagation::TraceContextPropagator;
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-/// Makes a new span continue its caller's trace, and fills in its `trace_id` field for the logs. `field` looks up
-/// `traceparent` and `tracestate` in what the caller sent. The span must not have been entered.
+/// Makes a new span continue its caller's trace, and fills in its `trace_id` field for the logs.
+/// `field` looks up `traceparent` and `tracestate` in what the caller sent. The span must not have
+/// been entered.
 pub fn adopt<'a>(span: &Span, field: impl Fn(&str) -> Option<&'a str>) {
-    let carrier = Carrier { traceparent: field("traceparent"), tracestate: field("tracestate") };
+    let carrier = Carrier {
+        traceparent: field("traceparent"),
+        tracestate: field("tracestate"),
+    };
     // This fails only if no tracer is installed, and then there is no trace to continue.
-    let _ = span.set_parent(TraceContextPropagator::new().extract_with_context(&Context::new(), &carrier));
-    span.record("trace_id", tracing::field::display(span.context().span().span_context().trace_id()));
+    let _ = span
+        .set_parent(TraceContextPropagator::new().extract_with_context(&Context::new(), &carrier));
+    span.record(
+        "trace_id",
+        tracing::field::display(span.context().span().span_context().trace_id()),
+    );
 }
 
 pub(super) fn inject(span: &Span, headers: &mut HeaderMap) {
@@ -44,9 +52,11 @@ struct Headers<'a>(&'a mut HeaderMap);
 
 impl Injector for Headers<'_> {
     fn set(&mut self, key: &str, value: String) {
-        if let (false, Ok(name), Ok(value)) =
-            (value.is_empty(), HeaderName::try_from(key), HeaderValue::try_from(value))
-        {
+        if let (false, Ok(name), Ok(value)) = (
+            value.is_empty(),
+            HeaderName::try_from(key),
+            HeaderValue::try_from(value),
+        ) {
             self.0.insert(name, value);
         }
     }

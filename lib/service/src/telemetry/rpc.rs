@@ -14,10 +14,13 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 use super::metrics::durations;
 use super::propagation;
 
-static CLIENT: LazyLock<Histogram<f64>> = LazyLock::new(|| durations("rpc.client.call.duration", "Outgoing RPCs"));
-static SERVER: LazyLock<Histogram<f64>> = LazyLock::new(|| durations("rpc.server.call.duration", "Incoming RPCs"));
+static CLIENT: LazyLock<Histogram<f64>> =
+    LazyLock::new(|| durations("rpc.client.call.duration", "Outgoing RPCs"));
+static SERVER: LazyLock<Histogram<f64>> =
+    LazyLock::new(|| durations("rpc.server.call.duration", "Incoming RPCs"));
 
-/// The span and the duration of one RPC, on either side. If it is dropped with no outcome, the RPC was cancelled.
+/// The span and the duration of one RPC, on either side. If it is dropped with no outcome, the RPC
+/// was cancelled.
 pub struct Rpc {
     span: Span,
     method: Method,
@@ -31,14 +34,25 @@ impl Rpc {
     pub fn sent(method: Method, headers: &mut HeaderMap) -> Self {
         let span = tracing::info_span!("rpc", otel.name = method.name(), otel.kind = "client");
         propagation::inject(&span, headers);
-        Self { span, method, histogram: &CLIENT, started: Instant::now(), code: Code::Cancelled }
+        Self {
+            span,
+            method,
+            histogram: &CLIENT,
+            started: Instant::now(),
+            code: Code::Cancelled,
+        }
     }
 
     pub(crate) fn served(method: Method, headers: &HeaderMap) -> Self {
-        let span =
-            tracing::info_span!(parent: None, "rpc", otel.name = method.name(), otel.kind = "server", trace_id = Empty);
+        let span = tracing::info_span!(parent: None, "rpc", otel.name = method.name(), otel.kind = "server", trace_id = Empty);
         propagation::adopt(&span, |name| headers.get(name)?.to_str().ok());
-        Self { span, method, histogram: &SERVER, started: Instant::now(), code: Code::Cancelled }
+        Self {
+            span,
+            method,
+            histogram: &SERVER,
+            started: Instant::now(),
+            code: Code::Cancelled,
+        }
     }
 
     /// The span to run the RPC in.
@@ -48,7 +62,11 @@ impl Rpc {
 
     /// Ends the RPC with a response. Every RPC is unary, so an error status is in the headers.
     pub fn answered(self, headers: &HeaderMap) {
-        self.ended(headers.get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())));
+        self.ended(
+            headers
+                .get("grpc-status")
+                .map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())),
+        );
     }
 
     /// Ends the RPC with a status code.
@@ -59,7 +77,10 @@ impl Rpc {
 
 impl Drop for Rpc {
     fn drop(&mut self) {
-        let code = CODE_NAMES.get(self.code as usize).copied().unwrap_or("UNKNOWN");
+        let code = CODE_NAMES
+            .get(self.code as usize)
+            .copied()
+            .unwrap_or("UNKNOWN");
         let mut attributes = vec![
             KeyValue::new("rpc.system.name", "grpc"),
             KeyValue::new("rpc.method", self.method.name()),
@@ -70,11 +91,13 @@ impl Drop for Rpc {
             // The status message stays out, since it may quote a file.
             self.span.set_status(Status::error(""));
         }
-        self.histogram.record(self.started.elapsed().as_secs_f64(), &attributes);
+        self.histogram
+            .record(self.started.elapsed().as_secs_f64(), &attributes);
         for attribute in attributes {
             self.span.set_attribute(attribute.key, attribute.value);
         }
-        self.span.in_scope(|| tracing::debug!(method = self.method.name(), code, "rpc ended"));
+        self.span
+            .in_scope(|| tracing::debug!(method = self.method.name(), code, "rpc ended"));
     }
 }
 

@@ -1,4 +1,5 @@
-//! Classes in brackets. Go and JavaScript neither nest them nor compute with them, so `[`, `&&` and `--` are plain.
+//! Classes in brackets. Go and JavaScript neither nest them nor compute with them, so `[`, `&&` and
+//! `--` are plain.
 
 use super::escape::{Escape, class_source, push_literal};
 
@@ -25,13 +26,17 @@ enum Item<'a> {
 }
 
 impl Class {
-    /// Reads the class that `source` starts with, and gives what follows it. Gives nothing if it is not closed.
+    /// Reads the class that `source` starts with, and gives what follows it. Gives nothing if it is
+    /// not closed.
     pub(super) fn read(source: &str) -> Option<(Self, &str)> {
         // JavaScript's "any character". To Go it is the start of a class that lacks `]`.
         if let Some(rest) = source.strip_prefix("[^]")
             && (rest.starts_with(['*', '+', '?', '{']) || !rest.contains(']'))
         {
-            return Some((Self::new(false, &[Item::Escape("s"), Item::Escape("S")]), rest));
+            return Some((
+                Self::new(false, &[Item::Escape("s"), Item::Escape("S")]),
+                rest,
+            ));
         }
         let is_negated = source.starts_with("[^");
         let mut rest = &source[1 + usize::from(is_negated)..];
@@ -65,17 +70,29 @@ impl Class {
             };
         }
         source.push(']');
-        let has_all = COMPLEMENTS.iter().any(|pair| pair.iter().all(|name| items.contains(&Item::Escape(name))));
+        let has_all = COMPLEMENTS
+            .iter()
+            .any(|pair| pair.iter().all(|name| items.contains(&Item::Escape(name))));
         let spans_lines = !is_negated && (has_all || items.contains(&Item::Character('\n')));
-        Self { source, spans_lines, may_match_line_break }
+        Self {
+            source,
+            spans_lines,
+            may_match_line_break,
+        }
     }
 }
 
 /// A `-` is plain unless it has a character on each side, as in `[\w-.]` and `[a-]`.
 fn range(source: &str) -> Option<(Item<'_>, &str)> {
-    let (Item::Character(first), rest) = single(source)? else { return None };
-    let rest = rest.strip_prefix('-').filter(|rest| !rest.starts_with(']'))?;
-    let (Item::Character(last), rest) = single(rest)? else { return None };
+    let (Item::Character(first), rest) = single(source)? else {
+        return None;
+    };
+    let rest = rest
+        .strip_prefix('-')
+        .filter(|rest| !rest.starts_with(']'))?;
+    let (Item::Character(last), rest) = single(rest)? else {
+        return None;
+    };
     Some((Item::Range(first, last), rest))
 }
 
@@ -101,5 +118,6 @@ fn posix_len(source: &str) -> Option<usize> {
     let start = &source[..source.floor_char_boundary(MAX_POSIX_BYTES)];
     let (name, _) = start.strip_prefix("[:")?.split_once(":]")?;
     let letters = name.strip_prefix('^').unwrap_or(name);
-    (!letters.is_empty() && letters.bytes().all(|byte| byte.is_ascii_lowercase())).then_some(name.len() + 4)
+    (!letters.is_empty() && letters.bytes().all(|byte| byte.is_ascii_lowercase()))
+        .then_some(name.len() + 4)
 }

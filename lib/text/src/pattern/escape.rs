@@ -19,7 +19,9 @@ impl<'a> Escape<'a> {
         if let Some((character, rest)) = coded_character(source) {
             return (Self::Character(character), rest);
         }
-        let Some(first) = source.chars().next() else { return (Self::Other(""), "") };
+        let Some(first) = source.chars().next() else {
+            return (Self::Other(""), "");
+        };
         let (name, rest) = source.split_at(first.len_utf8());
         let escape = match first {
             'n' => Self::Character('\n'),
@@ -64,18 +66,26 @@ pub(super) fn push_literal(regex: &mut String, character: char) {
     }
 }
 
-/// A character that is given by its number: `\x41`, `\x{41}`, `\u0041`, `\u{41}`, `\101`, `\0` or `\cA`.
+/// A character that is given by its number: `\x41`, `\x{41}`, `\u0041`, `\u{41}`, `\101`, `\0` or
+/// `\cA`.
 fn coded_character(source: &str) -> Option<(char, &str)> {
     let (code, rest) = match source.as_bytes() {
         [b'x' | b'u', b'{', ..] => {
-            let len = source[2..].bytes().take_while(u8::is_ascii_hexdigit).count();
+            let len = source[2..]
+                .bytes()
+                .take_while(u8::is_ascii_hexdigit)
+                .count();
             let (code, rest) = number(&source[2..], len, 16)?;
             (code, rest.strip_prefix('}')?)
         }
         [b'x', ..] => number(&source[1..], 2, 16)?,
         [b'u', ..] => utf16_character(&source[1..])?,
-        [b'c', letter, ..] if letter.is_ascii_alphabetic() => (u32::from(letter % 32), &source[2..]),
-        [b'0', ..] => [3, 2, 1].into_iter().find_map(|len| number(source, len, 8))?,
+        [b'c', letter, ..] if letter.is_ascii_alphabetic() => {
+            (u32::from(letter % 32), &source[2..])
+        }
+        [b'0', ..] => [3, 2, 1]
+            .into_iter()
+            .find_map(|len| number(source, len, 8))?,
         // With fewer digits it is a backreference.
         [b'1'..=b'3', ..] => number(source, 3, 8)?,
         _ => return None,
@@ -86,7 +96,10 @@ fn coded_character(source: &str) -> Option<(char, &str)> {
 /// JavaScript writes a character beyond U+FFFF as two escapes.
 fn utf16_character(source: &str) -> Option<(u32, &str)> {
     let (first, rest) = number(source, 4, 16)?;
-    match rest.strip_prefix(r"\u").and_then(|second| number(second, 4, 16)) {
+    match rest
+        .strip_prefix(r"\u")
+        .and_then(|second| number(second, 4, 16))
+    {
         Some((second @ 0xDC00..0xE000, rest)) if (0xD800..0xDC00).contains(&first) => {
             Some((0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00), rest))
         }
@@ -96,6 +109,8 @@ fn utf16_character(source: &str) -> Option<(u32, &str)> {
 
 fn number(source: &str, len: usize, radix: u32) -> Option<(u32, &str)> {
     let (digits, rest) = source.split_at_checked(len)?;
-    let code = u32::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    let code = u32::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))?;
     Some((code, rest))
 }

@@ -8,17 +8,28 @@ const JAPANESE: &str = "// 設定を表示する。ソースの機能\n";
 fn streamed(bytes: &[u8]) -> std::io::Result<String> {
     let (head, rest) = bytes.split_at(bytes.len().min(TextReader::<&[u8]>::HEAD_BYTES));
     let mut text = String::new();
-    TextReader::new(head.to_vec(), rest, None)?.unwrap().read_to_string(&mut text)?;
+    TextReader::new(head.to_vec(), rest, None)?
+        .unwrap()
+        .read_to_string(&mut text)?;
     Ok(text)
 }
 
 #[test]
 fn one_rare_character_does_not_change_the_encoding() {
     // The first character has two spellings, and this is not the one that is written.
-    let bytes = [&b"\xEE\xE0\n"[..], &SHIFT_JIS.encode(&JAPANESE.repeat(20)).0].concat();
+    let bytes = [
+        &b"\xEE\xE0\n"[..],
+        &SHIFT_JIS.encode(&JAPANESE.repeat(20)).0,
+    ]
+    .concat();
     let text = Text::decode(bytes).unwrap();
     assert_eq!(text.as_str(), "髙\n".to_owned() + &JAPANESE.repeat(20));
-    assert_eq!(text.spliced(&[Splice::new(0..0, "x")]).unwrap_err(), EncodeError::Lossy { encoding: "Shift_JIS" });
+    assert_eq!(
+        text.spliced(&[Splice::new(0..0, "x")]).unwrap_err(),
+        EncodeError::Lossy {
+            encoding: "Shift_JIS"
+        }
+    );
 }
 
 #[test]
@@ -29,7 +40,12 @@ fn a_given_encoding_stands_in_for_the_guess() {
 
 #[test]
 fn a_given_encoding_leaves_utf8_alone() {
-    assert_eq!(Text::decode_with("5 €".into(), Some(ISO_8859_15)).unwrap().as_str(), "5 €");
+    assert_eq!(
+        Text::decode_with("5 €".into(), Some(ISO_8859_15))
+            .unwrap()
+            .as_str(),
+        "5 €"
+    );
 }
 
 #[test]
@@ -49,7 +65,10 @@ fn half_a_utf16_character_can_be_read_but_not_written() {
 fn a_large_file_is_streamed_as_a_small_one_is_decoded() {
     let text = JAPANESE.repeat(120_000);
     let crlf = text.replace('\n', "\r\n");
-    let utf16 = format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{crlf}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let forms: [Vec<u8>; 5] = [
         text.clone().into(),
         format!("\u{feff}{crlf}").into(),
@@ -65,7 +84,10 @@ fn a_large_file_is_streamed_as_a_small_one_is_decoded() {
 #[test]
 fn a_nul_far_into_a_stream_is_an_error() {
     let bytes = ["line\n".repeat(1 << 20), "\0".to_owned()].concat();
-    assert_eq!(streamed(bytes.as_bytes()).unwrap_err().kind(), ErrorKind::InvalidData);
+    assert_eq!(
+        streamed(bytes.as_bytes()).unwrap_err().kind(),
+        ErrorKind::InvalidData
+    );
 }
 
 #[test]

@@ -3,12 +3,29 @@ use devkit_text::Pattern;
 /// Both engines must find these matches.
 #[track_caller]
 fn check_pattern(pattern: &Pattern, text: &str, wanted: &[&str]) {
-    let plain = regex::RegexBuilder::new(pattern.as_str()).multi_line(true).build().unwrap();
-    let fancy = fancy_regex::RegexBuilder::new(pattern.as_str()).multi_line(true).build().unwrap();
+    let plain = regex::RegexBuilder::new(pattern.as_str())
+        .multi_line(true)
+        .build()
+        .unwrap();
+    let fancy = fancy_regex::RegexBuilder::new(pattern.as_str())
+        .multi_line(true)
+        .build()
+        .unwrap();
     let ranges: Vec<_> = plain.find_iter(text).map(|found| found.range()).collect();
-    assert_eq!(fancy.find_iter(text).map(|found| found.unwrap().range()).collect::<Vec<_>>(), ranges);
-    let counted = ranges.into_iter().filter(|range| pattern.counts(text.as_bytes(), range));
-    assert_eq!(counted.map(|range| &text[range]).collect::<Vec<_>>(), wanted);
+    assert_eq!(
+        fancy
+            .find_iter(text)
+            .map(|found| found.unwrap().range())
+            .collect::<Vec<_>>(),
+        ranges
+    );
+    let counted = ranges
+        .into_iter()
+        .filter(|range| pattern.counts(text.as_bytes(), range));
+    assert_eq!(
+        counted.map(|range| &text[range]).collect::<Vec<_>>(),
+        wanted
+    );
 }
 
 #[track_caller]
@@ -45,7 +62,11 @@ fn quoted_text_is_plain() {
 
 #[test]
 fn characters_may_be_given_by_number() {
-    check(r"\x41\u00e9\u{1F600}\uD83D\uDE00\101", "Aé😀😀A", &["Aé😀😀A"]);
+    check(
+        r"\x41\u00e9\u{1F600}\uD83D\uDE00\101",
+        "Aé😀😀A",
+        &["Aé😀😀A"],
+    );
 }
 
 #[test]
@@ -57,7 +78,15 @@ fn no_class_crosses_a_line_by_itself() {
 
 #[test]
 fn a_pattern_that_asks_for_it_spans_lines() {
-    for regex in [r"a\n\s*b", r"(?s)a.*b", r"a[\s\S]*b", "a[^]*b", r"a[\r\n]+b", r"a\r\n\r\nb", "a\r\n\nb"] {
+    for regex in [
+        r"a\n\s*b",
+        r"(?s)a.*b",
+        r"a[\s\S]*b",
+        "a[^]*b",
+        r"a[\r\n]+b",
+        r"a\r\n\r\nb",
+        "a\r\n\nb",
+    ] {
         check(regex, "a\n\nb", &["a\n\nb"]);
     }
 }

@@ -10,8 +10,14 @@ fn expanded(replacement: &Replacement) -> String {
 
 #[test]
 fn every_form_of_reference_expands() {
-    let replacement = Replacement::parse(r"$2/${year} $<year> $year \g<1> \1 $& $0 $1a $12 [$3]", &NAMES);
-    assert_eq!(expanded(&replacement), "05/2024 2024 2024 2024 2024 2024-05 2024-05 2024a 20242 []");
+    let replacement = Replacement::parse(
+        r"$2/${year} $<year> $year \g<1> \1 $& $0 $1a $12 [$3]",
+        &NAMES,
+    );
+    assert_eq!(
+        expanded(&replacement),
+        "05/2024 2024 2024 2024 2024 2024-05 2024-05 2024a 20242 []"
+    );
 }
 
 #[test]

@@ -31,7 +31,8 @@ pub(crate) fn copy_attributes(
 }
 
 impl Disk {
-    /// Hands an entry to the root folder's owner, who would otherwise be locked out by one call from the superuser.
+    /// Hands an entry to the root folder's owner, who would otherwise be locked out by one call
+    /// from the superuser.
     pub(crate) fn give_to_owner(&self, entry: &File) -> io::Result<()> {
         let root = fs::fstat(&self.root)?;
         std::os::unix::fs::fchown(entry, Some(root.st_uid), Some(root.st_gid))
@@ -40,14 +41,19 @@ impl Disk {
     /// Gives the same for two folders if an entry can be renamed from one to the other.
     pub(crate) fn mount_of(&self, folder: &RelPath) -> io::Result<(u64, u64)> {
         let folder = File::from(self.open_with(folder, devkit_platform::search_flags())?);
-        Ok((Metadata::of(&folder)?.id.device, devkit_platform::mount_id(&folder).unwrap_or(0)))
+        Ok((
+            Metadata::of(&folder)?.id.device,
+            devkit_platform::mount_id(&folder).unwrap_or(0),
+        ))
     }
 
-    /// Whether an open entry of a `folder` is mounted there, so that it cannot be renamed, nor anything over it.
+    /// Whether an open entry of a `folder` is mounted there, so that it cannot be renamed, nor
+    /// anything over it.
     pub(crate) fn is_mount_point(&self, entry: &File, folder: &RelPath) -> io::Result<bool> {
         if let Some(answer) = devkit_platform::is_mount_root(entry) {
             return Ok(answer);
         }
-        Ok(Metadata::of(entry)?.id.device != self.stat(folder)?.ok_or(io::ErrorKind::NotFound)?.id.device)
+        Ok(Metadata::of(entry)?.id.device
+            != self.stat(folder)?.ok_or(io::ErrorKind::NotFound)?.id.device)
     }
 }

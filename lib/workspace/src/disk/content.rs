@@ -31,7 +31,10 @@ impl Stamp {
     /// Stamps some bytes.
     pub fn of(bytes: &[u8]) -> Self {
         let hash = xxhash_rust::xxh3::xxh3_128(bytes);
-        Self { len: bytes.len() as u64, hash: [(hash >> 64) as u64, hash as u64] }
+        Self {
+            len: bytes.len() as u64,
+            hash: [(hash >> 64) as u64, hash as u64],
+        }
     }
 
     /// The eight hex digits by which callers name a file's version.
@@ -41,9 +44,13 @@ impl Stamp {
 }
 
 impl Disk {
-    /// What a file holds now, for a writer that has its lock. Gives nothing unless it is a file of a readable size.
+    /// What a file holds now, for a writer that has its lock. Gives nothing unless it is a file of
+    /// a readable size.
     pub(crate) fn current(&self, path: &RelPath) -> io::Result<Option<Snapshot>> {
-        if !self.stat(path)?.is_some_and(|found| found.kind == Kind::File && found.len <= MAX_FILE_BYTES) {
+        if !self
+            .stat(path)?
+            .is_some_and(|found| found.kind == Kind::File && found.len <= MAX_FILE_BYTES)
+        {
             return Ok(None);
         }
         self.snapshot(path).map(Some)
@@ -52,7 +59,11 @@ impl Disk {
     /// Reads what is known to be a file.
     pub(crate) fn snapshot(&self, path: &RelPath) -> io::Result<Snapshot> {
         let (file, metadata) = self.open(path)?;
-        Ok(Snapshot { bytes: read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?, file, metadata })
+        Ok(Snapshot {
+            bytes: read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?,
+            file,
+            metadata,
+        })
     }
 
     /// The stamp of what [`Disk::current`] would give.
@@ -66,16 +77,21 @@ pub(crate) fn read_up_to(file: &File, expected: u64, limit: u64) -> io::Result<V
     let mut bytes = Vec::with_capacity((expected + 1).min(limit) as usize);
     let len = rustix::io::read(file, rustix::buffer::spare_capacity(&mut bytes))?;
     if len as u64 != expected {
-        file.take(limit.saturating_sub(len as u64)).read_to_end(&mut bytes)?;
+        file.take(limit.saturating_sub(len as u64))
+            .read_to_end(&mut bytes)?;
     }
     Ok(bytes)
 }
 
-/// Makes an open file hold exactly `bytes`. It is cut only afterwards, so that the old bytes can always be written
-/// back without new blocks.
+/// Makes an open file hold exactly `bytes`. It is cut only afterwards, so that the old bytes can
+/// always be written back without new blocks.
 pub(crate) fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {
     fault::tear(file, bytes)?;
     std::os::unix::fs::FileExt::write_all_at(file, bytes, 0)?;
     fault::point()?;
-    if file.metadata()?.len() > bytes.len() as u64 { file.set_len(bytes.len() as u64) } else { Ok(()) }
+    if file.metadata()?.len() > bytes.len() as u64 {
+        file.set_len(bytes.len() as u64)
+    } else {
+        Ok(())
+    }
 }

@@ -31,7 +31,11 @@ impl Barrier {
         if self.waiting.len() >= MAX_SEPARATE_SYNCS {
             if !devkit_platform::can_sync_file_system() {
                 self.wait()?;
-            } else if self.waiting.keys().any(|waiting| waiting.device == id.device) {
+            } else if self
+                .waiting
+                .keys()
+                .any(|waiting| waiting.device == id.device)
+            {
                 self.overflowed = true;
                 return Ok(());
             }
@@ -42,14 +46,29 @@ impl Barrier {
 
     /// Adds the folder that holds a path, unless that is gone too.
     pub(crate) fn add_parent(&mut self, disk: &Disk, path: &RelPath) -> io::Result<()> {
-        let added = disk.open_folder(&path.parent()).and_then(|folder| self.add(&folder));
-        self.has_closed_folder |= added.as_ref().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
-        unless(&[ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::PermissionDenied], added)
+        let added = disk
+            .open_folder(&path.parent())
+            .and_then(|folder| self.add(&folder));
+        self.has_closed_folder |= added
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
+        unless(
+            &[
+                ErrorKind::NotFound,
+                ErrorKind::NotADirectory,
+                ErrorKind::PermissionDenied,
+            ],
+            added,
+        )
     }
 
     /// Returns once all that was added is on disk.
     pub(crate) fn wait(&mut self) -> io::Result<()> {
-        let Self { waiting, overflowed, has_closed_folder } = std::mem::take(self);
+        let Self {
+            waiting,
+            overflowed,
+            has_closed_folder,
+        } = std::mem::take(self);
         if has_closed_folder {
             rustix::fs::sync();
         }

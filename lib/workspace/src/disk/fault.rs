@@ -1,4 +1,5 @@
-//! The points at which this crate's own tests make the writer fail or die. In any other build they are nothing.
+//! The points at which this crate's own tests make the writer fail or die. In any other build they
+//! are nothing.
 
 #[cfg(not(test))]
 pub(crate) use self::inert::{point, tear};

@@ -16,7 +16,9 @@ use super::metadata::{Kind, Metadata};
 use crate::relative::RelPath;
 
 /// Opening must not wait for a FIFO's other end, nor adopt a terminal.
-const HARMLESS: OFlags = OFlags::CLOEXEC.union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
+const HARMLESS: OFlags = OFlags::CLOEXEC
+    .union(OFlags::NONBLOCK)
+    .union(OFlags::NOCTTY);
 
 #[derive(Debug)]
 pub(crate) struct Disk {
@@ -30,21 +32,43 @@ type Folder = (RelPath, Arc<OwnedFd>);
 
 impl Disk {
     pub(crate) fn open_root(host: &Path) -> io::Result<Self> {
-        let root = Arc::new(fs::open(host, search_flags() | OFlags::CLOEXEC, Mode::empty())?);
-        Ok(Self { root, host: host.to_owned(), recent: None })
+        let root = Arc::new(fs::open(
+            host,
+            search_flags() | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?);
+        Ok(Self {
+            root,
+            host: host.to_owned(),
+            recent: None,
+        })
     }
 
-    /// A view that opens a folder once for a run of calls in it. It does not notice that somebody else moves that
-    /// folder, so it is for one pass over some files.
+    /// A view that opens a folder once for a run of calls in it. It does not notice that somebody
+    /// else moves that folder, so it is for one pass over some files.
     pub(crate) fn batch(&self) -> Self {
-        Self { root: Arc::clone(&self.root), host: self.host.clone(), recent: Some(Mutex::default()) }
+        Self {
+            root: Arc::clone(&self.root),
+            host: self.host.clone(),
+            recent: Some(Mutex::default()),
+        }
     }
 
-    /// Describes an entry without following it. Gives nothing if it, or a folder on the way, is missing.
+    /// Describes an entry without following it. Gives nothing if it, or a folder on the way, is
+    /// missing.
     pub(crate) fn stat(&self, path: &RelPath) -> io::Result<Option<Metadata>> {
-        match self.at(path, |folder, name| fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)) {
+        match self.at(path, |folder, name| {
+            fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)
+        }) {
             Ok(stat) => Ok(Some(stat.into())),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(error),
         }
     }
@@ -53,7 +77,8 @@ impl Disk {
         Ok(self.stat(path)?.is_some())
     }
 
-    /// Whether a path leads to a file that is in a known state. It shows nothing new, so it can take the path whole.
+    /// Whether a path leads to a file that is in a known state. It shows nothing new, so it can
+    /// take the path whole.
     pub(crate) fn is_still(&self, path: &RelPath, known: &Metadata) -> bool {
         let now = fs::statat(&self.root, path.as_path(), AtFlags::SYMLINK_NOFOLLOW);
         now.is_ok_and(|now| Metadata::from(now).is_same_state(known))
@@ -61,16 +86,26 @@ impl Disk {
 
     /// This only foretells what a later, confined call will meet, so it can take the path whole.
     pub(crate) fn check_access(&self, path: &RelPath, access: Access) -> io::Result<()> {
-        Ok(fs::accessat(&self.root, Path::new(".").join(path.as_path()), access, AtFlags::empty())?)
+        Ok(fs::accessat(
+            &self.root,
+            Path::new(".").join(path.as_path()),
+            access,
+            AtFlags::empty(),
+        )?)
     }
 
     /// When an entry was made, where the file system records that.
     pub(crate) fn birth(&self, path: &RelPath) -> Option<SystemTime> {
-        std::fs::symlink_metadata(self.host.join(path.as_path())).ok()?.created().ok()
+        std::fs::symlink_metadata(self.host.join(path.as_path()))
+            .ok()?
+            .created()
+            .ok()
     }
 
     pub(crate) fn read_link(&self, path: &RelPath) -> io::Result<PathBuf> {
-        let target = self.at(path, |folder, name| fs::readlinkat(folder, name, Vec::new()))?;
+        let target = self.at(path, |folder, name| {
+            fs::readlinkat(folder, name, Vec::new())
+        })?;
         Ok(OsString::from_vec(target.into_bytes()).into())
     }
 
@@ -82,7 +117,9 @@ impl Disk {
             let name = OsStr::from_bytes(entry.file_name().to_bytes());
             if name != "." && name != ".." {
                 let kind = match entry.file_type() {
-                    fs::FileType::Unknown => self.stat(&path.join(name))?.map_or(Kind::Special, |found| found.kind),
+                    fs::FileType::Unknown => self
+                        .stat(&path.join(name))?
+                        .map_or(Kind::Special, |found| found.kind),
                     known => known.into(),
                 };
                 entries.push((name.to_owned(), kind));
@@ -104,12 +141,19 @@ impl Disk {
 
     /// Opens a folder to list, lock or sync it.
     pub(crate) fn open_folder(&self, path: &RelPath) -> io::Result<File> {
-        Ok(self.open_with(path, OFlags::RDONLY | OFlags::DIRECTORY)?.into())
+        Ok(self
+            .open_with(path, OFlags::RDONLY | OFlags::DIRECTORY)?
+            .into())
     }
 
     /// Only for settings files, which a user may well link to a shared copy.
     pub(crate) fn open_following_links(&self, path: &str) -> io::Result<(File, Metadata)> {
-        regular(fs::openat(&self.root, path, OFlags::RDONLY | HARMLESS, Mode::empty())?)
+        regular(fs::openat(
+            &self.root,
+            path,
+            OFlags::RDONLY | HARMLESS,
+            Mode::empty(),
+        )?)
     }
 
     /// Makes a file that must not exist yet. The umask applies to `mode`.
@@ -117,27 +161,40 @@ impl Disk {
         let flags = OFlags::RDWR | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         Ok(self
             .change(path, |folder, name| {
-                fs::openat(folder, name, flags, Mode::from_bits_truncate(mode as fs::RawMode))
+                fs::openat(
+                    folder,
+                    name,
+                    flags,
+                    Mode::from_bits_truncate(mode as fs::RawMode),
+                )
             })?
             .into())
     }
 
     pub(crate) fn make_folder(&self, path: &RelPath, mode: u32) -> io::Result<()> {
-        self.change(path, |folder, name| fs::mkdirat(folder, name, Mode::from_bits_truncate(mode as fs::RawMode)))
+        self.change(path, |folder, name| {
+            fs::mkdirat(folder, name, Mode::from_bits_truncate(mode as fs::RawMode))
+        })
     }
 
     pub(crate) fn unlink(&self, path: &RelPath) -> io::Result<()> {
-        self.change(path, |folder, name| fs::unlinkat(folder, name, AtFlags::empty()))
+        self.change(path, |folder, name| {
+            fs::unlinkat(folder, name, AtFlags::empty())
+        })
     }
 
     pub(crate) fn remove_empty_folder(&self, path: &RelPath) -> io::Result<()> {
-        self.change(path, |folder, name| fs::unlinkat(folder, name, AtFlags::REMOVEDIR))
+        self.change(path, |folder, name| {
+            fs::unlinkat(folder, name, AtFlags::REMOVEDIR)
+        })
     }
 
     /// Renames over whatever file is at `to`.
     pub(crate) fn replace(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
         let target = self.folder(to.parent())?;
-        self.change(from, |folder, name| fs::renameat(folder, name, &target, to.name()))
+        self.change(from, |folder, name| {
+            fs::renameat(folder, name, &target, to.name())
+        })
     }
 
     /// Renames, unless something is at `to`.
@@ -158,14 +215,21 @@ impl Disk {
     }
 
     /// Makes a call with a path's folder and last name.
-    fn at<T>(&self, path: &RelPath, call: impl FnOnce(BorrowedFd<'_>, &OsStr) -> Result<T, Errno>) -> io::Result<T> {
+    fn at<T>(
+        &self,
+        path: &RelPath,
+        call: impl FnOnce(BorrowedFd<'_>, &OsStr) -> Result<T, Errno>,
+    ) -> io::Result<T> {
         Ok(call(self.folder(path.parent())?.as_fd(), path.name())?)
     }
 
-    /// A batch remembers even the root, so that the folder which it holds is never below an entry that it renames.
+    /// A batch remembers even the root, so that the folder which it holds is never below an entry
+    /// that it renames.
     fn folder(&self, path: RelPath) -> io::Result<Arc<OwnedFd>> {
         let recent = || self.recent.as_ref()?.lock().ok();
-        let known = recent().and_then(|recent| recent.clone()).filter(|(known, _)| *known == path);
+        let known = recent()
+            .and_then(|recent| recent.clone())
+            .filter(|(known, _)| *known == path);
         let folder = match known {
             Some((_, folder)) => return Ok(folder),
             None if path.is_root() => Arc::clone(&self.root),
@@ -178,17 +242,31 @@ impl Disk {
     }
 
     pub(super) fn open_with(&self, path: &RelPath, flags: OFlags) -> io::Result<OwnedFd> {
-        Ok(devkit_platform::open_beneath(self.root.as_fd(), path.as_path(), flags)?)
+        Ok(devkit_platform::open_beneath(
+            self.root.as_fd(),
+            path.as_path(),
+            flags,
+        )?)
     }
 }
 
 fn regular(descriptor: OwnedFd) -> io::Result<(File, Metadata)> {
     let file = File::from(descriptor);
     let metadata = Metadata::of(&file)?;
-    if metadata.kind == Kind::File { Ok((file, metadata)) } else { Err(io::Error::other("it is not a regular file")) }
+    if metadata.kind == Kind::File {
+        Ok((file, metadata))
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 /// Takes an error of these kinds as success.
 pub(crate) fn unless(kinds: &[io::ErrorKind], outcome: io::Result<()>) -> io::Result<()> {
-    outcome.or_else(|error| if kinds.contains(&error.kind()) { Ok(()) } else { Err(error) })
+    outcome.or_else(|error| {
+        if kinds.contains(&error.kind()) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

@@ -4,8 +4,9 @@ use std::ops::Deref;
 
 /// An `flock`, which ends when this is dropped.
 ///
-/// Closing the file would not be enough. A process that another thread is just starting has a copy of every
-/// descriptor, and would keep the lock alive, so that an abandoned change would look as if it were being worked on.
+/// Closing the file would not be enough. A process that another thread is just starting has a copy
+/// of every descriptor, and would keep the lock alive, so that an abandoned change would look as if
+/// it were being worked on.
 #[derive(Debug)]
 pub(crate) struct Lock(File);
 
@@ -69,7 +70,11 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         let is_free = || Lock::exclusive(file.reopen().unwrap()).unwrap().is_some();
         let lock = Lock::wait_for(file.reopen().unwrap()).unwrap();
-        let mut child = Command::new("cat").stdin(Stdio::piped()).stdout(lock.try_clone().unwrap()).spawn().unwrap();
+        let mut child = Command::new("cat")
+            .stdin(Stdio::piped())
+            .stdout(lock.try_clone().unwrap())
+            .spawn()
+            .unwrap();
         assert!(!is_free());
         drop(lock);
         assert!(is_free());

@@ -65,7 +65,8 @@ impl Metadata {
 
     /// Whether both describe one file, with no change in between that its timestamps would show.
     pub fn is_same_state(&self, other: &Self) -> bool {
-        (self.id, self.len, self.modified, self.changed) == (other.id, other.len, other.modified, other.changed)
+        (self.id, self.len, self.modified, self.changed)
+            == (other.id, other.len, other.modified, other.changed)
     }
 }
 
@@ -81,7 +82,10 @@ impl From<FileType> for Kind {
 }
 
 impl From<Stat> for Metadata {
-    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    #[allow(
+        clippy::unnecessary_cast,
+        reason = "the fields' types differ between systems"
+    )]
     fn from(stat: Stat) -> Self {
         Self {
             kind: FileType::from_raw_mode(stat.st_mode).into(),
@@ -92,7 +96,10 @@ impl From<Stat> for Metadata {
             accessed: time(stat.st_atime as i64, stat.st_atime_nsec as u64),
             modified: time(stat.st_mtime as i64, stat.st_mtime_nsec as u64),
             changed: time(stat.st_ctime as i64, stat.st_ctime_nsec as u64),
-            id: FileId { device: stat.st_dev as u64, inode: stat.st_ino as u64 },
+            id: FileId {
+                device: stat.st_dev as u64,
+                inode: stat.st_ino as u64,
+            },
             links: stat.st_nlink as u64,
         }
     }
@@ -101,6 +108,12 @@ impl From<Stat> for Metadata {
 fn time(seconds: i64, nanoseconds: u64) -> SystemTime {
     let epoch = SystemTime::UNIX_EPOCH;
     let distance = Duration::from_secs(seconds.unsigned_abs());
-    let whole = if seconds < 0 { epoch.checked_sub(distance) } else { epoch.checked_add(distance) };
-    whole.and_then(|whole| whole.checked_add(Duration::from_nanos(nanoseconds))).unwrap_or(epoch)
+    let whole = if seconds < 0 {
+        epoch.checked_sub(distance)
+    } else {
+        epoch.checked_add(distance)
+    };
+    whole
+        .and_then(|whole| whole.checked_add(Duration::from_nanos(nanoseconds)))
+        .unwrap_or(epoch)
 }

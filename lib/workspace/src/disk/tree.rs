@@ -15,15 +15,22 @@ use crate::relative::RelPath;
 
 impl Disk {
     /// An entry and all below it, in path order. No symlink is followed.
-    pub(crate) fn survey(&self, top: &RelPath) -> impl Iterator<Item = io::Result<(RelPath, Metadata)>> {
+    pub(crate) fn survey(
+        &self,
+        top: &RelPath,
+    ) -> impl Iterator<Item = io::Result<(RelPath, Metadata)>> {
         let disk = self.batch();
-        self.walk_dir(top).sort_by_file_name().into_iter().map(move |entry| {
-            // walkdir's own error would show the host path.
-            let path =
-                self.relative(&entry.map_err(|error| error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))?);
-            let metadata = disk.stat(&path)?.ok_or(io::ErrorKind::NotFound)?;
-            Ok((path, metadata))
-        })
+        self.walk_dir(top)
+            .sort_by_file_name()
+            .into_iter()
+            .map(move |entry| {
+                // walkdir's own error would show the host path.
+                let path = self.relative(&entry.map_err(|error| {
+                    error.into_io_error().unwrap_or(io::ErrorKind::Other.into())
+                })?);
+                let metadata = disk.stat(&path)?.ok_or(io::ErrorKind::NotFound)?;
+                Ok((path, metadata))
+            })
     }
 
     /// Copies a tree to a place on another file system, and syncs it.
@@ -50,15 +57,25 @@ impl Disk {
                 }
                 Kind::Symlink => {
                     let link = self.read_link(&source)?;
-                    self.change(&target, |folder, name| rustix::fs::symlinkat(&link, folder, name))?;
+                    self.change(&target, |folder, name| {
+                        rustix::fs::symlinkat(&link, folder, name)
+                    })?;
                 }
-                Kind::Special => return Err(io::Error::other(format!("{source} is {}", metadata.kind.described()))),
+                Kind::Special => {
+                    return Err(io::Error::other(format!(
+                        "{source} is {}",
+                        metadata.kind.described()
+                    )));
+                }
             }
         }
         // Modes come last, since a folder's own may forbid filling it.
         for (source, target, metadata) in folders.into_iter().rev() {
             let copy = self.open_folder(&target)?;
-            let _ = copy_attributes((&self.open_folder(&source)?, &metadata), (&copy, &Metadata::of(&copy)?));
+            let _ = copy_attributes(
+                (&self.open_folder(&source)?, &metadata),
+                (&copy, &Metadata::of(&copy)?),
+            );
             set_mode(&copy, metadata.mode)?;
             barrier.add(&copy)?;
         }
@@ -66,19 +83,23 @@ impl Disk {
         barrier.wait()
     }
 
-    /// Whether two trees have the same names, and files of the same sizes and times, as a copy and its original do.
+    /// Whether two trees have the same names, and files of the same sizes and times, as a copy and
+    /// its original do.
     pub(crate) fn is_copy(&self, one: &RelPath, other: &RelPath) -> io::Result<bool> {
         let outline = |top: &RelPath| {
             let describe = |(path, found): (RelPath, Metadata)| {
                 let content = (found.kind == Kind::File).then_some((found.len, found.modified));
                 (path.below(top).map(ToOwned::to_owned), found.kind, content)
             };
-            self.survey(top).map(|entry| entry.map(describe)).collect::<io::Result<Vec<_>>>()
+            self.survey(top)
+                .map(|entry| entry.map(describe))
+                .collect::<io::Result<Vec<_>>>()
         };
         Ok(outline(one)? == outline(other)?)
     }
 
-    /// Deletes an entry and all below it for good, if it is there. Only for Devkit's own, hidden paths.
+    /// Deletes an entry and all below it for good, if it is there. Only for Devkit's own, hidden
+    /// paths.
     pub(crate) fn delete_tree(&self, top: &RelPath) -> io::Result<()> {
         match self.stat(top)?.map(|metadata| metadata.kind) {
             None => Ok(()),
@@ -87,8 +108,14 @@ impl Disk {
                 let host = self.host.join(top.as_path());
                 std::fs::remove_dir_all(&host).or_else(|_| {
                     // A read-only folder cannot be emptied.
-                    for folder in self.walk_dir(top).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
-                        let _ = std::fs::set_permissions(folder.path(), Permissions::from_mode(0o700));
+                    for folder in self
+                        .walk_dir(top)
+                        .into_iter()
+                        .flatten()
+                        .filter(|entry| entry.file_type().is_dir())
+                    {
+                        let _ =
+                            std::fs::set_permissions(folder.path(), Permissions::from_mode(0o700));
                     }
                     unless(&[io::ErrorKind::NotFound], std::fs::remove_dir_all(&host))
                 })
@@ -102,6 +129,11 @@ impl Disk {
     }
 
     fn relative(&self, entry: &DirEntry) -> RelPath {
-        RelPath::root().join(entry.path().strip_prefix(&self.host).unwrap_or(entry.path()))
+        RelPath::root().join(
+            entry
+                .path()
+                .strip_prefix(&self.host)
+                .unwrap_or(entry.path()),
+        )
     }
 }

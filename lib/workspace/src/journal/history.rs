@@ -31,8 +31,9 @@ struct Ledger {
 }
 
 impl<'a> Journal<'a> {
-    /// Commits a pending change, and syncs that together with what is in `barrier`. If it is `kept` with some size,
-    /// it joins the history and its number is returned. The history is then cut to `limit` bytes.
+    /// Commits a pending change, and syncs that together with what is in `barrier`. If it is `kept`
+    /// with some size, it joins the history and its number is returned. The history is then cut to
+    /// `limit` bytes.
     pub(crate) fn commit(
         self,
         slot: &mut Slot<'_>,
@@ -42,17 +43,29 @@ impl<'a> Journal<'a> {
     ) -> io::Result<Option<u64>> {
         let (file, before) = self.lock_ledger()?;
         let number = before.latest + 1;
-        let mut ledger = Ledger { latest: number, bytes: before.bytes.saturating_add(kept.unwrap_or(0)), ..before };
-        let place = if kept.is_some() { entry(number) } else { state(TRASH).join(slot.path().name()) };
+        let mut ledger = Ledger {
+            latest: number,
+            bytes: before.bytes.saturating_add(kept.unwrap_or(0)),
+            ..before
+        };
+        let place = if kept.is_some() {
+            entry(number)
+        } else {
+            state(TRASH).join(slot.path().name())
+        };
         if kept.is_none() {
             ledger.unkept = number;
             barrier.add(&file)?;
         }
-        // The ledger goes first. If the rename is lost it only overstates, and recovery counts again.
+        // The ledger goes first. If the rename is lost it only overstates, and recovery counts
+        // again.
         store(&file, ledger)?;
-        let from = slot.move_to(place).inspect_err(|_| drop(store(&file, before)))?;
+        let from = slot
+            .move_to(place)
+            .inspect_err(|_| drop(store(&file, before)))?;
         drop(file);
-        slot.sync_move(from, barrier).inspect_err(|_| drop(self.recount()))?;
+        slot.sync_move(from, barrier)
+            .inspect_err(|_| drop(self.recount()))?;
         if ledger.bytes > limit
             && let Err(error) = self.prune(limit)
         {
@@ -64,15 +77,23 @@ impl<'a> Journal<'a> {
     /// The numbers of the changes that can be undone, the latest first.
     pub(crate) fn numbers(self) -> Vec<u64> {
         let names = self.disk.list(&state(HISTORY)).unwrap_or_default();
-        let mut numbers: Vec<_> = names.iter().filter_map(|(name, _)| name.to_str()?.parse::<u32>().ok()).collect();
+        let mut numbers: Vec<_> = names
+            .iter()
+            .filter_map(|(name, _)| name.to_str()?.parse::<u32>().ok())
+            .collect();
         numbers.sort_unstable();
         numbers.into_iter().rev().map(u64::from).collect()
     }
 
     /// The number of the latest write that was not kept, or 0.
     pub(crate) fn latest_unkept(self) -> u64 {
-        let file = self.disk.open(&state(LEDGER)).and_then(|(file, _)| Lock::wait_for(file));
-        file.ok().and_then(|file| load(&file)).map_or(0, |ledger| ledger.unkept)
+        let file = self
+            .disk
+            .open(&state(LEDGER))
+            .and_then(|(file, _)| Lock::wait_for(file));
+        file.ok()
+            .and_then(|file| load(&file))
+            .map_or(0, |ledger| ledger.unkept)
     }
 
     pub(crate) fn open_entry(self, number: u64) -> io::Result<Slot<'a>> {
@@ -86,7 +107,13 @@ impl<'a> Journal<'a> {
     /// Notes that a change has left the history.
     pub(crate) fn release(self, size: u64) {
         if let Ok((file, ledger)) = self.lock_ledger() {
-            let _ = store(&file, Ledger { bytes: ledger.bytes.saturating_sub(size), ..ledger });
+            let _ = store(
+                &file,
+                Ledger {
+                    bytes: ledger.bytes.saturating_sub(size),
+                    ..ledger
+                },
+            );
             let _ = file.sync_data();
         }
     }
@@ -109,8 +136,16 @@ impl<'a> Journal<'a> {
     fn count(self, known: Ledger) -> Ledger {
         let numbers = self.numbers();
         let latest = numbers.iter().copied().fold(known.latest, u64::max);
-        let bytes = numbers.iter().map(|&number| self.size_of(number)).fold(0, u64::saturating_add);
-        Ledger { oldest: numbers.iter().copied().min().unwrap_or(latest), latest, bytes, ..known }
+        let bytes = numbers
+            .iter()
+            .map(|&number| self.size_of(number))
+            .fold(0, u64::saturating_add);
+        Ledger {
+            oldest: numbers.iter().copied().min().unwrap_or(latest),
+            latest,
+            bytes,
+            ..known
+        }
     }
 
     /// Moves the oldest changes to the trash until the rest fit. The latest always stays.
@@ -122,14 +157,21 @@ impl<'a> Journal<'a> {
             if !self.disk.exists(&entry(ledger.oldest))? {
                 let numbers: &Vec<_> = listed.get_or_insert_with(|| self.numbers());
                 let later = &numbers[..numbers.partition_point(|&number| number > ledger.oldest)];
-                ledger.oldest = later.last().map_or(ledger.latest, |&next| next.min(ledger.latest));
+                ledger.oldest = later
+                    .last()
+                    .map_or(ledger.latest, |&next| next.min(ledger.latest));
                 continue;
             }
-            let (size, own_limit) = self.read_entry(ledger.oldest).map_or((0, 0), |record| (record.size, record.limit));
+            let (size, own_limit) = self
+                .read_entry(ledger.oldest)
+                .map_or((0, 0), |record| (record.size, record.limit));
             if ledger.bytes <= own_limit {
                 break;
             }
-            match self.disk.rename(&entry(ledger.oldest), &state(TRASH).join(ledger.oldest.to_string())) {
+            match self.disk.rename(
+                &entry(ledger.oldest),
+                &state(TRASH).join(ledger.oldest.to_string()),
+            ) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     tracing::warn!(change = ledger.oldest, %error, "cannot drop a change from the history");
                 }
@@ -156,8 +198,9 @@ fn entry(number: u64) -> RelPath {
 fn load(file: &File) -> Option<Ledger> {
     let mut bytes = [0; LEDGER_BYTES];
     file.read_exact_at(&mut bytes, 0).ok()?;
-    unseal(&bytes)
-        .filter(|ledger: &Ledger| ledger.oldest.max(ledger.unkept) <= ledger.latest && ledger.latest < u32::MAX.into())
+    unseal(&bytes).filter(|ledger: &Ledger| {
+        ledger.oldest.max(ledger.unkept) <= ledger.latest && ledger.latest < u32::MAX.into()
+    })
 }
 
 fn store(file: &File, ledger: Ledger) -> io::Result<()> {

@@ -1,6 +1,8 @@
-//! The `record` file of a change: one sealed line of JSON, and then the old bytes of each replaced file, in order.
+//! The `record` file of a change: one sealed line of JSON, and then the old bytes of each replaced
+//! file, in order.
 //!
-//! This is stored data. A change to these types needs a new format version, unless old records still read.
+//! This is stored data. A change to these types needs a new format version, unless old records
+//! still read.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -25,13 +27,15 @@ pub(crate) struct Record {
     pub(crate) time: u64,
     /// What it counts for in the history's size.
     pub(crate) size: u64,
-    /// The history's size that its writer allowed. A program that allows less does not drop it any sooner.
+    /// The history's size that its writer allowed. A program that allows less does not drop it any
+    /// sooner.
     #[serde(default)]
     pub(crate) limit: u64,
     pub(crate) steps: Vec<Step>,
 }
 
-/// One reversible step. Whether it has been taken can be told from the tree and the change's folder alone.
+/// One reversible step. Whether it has been taken can be told from the tree and the change's folder
+/// alone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub(crate) enum Step {
@@ -73,11 +77,20 @@ impl Record {
         let mut line = Vec::new();
         BufReader::new(&file).read_until(b'\n', &mut line)?;
         let record: Self = unseal(&line).ok_or_else(damaged)?;
-        if record.steps.iter().flat_map(Step::paths).any(RelPath::is_root) {
+        if record
+            .steps
+            .iter()
+            .flat_map(Step::paths)
+            .any(RelPath::is_root)
+        {
             return Err(damaged());
         }
         let offsets = record.steps.iter().scan(line.len() as u64, |offset, step| {
-            let len = if let Step::Replace { old, .. } = step { old.len } else { 0 };
+            let len = if let Step::Replace { old, .. } = step {
+                old.len
+            } else {
+                0
+            };
             Some(std::mem::replace(offset, offset.saturating_add(len)))
         });
         let offsets = offsets.collect();
@@ -99,7 +112,10 @@ impl Record {
             Step::Create { staged_in, .. } => staged_in.clone(),
             step => step.path().parent(),
         };
-        folder.join(format!("{}{:016x}-{number}{}", TEMPORARY.0, self.id, TEMPORARY.1))
+        folder.join(format!(
+            "{}{:016x}-{number}{}",
+            TEMPORARY.0, self.id, TEMPORARY.1
+        ))
     }
 }
 
@@ -116,7 +132,11 @@ impl Step {
 
     /// Every path that it touches.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &RelPath> {
-        let from = if let Self::Move { from, .. } = self { Some(from) } else { None };
+        let from = if let Self::Move { from, .. } = self {
+            Some(from)
+        } else {
+            None
+        };
         from.into_iter().chain([self.path()])
     }
 }
@@ -127,7 +147,12 @@ impl Payload {
         let mut bytes = vec![0; old.len.min(MAX_FILE_BYTES) as usize];
         match self.file.read_exact_at(&mut bytes, self.offsets[index]) {
             Ok(()) if Stamp::of(&bytes) == old => Ok(bytes),
-            Err(error) if !matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput) => {
+            Err(error)
+                if !matches!(
+                    error.kind(),
+                    io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput
+                ) =>
+            {
                 Err(error)
             }
             _ => Err(damaged()),
@@ -136,10 +161,14 @@ impl Payload {
 }
 
 pub(crate) fn is_temporary(name: &OsStr) -> bool {
-    let middle = name.to_str().and_then(|name| name.strip_prefix(TEMPORARY.0)?.strip_suffix(TEMPORARY.1));
-    middle.and_then(|middle| middle.split_once('-')).is_some_and(|(id, number)| {
-        id.len() == 16 && u64::from_str_radix(id, 16).is_ok() && number.parse::<usize>().is_ok()
-    })
+    let middle = name
+        .to_str()
+        .and_then(|name| name.strip_prefix(TEMPORARY.0)?.strip_suffix(TEMPORARY.1));
+    middle
+        .and_then(|middle| middle.split_once('-'))
+        .is_some_and(|(id, number)| {
+            id.len() == 16 && u64::from_str_radix(id, 16).is_ok() && number.parse::<usize>().is_ok()
+        })
 }
 
 fn damaged() -> io::Error {

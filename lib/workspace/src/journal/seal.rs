@@ -13,8 +13,15 @@ pub(super) fn seal(value: &impl Serialize) -> io::Result<String> {
 
 /// Space after the JSON does not count.
 pub(super) fn unseal<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
-    let (hash, json) = std::str::from_utf8(line).ok()?.trim_ascii_end().split_once(' ')?;
-    if hash == checksum(json) { serde_json::from_str(json).ok() } else { None }
+    let (hash, json) = std::str::from_utf8(line)
+        .ok()?
+        .trim_ascii_end()
+        .split_once(' ')?;
+    if hash == checksum(json) {
+        serde_json::from_str(json).ok()
+    } else {
+        None
+    }
 }
 
 fn checksum(json: &str) -> String {

@@ -7,8 +7,9 @@ use super::seal::seal;
 use crate::disk::{self, Barrier, Disk, Lock, fault};
 use crate::relative::RelPath;
 
-/// The folder of one change, locked for as long as this exists. Beside the `record` it holds, named by step, each
-/// removed entry (`3`) and the new bytes of each file that is written in place (`4.new`).
+/// The folder of one change, locked for as long as this exists. Beside the `record` it holds, named
+/// by step, each removed entry (`3`) and the new bytes of each file that is written in place
+/// (`4.new`).
 pub(crate) struct Slot<'a> {
     disk: &'a Disk,
     path: RelPath,
@@ -16,7 +17,8 @@ pub(crate) struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    /// Makes a pending change's folder. Only its owner may enter, since it holds copies of private files.
+    /// Makes a pending change's folder. Only its owner may enter, since it holds copies of private
+    /// files.
     pub(crate) fn begin(disk: &'a Disk, record: &Record) -> io::Result<Self> {
         let path = state(PENDING).join(name_of(record));
         disk.make_folder(&path, 0o700)?;
@@ -41,10 +43,19 @@ impl<'a> Slot<'a> {
         Ok(file)
     }
 
-    /// Whether its writer died before it had written anything down, and so before it had done anything.
+    /// Whether its writer died before it had written anything down, and so before it had done
+    /// anything.
     pub(crate) fn is_blank(&self) -> io::Result<bool> {
-        let has_record = self.disk.stat(&self.path.join("record"))?.is_some_and(|record| record.len > 0);
-        Ok(!has_record && self.disk.list(&self.path)?.iter().all(|(name, _)| name == "record"))
+        let has_record = self
+            .disk
+            .stat(&self.path.join("record"))?
+            .is_some_and(|record| record.len > 0);
+        Ok(!has_record
+            && self
+                .disk
+                .list(&self.path)?
+                .iter()
+                .all(|(name, _)| name == "record"))
     }
 
     pub(crate) fn read_record(&self) -> io::Result<(Record, Payload)> {
@@ -56,8 +67,14 @@ impl<'a> Slot<'a> {
         self.path.join(index.to_string())
     }
 
-    /// Makes a step's removed entry from one on another file system. It appears whole or not at all.
-    pub(crate) fn copy_in(&self, from: &RelPath, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+    /// Makes a step's removed entry from one on another file system. It appears whole or not at
+    /// all.
+    pub(crate) fn copy_in(
+        &self,
+        from: &RelPath,
+        index: usize,
+        barrier: &mut Barrier,
+    ) -> io::Result<()> {
         let partial = self.path.join("partial");
         self.disk.delete_tree(&partial)?;
         self.disk.copy_tree(from, &partial)?;
@@ -65,13 +82,19 @@ impl<'a> Slot<'a> {
         self.add_to(barrier)
     }
 
-    /// Where the bytes are that a step writes in place. With them, a torn file can be told from an edited one.
+    /// Where the bytes are that a step writes in place. With them, a torn file can be told from an
+    /// edited one.
     pub(crate) fn in_place(&self, index: usize) -> RelPath {
         self.path.join(format!("{index}.new"))
     }
 
     /// Makes a file in this folder, over any that an earlier attempt left.
-    pub(crate) fn put(&self, path: &RelPath, bytes: &[u8], barrier: &mut Barrier) -> io::Result<()> {
+    pub(crate) fn put(
+        &self,
+        path: &RelPath,
+        bytes: &[u8],
+        barrier: &mut Barrier,
+    ) -> io::Result<()> {
         self.disk.delete_tree(path)?;
         let mut file = self.disk.create(path, 0o600)?;
         file.write_all(bytes)?;
@@ -85,7 +108,12 @@ impl<'a> Slot<'a> {
     }
 
     /// Has a step's temporary entry deleted once the change is no longer pending.
-    pub(crate) fn delete_later(&self, record: &Record, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+    pub(crate) fn delete_later(
+        &self,
+        record: &Record,
+        index: usize,
+        barrier: &mut Barrier,
+    ) -> io::Result<()> {
         let path = state(TRASH).join(format!("{}-{index}", name_of(record)));
         let mut note = self.disk.create(&path, 0o600)?;
         note.write_all(seal(&record.temporary(index))?.as_bytes())?;
@@ -93,7 +121,8 @@ impl<'a> Slot<'a> {
         barrier.add_parent(self.disk, &path)
     }
 
-    /// Makes a change of the history pending again, so that it is rolled back even if this process dies.
+    /// Makes a change of the history pending again, so that it is rolled back even if this process
+    /// dies.
     pub(crate) fn reopen(&mut self, record: &Record) -> io::Result<()> {
         self.move_durably(state(PENDING).join(name_of(record)))
     }
@@ -105,7 +134,10 @@ impl<'a> Slot<'a> {
 
     /// Ends a change, but keeps its folder for a person to look through.
     pub(crate) fn keep(&mut self) -> io::Result<()> {
-        disk::unless(&[ErrorKind::AlreadyExists], self.disk.make_folder(&state(KEPT), 0o777))?;
+        disk::unless(
+            &[ErrorKind::AlreadyExists],
+            self.disk.make_folder(&state(KEPT), 0o777),
+        )?;
         self.move_durably(state(KEPT).join(uuid::Uuid::new_v4().simple().to_string()))
     }
 
@@ -123,7 +155,9 @@ impl<'a> Slot<'a> {
 
     /// Syncs the move together with what is in `barrier`, or else takes it back.
     pub(super) fn sync_move(&mut self, from: RelPath, mut barrier: Barrier) -> io::Result<()> {
-        let synced = barrier.add_parent(self.disk, &self.path).and_then(|()| barrier.wait());
+        let synced = barrier
+            .add_parent(self.disk, &self.path)
+            .and_then(|()| barrier.wait());
         if synced.is_err() {
             self.move_to(from)?;
         }

@@ -1,7 +1,7 @@
 //! Files that are secret or protected because a symlink with such a name leads to them.
 //!
-//! Finding every such link would take a walk, so only the root's own entries and the places where git and clients
-//! look are tried.
+//! Finding every such link would take a walk, so only the root's own entries and the places where
+//! git and clients look are tried.
 
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -33,7 +33,12 @@ impl Workspace {
     /// Whether a file with this path is secret, by its name or by a link's.
     pub(crate) fn is_secret(&self, path: &RelPath) -> bool {
         let policy = &self.root.policy;
-        let is_linked = || self.secret_targets().ends.iter().any(|end| path.below(end).is_some());
+        let is_linked = || {
+            self.secret_targets()
+                .ends
+                .iter()
+                .any(|end| path.below(end).is_some())
+        };
         policy.is_secret(path) || (is_linked() && !is_template(path) && !policy.allows_secret(path))
     }
 
@@ -41,9 +46,20 @@ impl Workspace {
     pub(crate) fn protects(&self, path: &RelPath) -> bool {
         let policy = &self.root.policy;
         let targets = self.link_targets.protected.get_or_init(|| {
-            let in_root = self.root_links().iter().filter(|link| policy.protects(link)).cloned().collect::<Vec<_>>();
-            let places = PROTECTED_PLACES.into_iter().map(|place| RelPath::root().join(place));
-            self.targets_of(places.filter(|place| !policy.allows_write(place)).chain(in_root))
+            let in_root = self
+                .root_links()
+                .iter()
+                .filter(|link| policy.protects(link))
+                .cloned()
+                .collect::<Vec<_>>();
+            let places = PROTECTED_PLACES
+                .into_iter()
+                .map(|place| RelPath::root().join(place));
+            self.targets_of(
+                places
+                    .filter(|place| !policy.allows_write(place))
+                    .chain(in_root),
+            )
         });
         let is_linked = targets.ends.iter().any(|end| path.below(end).is_some())
             || targets.links.contains(path)
@@ -55,37 +71,61 @@ impl Workspace {
         self.link_targets.secret.get_or_init(|| {
             let policy = &self.root.policy;
             let in_root = self.root_links();
-            // A link named `.env` may lead to a Python environment, which is a folder and no secret.
+            // A link named `.env` may lead to a Python environment, which is a folder and no
+            // secret.
             let is_secret = |place: &RelPath| match self.resolve(place.as_path()) {
                 Ok(folder) if folder.kind == Some(Kind::Directory) => folder.has_secret_alias,
                 _ => true,
             };
-            let in_root = in_root.iter().filter(|link| policy.is_secret(link) && is_secret(link)).cloned();
-            let git_config = Some(RelPath::root().join(GIT_CONFIG)).filter(|place| policy.is_secret(place));
+            let in_root = in_root
+                .iter()
+                .filter(|link| policy.is_secret(link) && is_secret(link))
+                .cloned();
+            let git_config =
+                Some(RelPath::root().join(GIT_CONFIG)).filter(|place| policy.is_secret(place));
             self.targets_of(in_root.chain(git_config))
         })
     }
 
     fn root_links(&self) -> Arc<[RelPath]> {
         let root = RelPath::root();
-        let Ok(Some(now)) = self.disk.stat(&root) else { return Arc::default() };
-        let known = || self.root.links.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, links)) = known().as_ref().filter(|(then, _)| then.is_same_state(&now)) {
+        let Ok(Some(now)) = self.disk.stat(&root) else {
+            return Arc::default();
+        };
+        let known = || {
+            self.root
+                .links
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        if let Some((_, links)) = known()
+            .as_ref()
+            .filter(|(then, _)| then.is_same_state(&now))
+        {
             return Arc::clone(links);
         }
-        let is_settled = SystemTime::now().duration_since(now.changed).is_ok_and(|age| age > CLOCK_TICK);
+        let is_settled = SystemTime::now()
+            .duration_since(now.changed)
+            .is_ok_and(|age| age > CLOCK_TICK);
         let entries = self.disk.list(&root).unwrap_or_default().into_iter();
-        let links: Arc<[_]> =
-            entries.filter(|(_, kind)| *kind == Kind::Symlink).map(|(name, _)| root.join(name)).collect();
+        let links: Arc<[_]> = entries
+            .filter(|(_, kind)| *kind == Kind::Symlink)
+            .map(|(name, _)| root.join(name))
+            .collect();
         *known() = is_settled.then(|| (now, Arc::clone(&links)));
         links
     }
 
     /// Fails for a file whose content no tool may see.
     pub(crate) fn check_not_secret(&self, file: &VisiblePath) -> Result<(), Error> {
-        let is_secret =
-            self.is_secret(&file.path) || (file.has_secret_alias && !self.root.policy.allows_secret(&file.path));
-        if is_secret { Err(Error::Secret(file.to_string())) } else { Ok(()) }
+        let is_secret = self.is_secret(&file.path)
+            || (file.has_secret_alias && !self.root.policy.allows_secret(&file.path));
+        if is_secret {
+            Err(Error::Secret(file.to_string()))
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether writes to a path are refused.
@@ -95,7 +135,11 @@ impl Workspace {
 
     /// Fails for a path that no tool may write.
     pub(crate) fn check_unprotected(&self, path: &VisiblePath) -> Result<(), Error> {
-        if self.is_protected(path) { Err(Error::Protected(path.to_string())) } else { Ok(()) }
+        if self.is_protected(path) {
+            Err(Error::Protected(path.to_string()))
+        } else {
+            Ok(())
+        }
     }
 
     fn targets_of(&self, places: impl Iterator<Item = RelPath>) -> Targets {
@@ -106,7 +150,9 @@ impl Workspace {
                 && !end.is_root()
             {
                 targets.ends.push(end);
-                targets.links.extend(links.into_iter().filter(|link| *link != place));
+                targets
+                    .links
+                    .extend(links.into_iter().filter(|link| *link != place));
             }
         }
         targets

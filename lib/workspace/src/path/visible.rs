@@ -7,7 +7,8 @@ use crate::disk::Kind;
 use crate::error::Error;
 use crate::relative::RelPath;
 
-/// A path that is inside the root, is not hidden, and has no symlink before its last name. It need not exist.
+/// A path that is inside the root, is not hidden, and has no symlink before its last name. It need
+/// not exist.
 ///
 /// It is displayed root-relative, in a form that resolves to it again.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,16 +30,21 @@ impl VisiblePath {
     pub fn expect(&self, wanted: Kind) -> Result<(), Error> {
         match self.kind {
             Some(found) if found == wanted => Ok(()),
-            Some(found) => {
-                Err(Error::WrongKind { path: self.to_string(), found: found.described(), wanted: wanted.described() })
-            }
+            Some(found) => Err(Error::WrongKind {
+                path: self.to_string(),
+                found: found.described(),
+                wanted: wanted.described(),
+            }),
             None => Err(Error::NotFound(self.to_string())),
         }
     }
 
     /// What the file, read as `text`, would be after some splices.
     pub fn spliced(&self, text: &Text, splices: &[Splice]) -> Result<Text, Error> {
-        text.spliced(splices).map_err(|cause| Error::Unencodable { path: self.to_string(), cause })
+        text.spliced(splices).map_err(|cause| Error::Unencodable {
+            path: self.to_string(),
+            cause,
+        })
     }
 
     /// The root-relative path, which is empty for the root.

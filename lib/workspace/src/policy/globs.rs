@@ -18,11 +18,16 @@ impl Globs {
         let mut set = GlobSet::builder();
         for glob in lists.iter().flat_map(|list| split_list(list)) {
             let glob = glob.trim().trim_start_matches("./").trim_matches('/');
-            ensure!(glob.len() <= MAX_GLOB_BYTES, "{flag}: a glob is longer than {MAX_GLOB_BYTES} bytes");
+            ensure!(
+                glob.len() <= MAX_GLOB_BYTES,
+                "{flag}: a glob is longer than {MAX_GLOB_BYTES} bytes"
+            );
             let built = GlobBuilder::new(glob).literal_separator(true).build();
             set.add(built.map_err(|error| anyhow!("{flag} {}: {}", clipped(glob), error.kind()))?);
         }
-        set.build().map(Self).map_err(|error| anyhow!("{flag}: {}", clipped(&error.to_string())))
+        set.build()
+            .map(Self)
+            .map_err(|error| anyhow!("{flag}: {}", clipped(&error.to_string())))
     }
 
     pub(super) fn cover(&self, path: &RelPath) -> bool {
@@ -30,7 +35,8 @@ impl Globs {
     }
 }
 
-/// Splits at the commas that are neither escaped nor inside braces or brackets, in a glob or in a regex.
+/// Splits at the commas that are neither escaped nor inside braces or brackets, in a glob or in a
+/// regex.
 pub(super) fn split_list(list: &str) -> impl Iterator<Item = &str> {
     let mut braces = 0_u32;
     let mut is_in_brackets = false;

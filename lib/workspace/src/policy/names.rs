@@ -9,7 +9,8 @@ use crate::settings::MARKDOWN_SETTINGS_FILE;
 
 /// Each stands for all below it.
 const PROTECTED: [&str; 3] = [".git", ".mcp.json", MARKDOWN_SETTINGS_FILE];
-/// The other files from which clients start programs: the folder, and how the file's name starts and ends.
+/// The other files from which clients start programs: the folder, and how the file's name starts
+/// and ends.
 const CLIENT_SETTINGS: [(&str, &str, &str); 5] = [
     (".claude", "settings", ".json"),
     (".codex", "config.toml", ""),
@@ -31,16 +32,22 @@ pub(super) fn is_protected(path: &RelPath) -> bool {
         let is_setting = |&(client, start, end): &(&str, &str, &str)| {
             is_named(folder, client) && {
                 let name = folded(name);
-                if end.is_empty() { name == start } else { name.starts_with(start) && name.ends_with(end) }
+                if end.is_empty() {
+                    name == start
+                } else {
+                    name.starts_with(start) && name.ends_with(end)
+                }
             }
         };
-        let found = PROTECTED.iter().any(|known| is_named(name, known)) || CLIENT_SETTINGS.iter().any(is_setting);
+        let found = PROTECTED.iter().any(|known| is_named(name, known))
+            || CLIENT_SETTINGS.iter().any(is_setting);
         folder = name;
         found
     })
 }
 
-/// Whether a file with this path is secret. A folder never is: `.env` is a common name for Python's environments.
+/// Whether a file with this path is secret. A folder never is: `.env` is a common name for Python's
+/// environments.
 pub(super) fn is_secret(path: &RelPath) -> bool {
     let name = folded(path.name().as_bytes());
     // An editor's backup holds the same.
@@ -60,12 +67,18 @@ pub(crate) fn is_template(path: &RelPath) -> bool {
 
 /// `id_deploy` and `id_rsa.bak` are, but neither `id_rsa.pub` nor `id_generator.py`.
 fn is_ssh_key(name: &str) -> bool {
-    name.starts_with("id_") && name.rsplit_once('.').is_none_or(|(_, ending)| KEY_COPY_ENDINGS.contains(&ending))
+    name.starts_with("id_")
+        && name
+            .rsplit_once('.')
+            .is_none_or(|(_, ending)| KEY_COPY_ENDINGS.contains(&ending))
 }
 
 /// A repository's own, bare or not, or that of one of its submodules or worktrees.
 fn is_git_config(path: &RelPath) -> bool {
-    let below_git: Vec<_> = names(path).skip_while(|name| !folded(name).ends_with(".git")).skip(1).collect();
+    let below_git: Vec<_> = names(path)
+        .skip_while(|name| !folded(name).ends_with(".git"))
+        .skip(1)
+        .collect();
     match below_git[..] {
         [] => false,
         [_] => true,
@@ -79,7 +92,9 @@ pub(crate) fn is_git(name: &OsStr) -> bool {
 
 /// Whether a client looks for its settings in a folder of this name.
 pub(crate) fn is_client_folder(name: &OsStr) -> bool {
-    CLIENT_SETTINGS.iter().any(|(folder, ..)| is_named(name.as_bytes(), folder))
+    CLIENT_SETTINGS
+        .iter()
+        .any(|(folder, ..)| is_named(name.as_bytes(), folder))
 }
 
 pub(super) fn is_named(name: &[u8], lower_case: &str) -> bool {
@@ -90,10 +105,16 @@ pub(super) fn is_named(name: &[u8], lower_case: &str) -> bool {
 /// A file system that ignores case also takes the Kelvin sign for `k`, and the long `ſ` for `s`.
 fn folded(name: &[u8]) -> Cow<'_, str> {
     let name = String::from_utf8_lossy(name);
-    if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+    if name
+        .bytes()
+        .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+    {
         return name;
     }
-    name.replace('\u{212A}', "k").replace('ſ', "s").to_ascii_lowercase().into()
+    name.replace('\u{212A}', "k")
+        .replace('ſ', "s")
+        .to_ascii_lowercase()
+        .into()
 }
 
 fn names(path: &RelPath) -> impl Iterator<Item = &[u8]> {

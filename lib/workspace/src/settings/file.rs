@@ -9,9 +9,18 @@ use crate::disk::{Disk, read_up_to};
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The text of a settings file, if there is one.
-pub(super) fn read_file(disk: &Disk, path: &str, legacy: Option<&'static Encoding>) -> io::Result<Option<Text>> {
+pub(super) fn read_file(
+    disk: &Disk,
+    path: &str,
+    legacy: Option<&'static Encoding>,
+) -> io::Result<Option<Text>> {
     let (file, metadata) = match disk.open_following_links(path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
             return Ok(None);
         }
         opened => opened?,
@@ -20,7 +29,9 @@ pub(super) fn read_file(disk: &Disk, path: &str, legacy: Option<&'static Encodin
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("it is larger than 1 MiB"));
     }
-    Text::decode_with(bytes, legacy).map(Some).ok_or_else(|| io::Error::other("it holds NUL bytes; save it as UTF-8"))
+    Text::decode_with(bytes, legacy)
+        .map(Some)
+        .ok_or_else(|| io::Error::other("it holds NUL bytes; save it as UTF-8"))
 }
 
 /// Reads a yes or a no, in any letter case.

@@ -4,11 +4,12 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterato
 
 /// Batches start small, so that little is wasted if the first few results are enough.
 const BATCH_SIZES: std::ops::RangeInclusive<usize> = 8..=256;
-/// Large files tend to be neighbours. In longer runs one thread would get them all while the others wait.
+/// Large files tend to be neighbours. In longer runs one thread would get them all while the others
+/// wait.
 const RUN: usize = 4;
 
-/// Does `work` on the items in parallel, and hands the results to `take` in the items' order until it breaks. At
-/// most 256 results are held at a time.
+/// Does `work` on the items in parallel, and hands the results to `take` in the items' order until
+/// it breaks. At most 256 results are held at a time.
 pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
     items: &mut I,
     work: impl Fn(I::Item) -> T + Sync,
@@ -25,7 +26,13 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
         let results: Vec<T>;
         (batch, results) = rayon::join(
             || items.take(size).collect(),
-            || batch.into_par_iter().with_max_len(RUN).map_init(|| span.enter(), |_, item| work(item)).collect(),
+            || {
+                batch
+                    .into_par_iter()
+                    .with_max_len(RUN)
+                    .map_init(|| span.enter(), |_, item| work(item))
+                    .collect()
+            },
         );
         results.into_iter().try_for_each(&mut take)?;
     }

@@ -21,7 +21,12 @@ pub struct Scope(Shape);
 enum Shape {
     Nothing,
     One(VisiblePath),
-    Below { folder: VisiblePath, glob: Option<GlobSet>, max_depth: usize, only_folders: bool },
+    Below {
+        folder: VisiblePath,
+        glob: Option<GlobSet>,
+        max_depth: usize,
+        only_folders: bool,
+    },
 }
 
 impl Workspace {
@@ -29,9 +34,14 @@ impl Workspace {
     pub fn glob(&self, glob: &str) -> Result<Scope, Error> {
         let relative = self.strip_root(Path::new(glob));
         let mut literal = PathBuf::new();
-        let mut names = relative.iter().map(|name| name.to_string_lossy()).peekable();
+        let mut names = relative
+            .iter()
+            .map(|name| name.to_string_lossy())
+            .peekable();
         let exists = |path: PathBuf| self.resolve(path).is_ok_and(|path| path.kind.is_some());
-        while let Some(name) = names.next_if(|name| !name.contains(SPECIAL) || exists(literal.join(&**name))) {
+        while let Some(name) =
+            names.next_if(|name| !name.contains(SPECIAL) || exists(literal.join(&**name)))
+        {
             literal.push(&*name);
         }
         let rest = names.collect::<Vec<_>>().join("/") + if glob.ends_with('/') { "/" } else { "" };
@@ -49,8 +59,12 @@ impl Workspace {
     /// Like [`Workspace::glob`], but a folder stands for all below it.
     pub fn pathspec(&self, pathspec: &str) -> Result<Scope, Error> {
         match self.glob(pathspec)? {
-            Scope(Shape::One(folder)) if folder.kind == Some(Kind::Directory) => Ok(Scope::below(folder)),
-            Scope(Shape::Below { only_folders: true, .. }) => self.glob(&format!("{pathspec}**")),
+            Scope(Shape::One(folder)) if folder.kind == Some(Kind::Directory) => {
+                Ok(Scope::below(folder))
+            }
+            Scope(Shape::Below {
+                only_folders: true, ..
+            }) => self.glob(&format!("{pathspec}**")),
             scope => Ok(scope),
         }
     }
@@ -59,33 +73,56 @@ impl Workspace {
 impl Scope {
     /// Everything below a folder.
     pub fn below(folder: VisiblePath) -> Self {
-        Self(Shape::Below { folder, glob: None, max_depth: usize::MAX, only_folders: false })
+        Self(Shape::Below {
+            folder,
+            glob: None,
+            max_depth: usize::MAX,
+            only_folders: false,
+        })
     }
 
     /// What matches a glob that is relative to a folder.
     pub fn matching(folder: VisiblePath, glob: &str) -> Result<Self, Error> {
-        let invalid = |cause: &dyn ToString| Error::BadGlob { glob: glob.to_owned(), cause: cause.to_string() };
+        let invalid = |cause: &dyn ToString| Error::BadGlob {
+            glob: glob.to_owned(),
+            cause: cause.to_string(),
+        };
         let pattern = glob.trim_start_matches("./").trim_matches('/');
         if pattern.len() > MAX_GLOB_BYTES {
-            return Err(invalid(&format!("it is longer than {MAX_GLOB_BYTES} bytes")));
+            return Err(invalid(&format!(
+                "it is longer than {MAX_GLOB_BYTES} bytes"
+            )));
         }
         if pattern.split('/').any(|name| name == "..") {
-            return Err(invalid(&"\"..\" cannot be matched; start from the folder that you mean"));
+            return Err(invalid(
+                &"\"..\" cannot be matched; start from the folder that you mean",
+            ));
         }
         let mut builder = GlobBuilder::new(pattern);
-        let built =
-            builder.literal_separator(true).empty_alternates(true).build().and_then(|glob| GlobSet::new([glob]));
+        let built = builder
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()
+            .and_then(|glob| GlobSet::new([glob]));
         Ok(Self(Shape::Below {
             folder,
             glob: Some(built.map_err(|error| invalid(error.kind()))?),
-            max_depth: if pattern.contains("**") { usize::MAX } else { pattern.split('/').count() },
+            max_depth: if pattern.contains("**") {
+                usize::MAX
+            } else {
+                pattern.split('/').count()
+            },
             only_folders: glob.ends_with('/'),
         }))
     }
 
     /// The one entry, if the scope names one literally.
     pub fn itself(&self) -> Option<VisiblePath> {
-        if let Shape::One(path) = &self.0 { Some(path.clone()) } else { None }
+        if let Shape::One(path) = &self.0 {
+            Some(path.clone())
+        } else {
+            None
+        }
     }
 
     /// Whether the literal part of the scope exists. If not, the caller has probably mistyped it.
@@ -106,8 +143,19 @@ impl Scope {
     }
 
     pub(super) fn selects(&self, path: &RelPath, kind: Kind) -> bool {
-        let Shape::Below { folder, glob, only_folders, .. } = &self.0 else { return false };
+        let Shape::Below {
+            folder,
+            glob,
+            only_folders,
+            ..
+        } = &self.0
+        else {
+            return false;
+        };
         (kind == Kind::Directory || !only_folders)
-            && glob.as_ref().is_none_or(|glob| path.after(&folder.path).is_some_and(|rest| glob.is_match(rest)))
+            && glob.as_ref().is_none_or(|glob| {
+                path.after(&folder.path)
+                    .is_some_and(|rest| glob.is_match(rest))
+            })
     }
 }

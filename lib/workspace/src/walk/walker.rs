@@ -52,23 +52,38 @@ impl Workspace {
         let entries = self.disk.list(&folder.path).reading(folder)?.into_iter();
         let entries = entries.map(|(name, kind)| (folder.path.join(name), kind));
         let visible = entries.filter(|(path, _)| !self.root.policy.hides_entry(path));
-        Ok(visible.map(|(path, kind)| self.entry(folder, path, kind)).collect())
+        Ok(visible
+            .map(|(path, kind)| self.entry(folder, path, kind))
+            .collect())
     }
 
-    /// Walks a scope. `.git` and what a `.gitignore` names are skipped, unless `include_ignored` is set or the
-    /// scope starts inside them. The walk ends early if the call is cancelled.
+    /// Walks a scope. `.git` and what a `.gitignore` names are skipped, unless `include_ignored` is
+    /// set or the scope starts inside them. The walk ends early if the call is cancelled.
     pub fn walk(&self, scope: Scope, include_ignored: bool) -> Walk<'_> {
         let first = scope.itself();
         let start = scope.folder().map(|folder| folder.path.clone());
         let open = Vec::new();
         let unreadable = Skipped::default();
-        let mut walk =
-            Walk { workspace: self, scope, include_ignored, first, open, skipped_ignored: false, unreadable };
+        let mut walk = Walk {
+            workspace: self,
+            scope,
+            include_ignored,
+            first,
+            open,
+            skipped_ignored: false,
+            unreadable,
+        };
         if let Some(start) = start {
             for path in start.lineage().collect::<Vec<_>>().into_iter().rev() {
                 let rules = walk.rules_in(&path.parent());
-                walk.open.push(Folder { path: path.parent(), depth: 0, rules, pending: Vec::new() });
-                walk.include_ignored |= is_git(path.name()) || walk.is_ignored(&path, Kind::Directory, &[]);
+                walk.open.push(Folder {
+                    path: path.parent(),
+                    depth: 0,
+                    rules,
+                    pending: Vec::new(),
+                });
+                walk.include_ignored |=
+                    is_git(path.name()) || walk.is_ignored(&path, Kind::Directory, &[]);
             }
             walk.descend(start, 1, None);
         }
@@ -79,7 +94,12 @@ impl Workspace {
         // A start that is protected only by the link it was named through passes that on.
         let inherited = start.protected && !self.root.policy.protects(&start.path);
         let protected = inherited || self.root.policy.protects(&path);
-        VisiblePath { protected, has_secret_alias: start.has_secret_alias, kind: Some(kind), path }
+        VisiblePath {
+            protected,
+            has_secret_alias: start.has_secret_alias,
+            kind: Some(kind),
+            path,
+        }
     }
 }
 
@@ -95,19 +115,38 @@ impl Walk<'_> {
     }
 
     fn descend(&mut self, path: RelPath, depth: usize, listing: Option<Box<Listing>>) {
-        let Listing { entries, rules } = listing.map_or_else(|| self.list(&path), |listing| *listing);
+        let Listing { entries, rules } =
+            listing.map_or_else(|| self.list(&path), |listing| *listing);
         let entries = entries.unwrap_or_else(|_| {
             self.unreadable.add(&path);
             Vec::new()
         });
-        self.open.push(Folder { path: path.clone(), depth, rules, pending: Vec::new() });
-        let pending = entries.into_iter().rev().filter_map(|entry| self.admit(&path, entry, depth)).collect();
+        self.open.push(Folder {
+            path: path.clone(),
+            depth,
+            rules,
+            pending: Vec::new(),
+        });
+        let pending = entries
+            .into_iter()
+            .rev()
+            .filter_map(|entry| self.admit(&path, entry, depth))
+            .collect();
         if let Some(folder) = self.open.last_mut() {
             folder.pending = pending;
         }
     }
 
-    fn admit(&mut self, folder: &RelPath, Listed { name, kind, listing }: Listed, depth: usize) -> Option<Pending> {
+    fn admit(
+        &mut self,
+        folder: &RelPath,
+        Listed {
+            name,
+            kind,
+            listing,
+        }: Listed,
+        depth: usize,
+    ) -> Option<Pending> {
         let path = folder.join(name);
         if self.is_unseen(&path) {
             return None;
@@ -117,22 +156,36 @@ impl Walk<'_> {
             self.skipped_ignored |= descend || self.scope.selects(&path, kind);
             return None;
         }
-        Some(Pending { path, kind, descend, listing })
+        Some(Pending {
+            path,
+            kind,
+            descend,
+            listing,
+        })
     }
 
     pub(super) fn is_unseen(&self, path: &RelPath) -> bool {
-        self.workspace.root.policy.hides_entry(path) || (!self.include_ignored && is_git(path.name()))
+        self.workspace.root.policy.hides_entry(path)
+            || (!self.include_ignored && is_git(path.name()))
     }
 
     /// The `inner` rules are of folders below those that are open.
     pub(super) fn is_ignored(&self, path: &RelPath, kind: Kind, inner: &[Rules<'_>]) -> bool {
-        let open = self.open.iter().filter_map(|folder| Some((&folder.path, folder.rules.as_ref()?)));
+        let open = self
+            .open
+            .iter()
+            .filter_map(|folder| Some((&folder.path, folder.rules.as_ref()?)));
         let verdicts = open
             .chain(inner.iter().copied())
             .rev()
-            .filter_map(|(folder, rules)| Some(rules.matched(path.after(folder)?, kind == Kind::Directory)));
+            .filter_map(|(folder, rules)| {
+                Some(rules.matched(path.after(folder)?, kind == Kind::Directory))
+            });
         !self.include_ignored
-            && verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+            && verdicts
+                .into_iter()
+                .find(|verdict| !verdict.is_none())
+                .is_some_and(|verdict| verdict.is_ignore())
     }
 
     pub(super) fn rules_in(&self, folder: &RelPath) -> Option<Gitignore> {
@@ -141,7 +194,14 @@ impl Walk<'_> {
             return None;
         }
         let mut bytes = Vec::new();
-        self.workspace.disk.open(&path).ok()?.0.take(MAX_GITIGNORE_BYTES).read_to_end(&mut bytes).ok()?;
+        self.workspace
+            .disk
+            .open(&path)
+            .ok()?
+            .0
+            .take(MAX_GITIGNORE_BYTES)
+            .read_to_end(&mut bytes)
+            .ok()?;
         let mut builder = GitignoreBuilder::new(".");
         for line in Text::decode(bytes)?.as_str().lines() {
             // Like git, pass over a pattern that does not parse.
@@ -169,7 +229,13 @@ impl Iterator for Walk<'_> {
             let folder = self.open.last_mut()?;
             let depth = folder.depth;
             let next = folder.pending.pop();
-            let Some(Pending { path, kind, descend, listing }) = next else {
+            let Some(Pending {
+                path,
+                kind,
+                descend,
+                listing,
+            }) = next
+            else {
                 self.open.pop();
                 continue;
             };

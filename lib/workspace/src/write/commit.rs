@@ -31,15 +31,32 @@ pub struct Change {
 }
 
 impl Workspace {
-    /// Locks, checks and carries out a plan. Without a `tool`, the change stays out of the history altogether.
-    pub(super) fn commit(&self, tool: Option<&str>, plan: &mut Plan<'_>) -> Result<Change, Setback> {
+    /// Locks, checks and carries out a plan. Without a `tool`, the change stays out of the history
+    /// altogether.
+    pub(super) fn commit(
+        &self,
+        tool: Option<&str>,
+        plan: &mut Plan<'_>,
+    ) -> Result<Change, Setback> {
         let journal = Journal::new(&self.disk);
         journal.prepare()?;
         let mut seen = HashSet::new();
-        let origins: Vec<_> = plan.actions.iter().filter_map(|action| action.origin.as_ref()).collect();
-        let distinct = origins.iter().filter(|origin| seen.insert(origin.metadata.id));
+        let origins: Vec<_> = plan
+            .actions
+            .iter()
+            .filter_map(|action| action.origin.as_ref())
+            .collect();
+        let distinct = origins
+            .iter()
+            .filter(|origin| seen.insert(origin.metadata.id));
         let paths: Vec<_> = distinct.map(|origin| &origin.path.path).collect();
-        if plan.actions.iter().filter(|action| matches!(action.step, Step::Create { .. })).count() > MAX_NEW_FILES {
+        if plan
+            .actions
+            .iter()
+            .filter(|action| matches!(action.step, Step::Create { .. }))
+            .count()
+            > MAX_NEW_FILES
+        {
             plan.locks.take_root(self)?;
         }
         plan.locks.take_files(self, &paths)?;
@@ -52,10 +69,17 @@ impl Workspace {
         let record = Record {
             id: uuid::Uuid::new_v4().as_u64_pair().1,
             tool: tool.unwrap_or_default().to_owned(),
-            time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
+            time: SystemTime::UNIX_EPOCH
+                .elapsed()
+                .unwrap_or_default()
+                .as_secs(),
             size: plan.size,
             limit,
-            steps: plan.actions.iter().map(|action| action.step.clone()).collect(),
+            steps: plan
+                .actions
+                .iter()
+                .map(|action| action.step.clone())
+                .collect(),
         };
         let mut slot = Slot::begin(&self.disk, &record).writing(STATE)?;
         let progress = vec![Progress::NotTaken; record.steps.len()];
@@ -69,7 +93,9 @@ impl Workspace {
             in_place: Vec::new(),
         };
         let applied = run.apply(&mut plan.locks);
-        let Run { progress, in_place, .. } = run;
+        let Run {
+            progress, in_place, ..
+        } = run;
         let committed = applied.and_then(|mut unsynced| {
             let number = match tool {
                 Some(_) => journal.commit(&mut slot, keep.then_some(record.size), limit, unsynced),
@@ -80,12 +106,21 @@ impl Workspace {
         match committed {
             Ok(number) => {
                 // No file can be torn any more, and the history's size does not count these.
-                in_place.into_iter().for_each(|index| drop(self.disk.unlink(&slot.in_place(index))));
-                Ok(Change { number, is_too_large: plan.size > limit && limit > 0, id: record.id })
+                in_place
+                    .into_iter()
+                    .for_each(|index| drop(self.disk.unlink(&slot.in_place(index))));
+                Ok(Change {
+                    number,
+                    is_too_large: plan.size > limit && limit > 0,
+                    id: record.id,
+                })
             }
             Err(setback) => {
-                let rollback = Rollback::of_failure(self, &record, progress, plan.locks.file_locks());
-                rollback.run(&mut slot).map_err(|cause| Error::Unrecovered(cause.to_string()))?;
+                let rollback =
+                    Rollback::of_failure(self, &record, progress, plan.locks.file_locks());
+                rollback
+                    .run(&mut slot)
+                    .map_err(|cause| Error::Unrecovered(cause.to_string()))?;
                 Err(setback)
             }
         }
@@ -93,12 +128,15 @@ impl Workspace {
 
     fn check_untouched(&self, actions: &[Action]) -> Result<(), Setback> {
         let disk = self.disk.batch();
-        actions.iter().flat_map(|action| &action.origin).try_for_each(|origin| {
-            match disk.stat(&origin.path.path).writing(&origin.path)? {
-                Some(now) if now.is_same_state(&origin.metadata) => Ok(()),
-                _ => Err(Setback::Stale(origin.path.path.clone())),
-            }
-        })
+        actions
+            .iter()
+            .flat_map(|action| &action.origin)
+            .try_for_each(
+                |origin| match disk.stat(&origin.path.path).writing(&origin.path)? {
+                    Some(now) if now.is_same_state(&origin.metadata) => Ok(()),
+                    _ => Err(Setback::Stale(origin.path.path.clone())),
+                },
+            )
     }
 }
 
@@ -118,21 +156,39 @@ impl Run<'_> {
     fn apply(&mut self, locks: &mut Locks) -> Result<Barrier, Setback> {
         let mut barrier = Barrier::default();
         self.prepare(locks, &mut barrier)?;
-        // One rename is all or nothing by itself, so a power cut needs no rollback, and two syncs can be saved.
-        let is_atomic =
-            self.in_place.is_empty() && matches!(self.record.steps[..], [Step::Create { .. } | Step::Replace { .. }]);
+        // One rename is all or nothing by itself, so a power cut needs no rollback, and two syncs
+        // can be saved.
+        let is_atomic = self.in_place.is_empty()
+            && matches!(
+                self.record.steps[..],
+                [Step::Create { .. } | Step::Replace { .. }]
+            );
         if !is_atomic {
-            barrier.add_parent(&self.workspace.disk, self.slot.path()).writing(STATE)?;
+            barrier
+                .add_parent(&self.workspace.disk, self.slot.path())
+                .writing(STATE)?;
         }
         barrier.wait().writing(STATE)?;
 
-        // An editor may have saved in the meantime. Taking steps changes timestamps, so all are checked first.
+        // An editor may have saved in the meantime. Taking steps changes timestamps, so all are
+        // checked first.
         self.workspace.check_untouched(self.actions)?;
-        // Writes in place can still run out of space, and while only they have been made, a rollback needs none.
+        // Writes in place can still run out of space, and while only they have been made, a
+        // rollback needs none.
         for &index in &self.in_place {
-            if let Action { step: Step::Replace { path, new_mode, .. }, bytes, .. } = &self.actions[index] {
+            if let Action {
+                step: Step::Replace { path, new_mode, .. },
+                bytes,
+                ..
+            } = &self.actions[index]
+            {
                 self.progress[index] = Progress::MaybeTaken;
-                let written = self.workspace.write_in_place(path, (bytes, *new_mode), locks.file_locks(), &mut barrier);
+                let written = self.workspace.write_in_place(
+                    path,
+                    (bytes, *new_mode),
+                    locks.file_locks(),
+                    &mut barrier,
+                );
                 written.writing(path)?;
             }
         }
@@ -142,7 +198,8 @@ impl Run<'_> {
             if self.in_place.binary_search(&index).is_ok() {
                 continue;
             }
-            self.take(&disk, index, &mut barrier).map_err(|source| failure(step.path(), source))?;
+            self.take(&disk, index, &mut barrier)
+                .map_err(|source| failure(step.path(), source))?;
             for path in step.paths().filter(|path| synced.insert(path.parent())) {
                 barrier.add_parent(&disk, path).writing(path)?;
             }
@@ -161,13 +218,29 @@ impl Run<'_> {
         let disk = self.workspace.disk.batch();
         let record = self.slot.start_record(self.record).writing(STATE)?;
         let mut payload = BufWriter::with_capacity(RECORD_BUFFER_BYTES, &record);
-        for (index, Action { step, bytes, origin, template }) in self.actions.iter().enumerate() {
-            let original = origin.as_ref().map(|origin| read_again(&disk, origin)).transpose()?;
+        for (
+            index,
+            Action {
+                step,
+                bytes,
+                origin,
+                template,
+            },
+        ) in self.actions.iter().enumerate()
+        {
+            let original = origin
+                .as_ref()
+                .map(|origin| read_again(&disk, origin))
+                .transpose()?;
             let temporary = self.record.temporary(index);
             let staged = match (step, &original) {
-                (Step::Create { .. }, _) => disk.stage_new(&temporary, bytes, template, barrier).map(Some),
+                (Step::Create { .. }, _) => disk
+                    .stage_new(&temporary, bytes, template, barrier)
+                    .map(Some),
                 (Step::Replace { new_mode, .. }, Some(original)) => {
-                    fault::point().and_then(|()| payload.write_all(&original.bytes)).writing(STATE)?;
+                    fault::point()
+                        .and_then(|()| payload.write_all(&original.bytes))
+                        .writing(STATE)?;
                     disk.stage_successor(original, &temporary, (bytes, *new_mode), barrier)
                 }
                 _ => continue,
@@ -175,11 +248,17 @@ impl Run<'_> {
             if let Some(file) = staged.map_err(|source| failure(step.path(), source))? {
                 locks.adopt(file).writing(step.path())?;
             } else {
-                self.slot.put(&self.slot.in_place(index), bytes, barrier).writing(STATE)?;
+                self.slot
+                    .put(&self.slot.in_place(index), bytes, barrier)
+                    .writing(STATE)?;
                 self.in_place.push(index);
             }
         }
-        payload.flush().and_then(|()| barrier.add(&record)).and_then(|()| self.slot.add_to(barrier)).writing(STATE)?;
+        payload
+            .flush()
+            .and_then(|()| barrier.add(&record))
+            .and_then(|()| self.slot.add_to(barrier))
+            .writing(STATE)?;
         Ok(())
     }
 
@@ -188,7 +267,10 @@ impl Run<'_> {
         match &self.record.steps[index] {
             Step::MakeFolder { path } => match disk.make_folder(path, 0o777) {
                 // Somebody else has just made it, so it is not this change's to take back.
-                Err(error) if error.kind() == ErrorKind::AlreadyExists && disk.open_folder(path).is_ok() => {
+                Err(error)
+                    if error.kind() == ErrorKind::AlreadyExists
+                        && disk.open_folder(path).is_ok() =>
+                {
                     return Ok(());
                 }
                 made => made?,
@@ -208,7 +290,12 @@ impl Run<'_> {
     }
 
     /// Removes an entry on another file system than the journal. It still vanishes in one rename.
-    fn remove_across_file_systems(&self, disk: &Disk, index: usize, barrier: &mut Barrier) -> io::Result<()> {
+    fn remove_across_file_systems(
+        &self,
+        disk: &Disk,
+        index: usize,
+        barrier: &mut Barrier,
+    ) -> io::Result<()> {
         let path = self.record.steps[index].path();
         if self.keep {
             self.slot.copy_in(path, index, barrier)?;
@@ -220,14 +307,24 @@ impl Run<'_> {
 
 /// Proves by its bytes, and not just its timestamps, that a file is what the plan was made from.
 fn read_again(disk: &Disk, origin: &Origin) -> Result<Snapshot, Setback> {
-    let found = disk.snapshot(&origin.path.path).map_err(|source| failure(&origin.path.path, source))?;
-    if Stamp::of(&found.bytes) == origin.stamp { Ok(found) } else { Err(Setback::Stale(origin.path.path.clone())) }
+    let found = disk
+        .snapshot(&origin.path.path)
+        .map_err(|source| failure(&origin.path.path, source))?;
+    if Stamp::of(&found.bytes) == origin.stamp {
+        Ok(found)
+    } else {
+        Err(Setback::Stale(origin.path.path.clone()))
+    }
 }
 
 /// An entry that has come or gone since the plan was made calls for another plan.
 fn failure(path: &RelPath, source: io::Error) -> Setback {
     match source.kind() {
         ErrorKind::AlreadyExists | ErrorKind::NotFound => Setback::Stale(path.clone()),
-        _ => Error::Write { path: path.to_string(), source }.into(),
+        _ => Error::Write {
+            path: path.to_string(),
+            source,
+        }
+        .into(),
     }
 }

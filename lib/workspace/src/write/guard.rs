@@ -23,8 +23,14 @@ impl Guarded {
 }
 
 impl Workspace {
-    /// Gives the bytes that a write leaves in a file. Fails if it looks like a slip, unless the caller used `force`.
-    pub fn guard(&self, path: &VisiblePath, write: Write<'_>, force: bool) -> Result<Guarded, Error> {
+    /// Gives the bytes that a write leaves in a file. Fails if it looks like a slip, unless the
+    /// caller used `force`.
+    pub fn guard(
+        &self,
+        path: &VisiblePath,
+        write: Write<'_>,
+        force: bool,
+    ) -> Result<Guarded, Error> {
         if !force {
             self.check_slips(path, write)?;
         }
@@ -34,22 +40,35 @@ impl Workspace {
     fn check_slips(&self, path: &VisiblePath, write: Write<'_>) -> Result<(), Error> {
         let can_be_parsed = || {
             let mut documents = [write.old, write.new].into_iter();
-            documents
-                .all(|document| document.text.as_str().len() <= MAX_MARKDOWN_BYTES && document.check_headings().is_ok())
+            documents.all(|document| {
+                document.text.as_str().len() <= MAX_MARKDOWN_BYTES
+                    && document.check_headings().is_ok()
+            })
         };
         let is_markdown = self.is_named_as_markdown(path) && can_be_parsed();
-        devkit_guards::check(write, Setting { is_markdown, reply_bytes: self.settings().max_output() }).or_else(
-            |slip| {
-                // It would be no use to force a write that is refused anyway.
-                self.check_unprotected(path)?;
-                Err(Error::Slip { path: path.to_string(), slip })
+        devkit_guards::check(
+            write,
+            Setting {
+                is_markdown,
+                reply_bytes: self.settings().max_output(),
             },
         )
+        .or_else(|slip| {
+            // It would be no use to force a write that is refused anyway.
+            self.check_unprotected(path)?;
+            Err(Error::Slip {
+                path: path.to_string(),
+                slip,
+            })
+        })
     }
 
     fn is_named_as_markdown(&self, path: &VisiblePath) -> bool {
         let name = path.path.name().to_string_lossy().to_lowercase();
         let configured = self.root.markdown_extensions.iter().map(String::as_str);
-        MARKDOWN_EXTENSIONS.into_iter().chain(configured).any(|extension| name.ends_with(extension))
+        MARKDOWN_EXTENSIONS
+            .into_iter()
+            .chain(configured)
+            .any(|extension| name.ends_with(extension))
     }
 }

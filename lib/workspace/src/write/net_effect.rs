@@ -15,18 +15,26 @@ use crate::relative::RelPath;
 type Staged = (VisiblePath, Option<StagedFile>);
 
 impl<'a> Transaction<'a> {
-    /// Everything goes before anything comes, since a file may take the place of a folder or the other way round.
+    /// Everything goes before anything comes, since a file may take the place of a folder or the
+    /// other way round.
     pub(super) fn into_plan(mut self) -> Result<Plan<'a>, Error> {
         let staged: Vec<_> = std::mem::take(&mut self.staged).into_values().collect();
         let touched: HashSet<_> = staged.iter().map(|(path, _)| &path.path).collect();
         let mut renames = renames(&staged);
         // Otherwise the file is deleted, and made anew from its bytes.
         renames.retain(|_, (to, file)| {
-            let is_free = to.kind.is_none() && !to.path.parent().lineage().any(|folder| touched.contains(&folder));
+            let is_free = to.kind.is_none()
+                && !to
+                    .path
+                    .parent()
+                    .lineage()
+                    .any(|folder| touched.contains(&folder));
             is_free && file.bytes.is_none() && file.executable.is_none()
         });
 
-        let gone = staged.iter().filter(|(path, file)| file.is_none() && self.is_on_disk(path));
+        let gone = staged
+            .iter()
+            .filter(|(path, file)| file.is_none() && self.is_on_disk(path));
         let gone: Vec<_> = gone.map(|(path, _)| path).collect();
         for path in &gone {
             if let Some((to, _)) = renames.get(&path.path) {
@@ -36,11 +44,19 @@ impl<'a> Transaction<'a> {
                 self.plan.delete(&origin)?;
             }
         }
-        let present: Vec<_> = staged.iter().filter(|(_, file)| file.is_some()).map(|(path, _)| path).collect();
-        gone.iter().try_for_each(|path| self.plan.remove_emptied(path, &present))?;
+        let present: Vec<_> = staged
+            .iter()
+            .filter(|(_, file)| file.is_some())
+            .map(|(path, _)| path)
+            .collect();
+        gone.iter()
+            .try_for_each(|path| self.plan.remove_emptied(path, &present))?;
 
         let renamed: HashSet<_> = renames.values().map(|(to, _)| &to.path).collect();
-        for (path, file) in staged.iter().filter(|(path, _)| !renamed.contains(&path.path)) {
+        for (path, file) in staged
+            .iter()
+            .filter(|(path, _)| !renamed.contains(&path.path))
+        {
             if let Some(file) = file {
                 self.plan_file(path, file)?;
             }
@@ -51,16 +67,35 @@ impl<'a> Transaction<'a> {
     fn plan_file(&mut self, path: &VisiblePath, file: &StagedFile) -> Result<(), Error> {
         let bytes = self.bytes_of(file)?;
         if !self.is_on_disk(path) {
-            let like = file.source.as_ref().map(|source| self.origin_of(source)).transpose()?;
-            return self.plan.create(path, bytes, Template { like, executable: file.executable });
+            let like = file
+                .source
+                .as_ref()
+                .map(|source| self.origin_of(source))
+                .transpose()?;
+            return self.plan.create(
+                path,
+                bytes,
+                Template {
+                    like,
+                    executable: file.executable,
+                },
+            );
         }
-        let is_own = file.source.as_ref().is_some_and(|source| source.path == path.path);
-        let executable = if is_own { file.executable } else { Some(self.is_executable(file)?) };
+        let is_own = file
+            .source
+            .as_ref()
+            .is_some_and(|source| source.path == path.path);
+        let executable = if is_own {
+            file.executable
+        } else {
+            Some(self.is_executable(file)?)
+        };
         let origin = self.origin_of(path)?;
         self.plan.rewrite(&origin, bytes, executable)
     }
 
-    /// Shows each staged file as it is on disk and as it is to be, in path order, until `show` breaks.
+    /// Shows each staged file as it is on disk and as it is to be, in path order, until `show`
+    /// breaks.
     pub fn preview(
         &mut self,
         mut show: impl FnMut(Option<FileVersion>, Option<FileVersion>) -> ControlFlow<()>,
@@ -68,14 +103,26 @@ impl<'a> Transaction<'a> {
         let staged: Vec<_> = self.staged.values().cloned().collect();
         let mut renames = renames(&staged);
         renames.retain(|_, (to, _)| !self.is_on_disk(to));
-        for (path, new) in staged.iter().filter(|(path, _)| !renames.contains_key(&path.path)) {
+        for (path, new) in staged
+            .iter()
+            .filter(|(path, _)| !renames.contains_key(&path.path))
+        {
             let source = new.as_ref().and_then(|new| new.source.as_ref());
-            let renamed_from =
-                source.filter(|from| renames.get(&from.path).is_some_and(|(to, _)| to.path == path.path));
-            let needs_bytes = renamed_from.is_none() || new.as_ref().is_some_and(|new| new.bytes.is_some());
+            let renamed_from = source.filter(|from| {
+                renames
+                    .get(&from.path)
+                    .is_some_and(|(to, _)| to.path == path.path)
+            });
+            let needs_bytes =
+                renamed_from.is_none() || new.as_ref().is_some_and(|new| new.bytes.is_some());
             let old_path = renamed_from.unwrap_or(path);
-            let old = StagedFile::on_disk(old_path).map(|old| self.version(old_path, &old, needs_bytes)).transpose()?;
-            let new = new.as_ref().map(|new| self.version(path, new, needs_bytes)).transpose()?;
+            let old = StagedFile::on_disk(old_path)
+                .map(|old| self.version(old_path, &old, needs_bytes))
+                .transpose()?;
+            let new = new
+                .as_ref()
+                .map(|new| self.version(path, new, needs_bytes))
+                .transpose()?;
             if show(old, new).is_break() {
                 break;
             }
@@ -83,9 +130,22 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    fn version(&mut self, path: &VisiblePath, file: &StagedFile, needs_bytes: bool) -> Result<FileVersion, Error> {
-        let bytes = if needs_bytes { self.bytes_of(file)? } else { Default::default() };
-        Ok(FileVersion { path: path.to_string(), bytes, executable: self.is_executable(file)? })
+    fn version(
+        &mut self,
+        path: &VisiblePath,
+        file: &StagedFile,
+        needs_bytes: bool,
+    ) -> Result<FileVersion, Error> {
+        let bytes = if needs_bytes {
+            self.bytes_of(file)?
+        } else {
+            Default::default()
+        };
+        Ok(FileVersion {
+            path: path.to_string(),
+            bytes,
+            executable: self.is_executable(file)?,
+        })
     }
 
     /// Whether a file is there that no step has taken away yet.
@@ -103,10 +163,17 @@ impl<'a> Transaction<'a> {
 
 /// For each path that ends up free, where its file went.
 fn renames(staged: &[Staged]) -> HashMap<&RelPath, (&VisiblePath, &StagedFile)> {
-    let freed: HashSet<_> = staged.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| &path.path).collect();
+    let freed: HashSet<_> = staged
+        .iter()
+        .filter(|(_, file)| file.is_none())
+        .map(|(path, _)| &path.path)
+        .collect();
     let moved = staged.iter().filter_map(|(to, file)| {
         let file = file.as_ref().filter(|file| !file.is_copy)?;
-        let from = file.source.as_ref().filter(|from| freed.contains(&from.path))?;
+        let from = file
+            .source
+            .as_ref()
+            .filter(|from| freed.contains(&from.path))?;
         Some((&from.path, (to, file)))
     });
     moved.collect()

@@ -20,7 +20,8 @@ const MAX_PLAN_BYTES: u64 = 512 << 20;
 /// What a change and each of its steps cost on disk beside their content, roughly.
 const OVERHEAD: (u64, u64) = (8192, 256);
 
-/// The changes that one transaction is going to make. A path that is to become something else is removed first.
+/// The changes that one transaction is going to make. A path that is to become something else is
+/// removed first.
 pub(super) struct Plan<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) mode: Mode,
@@ -72,14 +73,22 @@ impl<'a> Plan<'a> {
     /// Fails if one change cannot take so much new content.
     pub(super) fn check_total(new_bytes: u64) -> Result<(), Error> {
         if new_bytes > MAX_PLAN_BYTES {
-            Err(Error::Refused(format!("one call may write {} MiB; change fewer files at once", MAX_PLAN_BYTES >> 20)))
+            Err(Error::Refused(format!(
+                "one call may write {} MiB; change fewer files at once",
+                MAX_PLAN_BYTES >> 20
+            )))
         } else {
             Ok(())
         }
     }
 
     /// Gives a file new bytes and, if `executable` is set, a new mode.
-    pub(super) fn rewrite(&mut self, origin: &Origin, bytes: Bytes, executable: Option<bool>) -> Result<(), Error> {
+    pub(super) fn rewrite(
+        &mut self,
+        origin: &Origin,
+        bytes: Bytes,
+        executable: Option<bool>,
+    ) -> Result<(), Error> {
         let path = &origin.path;
         let old = origin.stamp;
         let new = Stamp::of(&bytes);
@@ -101,18 +110,43 @@ impl<'a> Plan<'a> {
             None => self.count(path, new)?,
         }
         self.size += old.len;
-        let step = Step::Replace { path: path.path.clone(), old, new, old_mode, new_mode };
-        self.push(Action { step, bytes, origin: Some(origin.clone()), template: Template::default() });
+        let step = Step::Replace {
+            path: path.path.clone(),
+            old,
+            new,
+            old_mode,
+            new_mode,
+        };
+        self.push(Action {
+            step,
+            bytes,
+            origin: Some(origin.clone()),
+            template: Template::default(),
+        });
         Ok(())
     }
 
     /// Makes a file that does not exist, and the folders above it.
-    pub(super) fn create(&mut self, path: &VisiblePath, bytes: Bytes, template: Template) -> Result<(), Error> {
+    pub(super) fn create(
+        &mut self,
+        path: &VisiblePath,
+        bytes: Bytes,
+        template: Template,
+    ) -> Result<(), Error> {
         let new = Stamp::of(&bytes);
         self.count(path, new)?;
         let staged_in = self.claim(path, Kind::File)?;
-        let step = Step::Create { path: path.path.clone(), staged_in, new };
-        self.push(Action { step, bytes, origin: None, template });
+        let step = Step::Create {
+            path: path.path.clone(),
+            staged_in,
+            new,
+        };
+        self.push(Action {
+            step,
+            bytes,
+            origin: None,
+            template,
+        });
         Ok(())
     }
 
@@ -129,19 +163,29 @@ impl<'a> Plan<'a> {
     pub(super) fn vacate(&mut self, path: &RelPath, size: u64, origin: Option<Origin>) {
         self.size += size;
         self.vacated.insert(path.clone());
-        self.push(Action { origin, ..Step::Remove { path: path.clone() }.into() });
+        self.push(Action {
+            origin,
+            ..Step::Remove { path: path.clone() }.into()
+        });
     }
 
-    /// Reserves a free path, and plans the folders above it. Gives the nearest folder that exists already.
+    /// Reserves a free path, and plans the folders above it. Gives the nearest folder that exists
+    /// already.
     pub(super) fn claim(&mut self, path: &VisiblePath, kind: Kind) -> Result<RelPath, Error> {
         self.workspace.check_unprotected(path)?;
-        if (path.kind.is_some() && !self.vacated.contains(&path.path)) || self.made.contains_key(&path.path) {
+        if (path.kind.is_some() && !self.vacated.contains(&path.path))
+            || self.made.contains_key(&path.path)
+        {
             return Err(Error::Exists(path.to_string()));
         }
         let mut existing = RelPath::root();
         let mut missing = Vec::new();
         for folder in path.path.parent().lineage() {
-            let on_disk = if self.vacated.contains(&folder) { None } else { self.workspace.kind_of(&folder)? };
+            let on_disk = if self.vacated.contains(&folder) {
+                None
+            } else {
+                self.workspace.kind_of(&folder)?
+            };
             match (self.made.get(&folder).copied(), on_disk) {
                 (Some(Kind::Directory), _) => {}
                 (None, Some(Kind::Directory)) => {
@@ -149,7 +193,11 @@ impl<'a> Plan<'a> {
                     break;
                 }
                 (None, None) => missing.push(folder),
-                _ => return Err(Error::Refused(format!("{path} cannot be made, since {folder} is not a directory"))),
+                _ => {
+                    return Err(Error::Refused(format!(
+                        "{path} cannot be made, since {folder} is not a directory"
+                    )));
+                }
             }
         }
         for folder in missing.into_iter().rev() {
@@ -165,12 +213,20 @@ impl<'a> Plan<'a> {
         self.actions.push(action);
     }
 
-    /// The superuser may write anything, but a file that has no write bit at all is not meant to be written.
+    /// The superuser may write anything, but a file that has no write bit at all is not meant to be
+    /// written.
     fn check_writable(&self, origin: &Origin) -> Result<(), Error> {
-        match self.workspace.disk.check_access(&origin.path.path, Access::WRITE_OK) {
+        match self
+            .workspace
+            .disk
+            .check_access(&origin.path.path, Access::WRITE_OK)
+        {
             Ok(()) if origin.metadata.mode & 0o222 != 0 => Ok(()),
             Err(source) if source.kind() == std::io::ErrorKind::ReadOnlyFilesystem => {
-                Err(Error::Write { path: origin.path.to_string(), source })
+                Err(Error::Write {
+                    path: origin.path.to_string(),
+                    source,
+                })
             }
             // Whether it is still there is checked under its lock.
             Err(source) if source.kind() == std::io::ErrorKind::NotFound => Ok(()),
@@ -181,7 +237,10 @@ impl<'a> Plan<'a> {
     fn count(&mut self, path: &VisiblePath, new: Stamp) -> Result<(), Error> {
         self.new_bytes += new.len;
         if new.len > MAX_FILE_BYTES {
-            Err(Error::Refused(format!("{path} would grow to {} bytes, over the limit of {MAX_FILE_BYTES}", new.len)))
+            Err(Error::Refused(format!(
+                "{path} would grow to {} bytes, over the limit of {MAX_FILE_BYTES}",
+                new.len
+            )))
         } else {
             Self::check_total(self.new_bytes)
         }
@@ -190,12 +249,19 @@ impl<'a> Plan<'a> {
 
 impl From<Step> for Action {
     fn from(step: Step) -> Self {
-        Self { step, bytes: Bytes::default(), origin: None, template: Template::default() }
+        Self {
+            step,
+            bytes: Bytes::default(),
+            origin: None,
+            template: Template::default(),
+        }
     }
 }
 
 pub(super) fn changed_twice(path: &VisiblePath) -> Error {
-    Error::Refused(format!("{path} would be changed in two ways; change it once"))
+    Error::Refused(format!(
+        "{path} would be changed in two ways; change it once"
+    ))
 }
 
 /// As git does, lets those execute a file who may read it.

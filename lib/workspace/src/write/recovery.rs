@@ -29,7 +29,9 @@ impl Workspace {
         journal.check_format()?;
         if journal.is_busy() {
             journal.prepare()?;
-            let outcome = journal.pending().try_for_each(|slot| self.end_abandoned(&mut slot?));
+            let outcome = journal
+                .pending()
+                .try_for_each(|slot| self.end_abandoned(&mut slot?));
             // The ledger can only overstate, which is no reason to fail.
             let _ = journal.recount();
             outcome.map_err(|cause| Error::Unrecovered(cause.to_string()))?;
@@ -60,8 +62,14 @@ impl Workspace {
             ErrorKind::NotFound => io::Error::new(ErrorKind::InvalidData, "its record is missing"),
             _ => error,
         })?;
-        if let Some(path) = self.forbidden_path(slot, &record).or_else(|| self.exposed_secret(&record)) {
-            return Err(io::Error::new(ErrorKind::InvalidData, format!("it would change {path}, which no tool may")));
+        if let Some(path) = self
+            .forbidden_path(slot, &record)
+            .or_else(|| self.exposed_secret(&record))
+        {
+            return Err(io::Error::new(
+                ErrorKind::InvalidData,
+                format!("it would change {path}, which no tool may"),
+            ));
         }
         tracing::warn!(tool = record.tool, "rolling back an interrupted write");
         Rollback::of_all(self, &record).run(slot)

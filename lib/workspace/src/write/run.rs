@@ -12,11 +12,11 @@ use crate::lock_timeout::LockTimeout;
 use crate::workspace::Workspace;
 
 impl Workspace {
-    /// Makes all the changes that `planner` stages or none, durably, and enters them in the history under the name
-    /// of a `tool`. Gives no [`Change`] if nothing was written.
+    /// Makes all the changes that `planner` stages or none, durably, and enters them in the history
+    /// under the name of a `tool`. Gives no [`Change`] if nothing was written.
     ///
-    /// `planner` runs again whenever a file that it changes has gone stale, so it must resolve and read its paths
-    /// itself and have no other effect.
+    /// `planner` runs again whenever a file that it changes has gone stale, so it must resolve and
+    /// read its paths itself and have no other effect.
     pub fn transact<T, E: From<Error>>(
         &self,
         tool: &'static str,

@@ -9,13 +9,15 @@ use crate::path::VisiblePath;
 /// Bytes that the staged tree, a plan and a preview can share.
 pub(super) type Bytes = Rc<Vec<u8>>;
 
-/// A file in the staged tree. It can be taken from one path and put at another. By default it is new and empty.
+/// A file in the staged tree. It can be taken from one path and put at another. By default it is
+/// new and empty.
 #[derive(Clone, Debug, Default)]
 pub struct StagedFile {
     /// The file on disk that it comes from, and takes its owner and mode from.
     pub(super) source: Option<VisiblePath>,
     pub(super) is_copy: bool,
-    /// Its bytes, once they are set. Until then the source is not read, so a file of any size can be renamed.
+    /// Its bytes, once they are set. Until then the source is not read, so a file of any size can
+    /// be renamed.
     pub(super) bytes: Option<Bytes>,
     pub(super) executable: Option<bool>,
 }
@@ -33,7 +35,10 @@ pub struct FileVersion {
 
 impl StagedFile {
     pub(super) fn on_disk(path: &VisiblePath) -> Option<Self> {
-        (path.kind == Some(Kind::File)).then(|| Self { source: Some(path.clone()), ..Self::default() })
+        (path.kind == Some(Kind::File)).then(|| Self {
+            source: Some(path.clone()),
+            ..Self::default()
+        })
     }
 
     /// Gives it new content.
@@ -48,6 +53,9 @@ impl StagedFile {
 
     /// Makes it another file than its source, even if that goes.
     pub fn into_copy(self) -> Self {
-        Self { is_copy: true, ..self }
+        Self {
+            is_copy: true,
+            ..self
+        }
     }
 }

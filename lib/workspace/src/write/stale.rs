@@ -3,7 +3,8 @@ use crate::relative::RelPath;
 
 /// Why an attempt to commit did not succeed. Either way, nothing has changed.
 pub(super) enum Setback {
-    /// This path is no longer as the plan found it. The locks are still held, so another plan can succeed.
+    /// This path is no longer as the plan found it. The locks are still held, so another plan can
+    /// succeed.
     Stale(RelPath),
     Failed(Error),
 }

@@ -19,21 +19,30 @@ impl Disk {
         template: &Template,
         barrier: &mut Barrier,
     ) -> io::Result<File> {
-        let mode = if template.like.is_some() { 0o600 } else { with_executable(0o666, template.executable) };
+        let mode = if template.like.is_some() {
+            0o600
+        } else {
+            with_executable(0o666, template.executable)
+        };
         let (file, blank) = self.write_new(temporary, bytes, mode)?;
         if let Some(model) = &template.like {
-            // Not every user may give a file away, and there is no old file here to write in place instead.
+            // Not every user may give a file away, and there is no old file here to write in place
+            // instead.
             let _ = self
                 .open(&model.path.path)
                 .and_then(|opened| disk::copy_attributes((&opened.0, &opened.1), (&file, &blank)));
-            disk::set_mode(&file, with_executable(model.metadata.mode, template.executable))?;
+            disk::set_mode(
+                &file,
+                with_executable(model.metadata.mode, template.executable),
+            )?;
         }
         barrier.add_known(&file, blank.id)?;
         Ok(file)
     }
 
-    /// Writes a file's successor under its temporary name. Gives nothing if no successor could be the same file to
-    /// everyone, because of hard links, a bind mount, its owner or its folder; then it must be written in place.
+    /// Writes a file's successor under its temporary name. Gives nothing if no successor could be
+    /// the same file to everyone, because of hard links, a bind mount, its owner or its folder;
+    /// then it must be written in place.
     pub(super) fn stage_successor(
         &self,
         original: &Snapshot,
@@ -41,15 +50,19 @@ impl Disk {
         (bytes, mode): (&[u8], u32),
         barrier: &mut Barrier,
     ) -> io::Result<Option<File>> {
-        if original.metadata.links > 1 || self.is_mount_point(&original.file, &temporary.parent())? {
+        if original.metadata.links > 1
+            || self.is_mount_point(&original.file, &temporary.parent())?
+        {
             return Ok(None);
         }
-        let staged = self.write_new(temporary, bytes, 0o600).and_then(|(file, blank)| {
-            disk::copy_attributes((&original.file, &original.metadata), (&file, &blank))?;
-            disk::set_mode(&file, mode)?;
-            barrier.add_known(&file, blank.id)?;
-            Ok(file)
-        });
+        let staged = self
+            .write_new(temporary, bytes, 0o600)
+            .and_then(|(file, blank)| {
+                disk::copy_attributes((&original.file, &original.metadata), (&file, &blank))?;
+                disk::set_mode(&file, mode)?;
+                barrier.add_known(&file, blank.id)?;
+                Ok(file)
+            });
         match staged.as_ref().map_err(io::Error::kind) {
             Err(
                 ErrorKind::PermissionDenied
@@ -79,7 +92,11 @@ impl Workspace {
         barrier: &mut Barrier,
     ) -> io::Result<()> {
         let file = self.disk.open_to_write(path)?;
-        let _lock = if locks == FileLocks::Held { None } else { Some(self.wait_for_readers(path, &file)?) };
+        let _lock = if locks == FileLocks::Held {
+            None
+        } else {
+            Some(self.wait_for_readers(path, &file)?)
+        };
         disk::overwrite(&file, bytes)?;
         disk::set_mode(&file, mode)?;
         barrier.add(&file)
@@ -90,7 +107,9 @@ impl Workspace {
         loop {
             match Lock::exclusive(file.try_clone()?)? {
                 Some(lock) => return Ok(lock),
-                None => timeout.wait(path).map_err(|_| io::Error::other("another program keeps it locked"))?,
+                None => timeout
+                    .wait(path)
+                    .map_err(|_| io::Error::other("another program keeps it locked"))?,
             }
         }
     }

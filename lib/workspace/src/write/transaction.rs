@@ -1,5 +1,5 @@
-//! The tree as a change leaves it. A planner reads its own writes, so it may touch a path any number of times, and
-//! only the net effect is written.
+//! The tree as a change leaves it. A planner reads its own writes, so it may touch a path any
+//! number of times, and only the net effect is written.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -48,7 +48,8 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// Fails if one change cannot take so much new content. For a planner that makes content ahead of staging it.
+    /// Fails if one change cannot take so much new content. For a planner that makes content ahead
+    /// of staging it.
     pub fn check_total(new_bytes: u64) -> Result<(), Error> {
         Plan::check_total(new_bytes)
     }
@@ -72,13 +73,18 @@ impl<'a> Transaction<'a> {
 
     /// Like [`Transaction::file`], but says why there is none.
     pub fn existing_file(&self, path: &VisiblePath) -> Result<StagedFile, Error> {
-        self.file(path).ok_or_else(|| path.expect(Kind::File).err().unwrap_or(Error::NotFound(path.to_string())))
+        self.file(path).ok_or_else(|| {
+            path.expect(Kind::File)
+                .err()
+                .unwrap_or(Error::NotFound(path.to_string()))
+        })
     }
 
     /// The text of a file, which is called `path` in errors.
     pub fn text_of(&mut self, file: &StagedFile, path: &VisiblePath) -> Result<Text, Error> {
         let bytes = self.bytes_of(file)?.to_vec();
-        Text::decode_with(bytes, self.workspace.settings().encoding).ok_or_else(|| Error::Binary(path.to_string()))
+        Text::decode_with(bytes, self.workspace.settings().encoding)
+            .ok_or_else(|| Error::Binary(path.to_string()))
     }
 
     /// The text that a path has by now.
@@ -89,9 +95,17 @@ impl<'a> Transaction<'a> {
     /// Puts a file at a path, or with none deletes what is there. Gives the file that was there.
     ///
     /// As with git, a folder goes too if such deletions leave it empty.
-    pub fn put(&mut self, path: &VisiblePath, file: Option<StagedFile>) -> Result<Option<StagedFile>, Error> {
+    pub fn put(
+        &mut self,
+        path: &VisiblePath,
+        file: Option<StagedFile>,
+    ) -> Result<Option<StagedFile>, Error> {
         self.workspace.check_unprotected(path)?;
-        self.count(file.as_ref().and_then(|file| file.bytes.as_ref()).map_or(0, |bytes| bytes.len()))?;
+        self.count(
+            file.as_ref()
+                .and_then(|file| file.bytes.as_ref())
+                .map_or(0, |bytes| bytes.len()),
+        )?;
         let previous = self.file(path);
         self.staged.insert(path.path.clone(), (path.clone(), file));
         Ok(previous)
@@ -104,8 +118,8 @@ impl<'a> Transaction<'a> {
         self.put(path, Some(file)).map(drop)
     }
 
-    /// Like [`Transaction::write`], for a file that was read apart from the transaction, as a parallel pass does.
-    /// Gives the stamp that it is going to have.
+    /// Like [`Transaction::write`], for a file that was read apart from the transaction, as a
+    /// parallel pass does. Gives the stamp that it is going to have.
     pub fn rewrite(&mut self, origin: &Origin, bytes: Guarded) -> Result<Stamp, Error> {
         let path = &origin.path;
         // The bytes were made from those on disk, so they would drop an earlier change.
@@ -133,8 +147,8 @@ impl<'a> Transaction<'a> {
         self.write(path, bytes)
     }
 
-    /// Removes an entry, if it exists, and all below it that is not hidden, secret or protected. Unless it is
-    /// `permanent`, and so kept out of the history, it must fit there.
+    /// Removes an entry, if it exists, and all below it that is not hidden, secret or protected.
+    /// Unless it is `permanent`, and so kept out of the history, it must fit there.
     pub fn remove(&mut self, top: &VisiblePath, permanent: bool) -> Result<Removal, Error> {
         self.check_nothing_staged(top)?;
         self.plan.remove(top, permanent)
@@ -152,7 +166,9 @@ impl<'a> Transaction<'a> {
     /// The journal cannot undo a change to a file together with a move or removal of its folder.
     fn check_nothing_staged(&self, top: &VisiblePath) -> Result<(), Error> {
         match self.staged.range(&top.path..).next() {
-            Some((path, (staged, _))) if path.below(&top.path).is_some() => Err(changed_twice(staged)),
+            Some((path, (staged, _))) if path.below(&top.path).is_some() => {
+                Err(changed_twice(staged))
+            }
             _ => Ok(()),
         }
     }
@@ -167,7 +183,11 @@ impl<'a> Transaction<'a> {
         let (origin, bytes) = self.workspace.read(source, MAX_FILE_BYTES)?;
         self.count(bytes.len())?;
         self.origins.entry(source.path.clone()).or_insert(origin);
-        Ok(Rc::clone(self.loaded.entry(source.path.clone()).or_insert(Rc::new(bytes))))
+        Ok(Rc::clone(
+            self.loaded
+                .entry(source.path.clone())
+                .or_insert(Rc::new(bytes)),
+        ))
     }
 
     /// What a file on disk was when it was first read.
@@ -175,7 +195,10 @@ impl<'a> Transaction<'a> {
         if let Some(known) = self.origins.get(&path.path) {
             return Ok(known.clone());
         }
-        self.bytes_of(&StagedFile { source: Some(path.clone()), ..StagedFile::default() })?;
+        self.bytes_of(&StagedFile {
+            source: Some(path.clone()),
+            ..StagedFile::default()
+        })?;
         Ok(self.origins[&path.path].clone())
     }
 

@@ -7,12 +7,19 @@ use devkit_workspace::{Error, Mode, Root};
 
 use crate::sandbox::{Sandbox, Tools, assert_refused, stage_append};
 
-/// Tries a path with every call that takes one, and checks that nothing changes, inside the root or around it.
+/// Tries a path with every call that takes one, and checks that nothing changes, inside the root or
+/// around it.
 fn each_call(sandbox: &Sandbox, path: &str) -> Vec<Result<(), Error>> {
     let workspace = sandbox.enter();
     let before = sandbox.tree_of("..");
-    let outcomes = [workspace.append(&[path], "x"), workspace.create(path, "x"), workspace.mv("a", path)];
-    let outcomes = outcomes.into_iter().chain([workspace.mv(path, "moved"), workspace.rm(path)]);
+    let outcomes = [
+        workspace.append(&[path], "x"),
+        workspace.create(path, "x"),
+        workspace.mv("a", path),
+    ];
+    let outcomes = outcomes
+        .into_iter()
+        .chain([workspace.mv(path, "moved"), workspace.rm(path)]);
     let outcomes = outcomes.map(|outcome| outcome.map(drop)).collect();
     assert_eq!(sandbox.tree_of(".."), before, "{path}");
     outcomes
@@ -27,11 +34,29 @@ fn every_spelling_of_a_path_names_one_file() {
     sandbox.link("e/up", "../relative/f");
     sandbox.link("top", &sandbox.root);
     let alias = sandbox.root.with_file_name("alias");
-    let workspace = Root::open(Some(&alias), &sandbox.settings).unwrap().enter().unwrap();
+    let workspace = Root::open(Some(&alias), &sandbox.settings)
+        .unwrap()
+        .enter()
+        .unwrap();
     let hosts = [sandbox.at("d/f"), alias.join("d/f")].map(|path| path.display().to_string());
-    let plain = ["d/f", "./d/f", "/d/f", "//d//f", "d/./f", "e/../d/f", "relative/f", "absolute", "e/up", "top/d/f"];
+    let plain = [
+        "d/f",
+        "./d/f",
+        "/d/f",
+        "//d//f",
+        "d/./f",
+        "e/../d/f",
+        "relative/f",
+        "absolute",
+        "e/up",
+        "top/d/f",
+    ];
     for path in plain.into_iter().chain(hosts.iter().map(String::as_str)) {
-        assert_eq!(workspace.resolve(path).unwrap().to_string(), "d/f", "{path}");
+        assert_eq!(
+            workspace.resolve(path).unwrap().to_string(),
+            "d/f",
+            "{path}"
+        );
     }
 }
 
@@ -53,15 +78,39 @@ fn no_spelling_leaves_the_root() {
     sandbox.link("through", sandbox.at(".."));
     sandbox.link("here", ".");
     let host = sandbox.at("../secret").display().to_string();
-    let dotted =
-        ["..", "../secret", "/../secret", "d/../../secret", "missing/../../secret", "../root/a", "../new", &host];
-    let linked = ["up/secret", "up/new", "d/chain/secret", "absolute/secret", "twin/secret", "through/secret"];
+    let dotted = [
+        "..",
+        "../secret",
+        "/../secret",
+        "d/../../secret",
+        "missing/../../secret",
+        "../root/a",
+        "../new",
+        &host,
+    ];
+    let linked = [
+        "up/secret",
+        "up/new",
+        "d/chain/secret",
+        "absolute/secret",
+        "twin/secret",
+        "through/secret",
+    ];
     for path in dotted.into_iter().chain(linked).chain(["here/../secret"]) {
         assert_refused!(sandbox.enter().cat(path), Error::Outside(_), path);
-        assert_refused!(sandbox.enter().glob(&format!("{path}/*")), Error::Outside(_), path);
-        each_call(&sandbox, path).into_iter().for_each(|outcome| assert_refused!(outcome, Error::Outside(_), path));
+        assert_refused!(
+            sandbox.enter().glob(&format!("{path}/*")),
+            Error::Outside(_),
+            path
+        );
+        each_call(&sandbox, path)
+            .into_iter()
+            .for_each(|outcome| assert_refused!(outcome, Error::Outside(_), path));
     }
-    assert_refused!(sandbox.enter().cat(sandbox.root.with_file_name("secret")), Error::NotFound(_));
+    assert_refused!(
+        sandbox.enter().cat(sandbox.root.with_file_name("secret")),
+        Error::NotFound(_)
+    );
 }
 
 #[test]
@@ -73,7 +122,10 @@ fn a_link_to_the_outside_can_be_removed_but_not_written_through() {
     assert_refused!(workspace.append(&["link"], "x"), Error::Outside(_));
     assert_refused!(workspace.create("dangling", "x"), Error::Outside(_));
     workspace.rm("link").unwrap();
-    assert_eq!((sandbox.paths(), sandbox.text("../secret")), (vec!["dangling".into()], "../secret\n".into()));
+    assert_eq!(
+        (sandbox.paths(), sandbox.text("../secret")),
+        (vec!["dangling".into()], "../secret\n".into())
+    );
 }
 
 #[test]
@@ -92,39 +144,98 @@ fn a_link_swapped_in_after_resolving_leads_nowhere() {
     });
     assert_refused!(outcome, Error::Write { .. } | Error::Outside(_));
     assert_refused!(workspace.read_text(&path), Error::Unreadable { .. });
-    assert_eq!([sandbox.text("../outside/f"), sandbox.text("e/f")], ["../outside/f\n", "d/f\n"]);
+    assert_eq!(
+        [sandbox.text("../outside/f"), sandbox.text("e/f")],
+        ["../outside/f\n", "d/f\n"]
+    );
 }
 
 #[test]
 fn no_spelling_reaches_a_hidden_path() {
-    let mut sandbox = Sandbox::with(&["a", ".nixdevkit/tasks.txt", "d/.NixDevKit/x", "private/key", "d/x.env", "d/y"]);
+    let mut sandbox = Sandbox::with(&[
+        "a",
+        ".nixdevkit/tasks.txt",
+        "d/.NixDevKit/x",
+        "private/key",
+        "d/x.env",
+        "d/y",
+    ]);
     sandbox.settings.ignore = Some(r"^private$|\.env$|^alias/y$".into());
     sandbox.link("own", ".nixdevkit");
     sandbox.link("absolute", sandbox.at("private"));
     sandbox.link("alias", "d");
     sandbox.link("hidden.env", "d");
-    let own = [".nixdevkit", ".nixdevkit/tasks.txt", "d/.NixDevKit/x", "new/.NIXDEVKIT/x", ".nixdev\u{212A}it/x"];
-    let ignored = ["private", "private/key", "private/new", "/private/", "d/../private/key", "private/../a", "d/x.env"];
-    let linked = ["own/tasks.txt", "own/new", "absolute/key", "alias/x.env", "alias/y", "hidden.env/y"];
-    for path in own.into_iter().chain(ignored).chain(linked).chain([".devkit-0123456789abcdef-0.tmp"]) {
+    let own = [
+        ".nixdevkit",
+        ".nixdevkit/tasks.txt",
+        "d/.NixDevKit/x",
+        "new/.NIXDEVKIT/x",
+        ".nixdev\u{212A}it/x",
+    ];
+    let ignored = [
+        "private",
+        "private/key",
+        "private/new",
+        "/private/",
+        "d/../private/key",
+        "private/../a",
+        "d/x.env",
+    ];
+    let linked = [
+        "own/tasks.txt",
+        "own/new",
+        "absolute/key",
+        "alias/x.env",
+        "alias/y",
+        "hidden.env/y",
+    ];
+    for path in own
+        .into_iter()
+        .chain(ignored)
+        .chain(linked)
+        .chain([".devkit-0123456789abcdef-0.tmp"])
+    {
         assert_refused!(sandbox.enter().cat(path), Error::Hidden(_), path);
-        each_call(&sandbox, path).into_iter().for_each(|outcome| assert_refused!(outcome, Error::Hidden(_), path));
+        each_call(&sandbox, path)
+            .into_iter()
+            .for_each(|outcome| assert_refused!(outcome, Error::Hidden(_), path));
     }
 }
 
 #[test]
 fn protected_paths_can_be_read_but_not_changed() {
-    let paths = [".git/index", "d/.GIT/HEAD", "e/.git", "markdown.config.json", "d/Markdown.Config.JSON"];
-    let sandbox = Sandbox::with(&[&paths[..], &["a", "real/index", "f/", "markdown.config.jſon"]].concat());
+    let paths = [
+        ".git/index",
+        "d/.GIT/HEAD",
+        "e/.git",
+        "markdown.config.json",
+        "d/Markdown.Config.JSON",
+    ];
+    let sandbox = Sandbox::with(
+        &[
+            &paths[..],
+            &["a", "real/index", "f/", "markdown.config.jſon"],
+        ]
+        .concat(),
+    );
     sandbox.save("markdown.config.json", "{}");
     sandbox.link("repository", ".git");
     sandbox.link("f/.git", "../real");
-    for path in paths.into_iter().chain(["repository/index", "f/.git/index", "d/../.git/index", "markdown.config.jſon"])
-    {
+    for path in paths.into_iter().chain([
+        "repository/index",
+        "f/.git/index",
+        "d/../.git/index",
+        "markdown.config.jſon",
+    ]) {
         sandbox.enter().cat(path).unwrap();
-        each_call(&sandbox, path).into_iter().for_each(|outcome| assert_refused!(outcome, Error::Protected(_), path));
+        each_call(&sandbox, path)
+            .into_iter()
+            .for_each(|outcome| assert_refused!(outcome, Error::Protected(_), path));
     }
-    assert_refused!(sandbox.enter().create("new/.git/hooks/pre-commit", "x"), Error::Protected(_));
+    assert_refused!(
+        sandbox.enter().create("new/.git/hooks/pre-commit", "x"),
+        Error::Protected(_)
+    );
 }
 
 #[test]
@@ -133,13 +244,26 @@ fn allow_write_lifts_only_what_it_names() {
     sandbox.settings.allow_write = vec![".git/{info,description}, .nixdevkit/**".into()];
     let workspace = sandbox.enter();
     assert_eq!(workspace.append(&[".git/info/exclude"], "x\n").unwrap(), 1);
-    assert_refused!(workspace.append(&[".git/index"], "x\n"), Error::Protected(_));
-    assert_refused!(workspace.append(&[".nixdevkit/tasks.txt"], "x\n"), Error::Hidden(_));
+    assert_refused!(
+        workspace.append(&[".git/index"], "x\n"),
+        Error::Protected(_)
+    );
+    assert_refused!(
+        workspace.append(&[".nixdevkit/tasks.txt"], "x\n"),
+        Error::Hidden(_)
+    );
 }
 
 #[test]
 fn a_folder_does_not_take_hidden_or_protected_entries_with_it() {
-    let mut sandbox = Sandbox::with(&["d/.git/HEAD", "d/e/x.env", "d/e/y", "d/f/z", "g/x.env", "h/key"]);
+    let mut sandbox = Sandbox::with(&[
+        "d/.git/HEAD",
+        "d/e/x.env",
+        "d/e/y",
+        "d/f/z",
+        "g/x.env",
+        "h/key",
+    ]);
     sandbox.settings.ignore = Some(r"\.env$|^i/key$".into());
     let workspace = sandbox.enter();
     assert_refused!(workspace.mv("d", "new"), Error::Protected(_));
@@ -149,27 +273,61 @@ fn a_folder_does_not_take_hidden_or_protected_entries_with_it() {
         assert_refused!(workspace.rm(root), Error::Refused(_), root);
     }
     let (removal, _) = workspace
-        .transact("rm", Mode::Apply, |transaction| transaction.remove(&workspace.resolve("d")?, false))
+        .transact("rm", Mode::Apply, |transaction| {
+            transaction.remove(&workspace.resolve("d")?, false)
+        })
         .unwrap();
     let removed: Vec<_> = removal.removed.iter().map(ToString::to_string).collect();
-    assert_eq!((removed, removal.spared), (vec!["d/e/y".into(), "d/f".into(), "d/f/z".into()], 2));
-    assert_eq!(sandbox.paths(), ["d", "d/.git", "d/.git/HEAD", "d/e", "d/e/x.env", "g", "g/x.env", "h", "h/key"]);
+    assert_eq!(
+        (removed, removal.spared),
+        (vec!["d/e/y".into(), "d/f".into(), "d/f/z".into()], 2)
+    );
+    assert_eq!(
+        sandbox.paths(),
+        [
+            "d",
+            "d/.git",
+            "d/.git/HEAD",
+            "d/e",
+            "d/e/x.env",
+            "g",
+            "g/x.env",
+            "h",
+            "h/key"
+        ]
+    );
 }
 
 #[test]
 fn a_fifo_is_refused_without_waiting_for_its_other_end() {
     let sandbox = Sandbox::with(&[".nixdevkit/", "was-a-file"]);
-    let fifo = |path| assert!(Command::new("mkfifo").arg(sandbox.at(path)).status().unwrap().success());
+    let fifo = |path| {
+        assert!(
+            Command::new("mkfifo")
+                .arg(sandbox.at(path))
+                .status()
+                .unwrap()
+                .success()
+        )
+    };
     fifo("pipe");
     fifo(".gitignore");
     sandbox.link("link", "pipe");
     let workspace = sandbox.enter();
     for path in ["pipe", "link"] {
         assert_refused!(workspace.cat(path), Error::WrongKind { .. });
-        assert_refused!(workspace.stream_text(&workspace.resolve(path).unwrap()).map(drop), Error::WrongKind { .. });
+        assert_refused!(
+            workspace
+                .stream_text(&workspace.resolve(path).unwrap())
+                .map(drop),
+            Error::WrongKind { .. }
+        );
         assert_refused!(workspace.create(path, "x"), Error::Exists(_));
     }
-    assert_eq!(workspace.walk(workspace.glob("**").unwrap(), false).count(), 4);
+    assert_eq!(
+        workspace.walk(workspace.glob("**").unwrap(), false).count(),
+        4
+    );
 
     let stale = workspace.resolve("was-a-file").unwrap();
     fs::rename(sandbox.at("pipe"), sandbox.at("was-a-file")).unwrap();
@@ -177,7 +335,10 @@ fn a_fifo_is_refused_without_waiting_for_its_other_end() {
     fifo(".nixdevkit/config.ini");
     assert_refused!(sandbox.enter().create("new", "x"), Error::ReadOnly(_));
     fifo("markdown.config.json");
-    assert_eq!(format!("{:#}", sandbox.open().unwrap_err()), "markdown.config.json: it is not a regular file");
+    assert_eq!(
+        format!("{:#}", sandbox.open().unwrap_err()),
+        "markdown.config.json: it is not a regular file"
+    );
 }
 
 #[test]
@@ -185,9 +346,18 @@ fn unusable_paths_get_a_short_refusal() {
     let sandbox = Sandbox::with(&[]);
     sandbox.link("ping", "pong");
     sandbox.link("pong", "ping");
-    for path in ["ping", "ping/x", "a\0b", &"x".repeat(256), &"x/".repeat(1 << 20)] {
+    for path in [
+        "ping",
+        "ping/x",
+        "a\0b",
+        &"x".repeat(256),
+        &"x/".repeat(1 << 20),
+    ] {
         let error = sandbox.enter().resolve(path).unwrap_err();
-        assert!(matches!(error, Error::BadPath { .. }) && error.to_string().len() < 300, "{error:.300}");
+        assert!(
+            matches!(error, Error::BadPath { .. }) && error.to_string().len() < 300,
+            "{error:.300}"
+        );
     }
 }
 
@@ -195,7 +365,12 @@ fn unusable_paths_get_a_short_refusal() {
 #[cfg(target_os = "linux")]
 fn a_printed_path_resolves_again_whatever_its_bytes() {
     let sandbox = Sandbox::with(&[]);
-    for name in [&b"caf\xE9"[..], b"two\nlines", br"back\x0Aslash", b" space "] {
+    for name in [
+        &b"caf\xE9"[..],
+        b"two\nlines",
+        br"back\x0Aslash",
+        b" space ",
+    ] {
         fs::write(sandbox.root.join(OsStr::from_bytes(name)), "x").unwrap();
     }
     let workspace = sandbox.enter();
@@ -211,12 +386,28 @@ fn a_printed_path_resolves_again_whatever_its_bytes() {
 
 #[test]
 fn the_journal_is_never_written_through_a_link() {
-    for link in [".nixdevkit", ".nixdevkit/state", ".nixdevkit/state/pending", ".nixdevkit/state/ledger"] {
+    for link in [
+        ".nixdevkit",
+        ".nixdevkit/state",
+        ".nixdevkit/state/pending",
+        ".nixdevkit/state/ledger",
+    ] {
         let sandbox = Sandbox::with(&["a", "../outside/x"]);
         fs::create_dir_all(sandbox.at(link).parent().unwrap()).unwrap();
-        sandbox.link(link, sandbox.at(if link.ends_with("ledger") { "../outside/x" } else { "../outside" }));
+        sandbox.link(
+            link,
+            sandbox.at(if link.ends_with("ledger") {
+                "../outside/x"
+            } else {
+                "../outside"
+            }),
+        );
         let before = (sandbox.tree(), sandbox.tree_of("../outside"));
-        assert_refused!(sandbox.enter().append(&["a"], "x"), Error::Journal(_) | Error::Write { .. }, link);
+        assert_refused!(
+            sandbox.enter().append(&["a"], "x"),
+            Error::Journal(_) | Error::Write { .. },
+            link
+        );
         assert_eq!((sandbox.tree(), sandbox.tree_of("../outside")), before);
     }
 }

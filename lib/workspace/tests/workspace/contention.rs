@@ -11,14 +11,29 @@ const ROUNDS: usize = 40;
 
 /// One, two or all three files, in an order that differs between writers.
 fn targets(writer: usize, round: usize) -> Vec<&'static str> {
-    FILES.into_iter().cycle().skip(writer + round / 3).take(1 + round % 3).collect()
+    FILES
+        .into_iter()
+        .cycle()
+        .skip(writer + round / 3)
+        .take(1 + round % 3)
+        .collect()
 }
 
 fn write(workspace: &Workspace, writer: usize, round: usize) {
     let targets = targets(writer, round);
-    let targets: Vec<_> =
-        targets.into_iter().map(|target| if target == "linked" && writer < 4 { "twin" } else { target }).collect();
-    workspace.append(&targets, &format!("{writer} {round}\n")).unwrap();
+    let targets: Vec<_> = targets
+        .into_iter()
+        .map(|target| {
+            if target == "linked" && writer < 4 {
+                "twin"
+            } else {
+                target
+            }
+        })
+        .collect();
+    workspace
+        .append(&targets, &format!("{writer} {round}\n"))
+        .unwrap();
     // These take the whole root, and race to make one folder.
     if round.is_multiple_of(8) {
         let [made, moved] = ["made", "moved"].map(|name| format!("own/{writer}/{name}"));
@@ -43,13 +58,21 @@ fn assert_nothing_lost(sandbox: &Sandbox) {
         found.sort_by_key(|line| &line[..1]);
         let writes = (0..WRITERS).flat_map(|writer| (0..ROUNDS).map(move |round| (writer, round)));
         let writes = writes.filter(|&(writer, round)| targets(writer, round).contains(&file));
-        assert_eq!(found, writes.map(|(writer, round)| format!("{writer} {round}")).collect::<Vec<_>>());
+        assert_eq!(
+            found,
+            writes
+                .map(|(writer, round)| format!("{writer} {round}"))
+                .collect::<Vec<_>>()
+        );
     }
     assert_eq!(sandbox.paths(), ["a", "d", "d/b", "linked", "own", "twin"]);
 
     // The history is in the order in which the changes took effect.
     let workspace = sandbox.enter();
-    assert_eq!(workspace.numbers().len(), WRITERS * (ROUNDS + 3 * ROUNDS / 8));
+    assert_eq!(
+        workspace.numbers().len(),
+        WRITERS * (ROUNDS + 3 * ROUNDS / 8)
+    );
     while workspace.undo(None).is_ok() {}
     assert_eq!(
         (workspace.numbers(), FILES.map(|file| sandbox.text(file))),
@@ -63,17 +86,29 @@ fn eight_processes_on_the_same_files_lose_nothing() {
         let root = Root::open(Some(root.as_ref()), &Settings::default()).unwrap();
         // The end of the input starts all of them at once.
         std::io::read_to_string(std::io::stdin()).unwrap();
-        return (0..ROUNDS).for_each(|round| write(&root.enter().unwrap(), writer.parse().unwrap(), round));
+        return (0..ROUNDS)
+            .for_each(|round| write(&root.enter().unwrap(), writer.parse().unwrap(), round));
     }
     let sandbox = contested();
     let start = |writer: usize| {
         let mut command = Command::new(std::env::current_exe().unwrap());
-        this_test(&mut command).env("WRITER", writer.to_string()).env("WRITER_ROOT", &sandbox.root);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap()
+        this_test(&mut command)
+            .env("WRITER", writer.to_string())
+            .env("WRITER_ROOT", &sandbox.root);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
     };
     let mut writers: Vec<_> = (0..WRITERS).map(start).collect();
-    writers.iter_mut().for_each(|writer| drop(writer.stdin.take()));
-    let outcomes: Vec<_> = writers.iter_mut().map(|writer| writer.wait().unwrap().success()).collect();
+    writers
+        .iter_mut()
+        .for_each(|writer| drop(writer.stdin.take()));
+    let outcomes: Vec<_> = writers
+        .iter_mut()
+        .map(|writer| writer.wait().unwrap().success())
+        .collect();
     assert_eq!(outcomes, [true; WRITERS]);
     assert_nothing_lost(&sandbox);
 }
@@ -83,8 +118,11 @@ fn eight_threads_lose_nothing_while_commands_start() {
     let sandbox = contested();
     let root = &sandbox.open().unwrap();
     std::thread::scope(|scope| {
-        let start =
-            |writer| scope.spawn(move || (0..ROUNDS).for_each(|round| write(&root.enter().unwrap(), writer, round)));
+        let start = |writer| {
+            scope.spawn(move || {
+                (0..ROUNDS).for_each(|round| write(&root.enter().unwrap(), writer, round))
+            })
+        };
         let writers: Vec<_> = (0..WRITERS).map(start).collect();
         while !writers.iter().all(|writer| writer.is_finished()) {
             Command::new("true").status().unwrap();
@@ -111,7 +149,12 @@ fn no_reader_sees_a_file_half_written_in_place() {
             let workspace = root.enter()?;
             workspace
                 .change(|transaction| {
-                    transaction.rewrite(&read(&workspace, "linked")?.0, Guarded::forced(version.clone())).map(drop)
+                    transaction
+                        .rewrite(
+                            &read(&workspace, "linked")?.0,
+                            Guarded::forced(version.clone()),
+                        )
+                        .map(drop)
                 })
                 .map(drop)
         });
@@ -126,5 +169,11 @@ fn a_lock_on_one_file_holds_up_neither_other_files_nor_its_readers() {
     let held = std::fs::File::open(sandbox.at("a")).unwrap();
     held.lock().unwrap();
     let workspace = sandbox.enter();
-    assert_eq!((workspace.append(&["d/b"], "+").unwrap(), workspace.cat("a").unwrap()), (1, "a\n".into()));
+    assert_eq!(
+        (
+            workspace.append(&["d/b"], "+").unwrap(),
+            workspace.cat("a").unwrap()
+        ),
+        (1, "a\n".into())
+    );
 }

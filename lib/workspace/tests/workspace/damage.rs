@@ -16,15 +16,27 @@ fn interrupted() -> Sandbox {
     sandbox.enter().append(&["a"], "+").unwrap();
     sandbox.enter().append(&["b", "c"], "+").unwrap();
     let state = sandbox.at(STATE);
-    fs::rename(state.join("history/2"), state.join("pending/0000000000000002")).unwrap();
+    fs::rename(
+        state.join("history/2"),
+        state.join("pending/0000000000000002"),
+    )
+    .unwrap();
     sandbox
 }
 
-/// The file cut short at every eighth byte, with a bit flipped in every third, blanked, and replaced by noise.
+/// The file cut short at every eighth byte, with a bit flipped in every third, blanked, and
+/// replaced by noise.
 fn damaged(bytes: &[u8], way: usize) -> Option<Vec<u8>> {
-    let cuts = (0..bytes.len()).step_by(8).chain([bytes.len() - 1]).map(|len| bytes[..len].to_vec());
-    let flips = (0..bytes.len()).step_by(3).map(|at| [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat());
-    cuts.chain(flips).chain([vec![0; bytes.len()], vec![0xFF; 5000]]).nth(way)
+    let cuts = (0..bytes.len())
+        .step_by(8)
+        .chain([bytes.len() - 1])
+        .map(|len| bytes[..len].to_vec());
+    let flips = (0..bytes.len())
+        .step_by(3)
+        .map(|at| [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat());
+    cuts.chain(flips)
+        .chain([vec![0; bytes.len()], vec![0xFF; 5000]])
+        .nth(way)
 }
 
 #[test]
@@ -37,10 +49,15 @@ fn damage_to_any_file_of_the_journal_never_reaches_the_tree() {
             let sandbox = interrupted();
             let path = sandbox.at(STATE).join(file);
             let modes = sandbox.tree().into_values().map(|(mode, _)| mode);
-            let Some(bytes) = damaged(&fs::read(&path).unwrap(), way) else { break };
+            let Some(bytes) = damaged(&fs::read(&path).unwrap(), way) else {
+                break;
+            };
             fs::write(&path, &bytes).unwrap();
             check_after_damage(&sandbox, file, bytes.is_empty());
-            assert!(sandbox.tree().into_values().map(|(mode, _)| mode).eq(modes), "{file:?} {way}");
+            assert!(
+                sandbox.tree().into_values().map(|(mode, _)| mode).eq(modes),
+                "{file:?} {way}"
+            );
             cases += 1;
         }
     }
@@ -52,7 +69,11 @@ fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
     let undone = workspace.undo(Some(1));
     let texts = FILES.map(|path| workspace.cat(path).unwrap());
     if let (true, Err(error)) = (file == "format", &undone) {
-        assert!(error.to_string().ends_with("has a damaged format file; move the folder away to start a new one"));
+        assert!(
+            error
+                .to_string()
+                .ends_with("has a damaged format file; move the folder away to start a new one")
+        );
         return assert_eq!(texts, ["a\n+", "b\n+", "c\n+"]);
     }
     if file.starts_with("history") {
@@ -60,7 +81,13 @@ fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
         assert_eq!(texts, ["a\n+", "b\n", "c\n"]);
     } else if file.starts_with("pending") {
         assert_eq!(texts, ["a\n", "b\n+", "c\n+"]);
-        assert!(is_emptied || sandbox.tree_of(".nixdevkit/state/kept").keys().any(|path| path.ends_with("record")));
+        assert!(
+            is_emptied
+                || sandbox
+                    .tree_of(".nixdevkit/state/kept")
+                    .keys()
+                    .any(|path| path.ends_with("record"))
+        );
     } else {
         assert_eq!(texts, ["a\n", "b\n", "c\n"], "{file:?}");
     }
@@ -85,10 +112,13 @@ fn a_journal_of_a_newer_format_is_refused_and_left_whole() {
         workspace.history().map(drop).unwrap_err(),
         workspace.set_config("core", "readonly", "no").unwrap_err(),
     ];
-    let message =
-        "the journal in .nixdevkit/state has format 2, from a newer Devkit, and this one knows only 1; upgrade Devkit";
+    let message = "the journal in .nixdevkit/state has format 2, from a newer Devkit, and this \
+                   one knows only 1; upgrade Devkit";
     assert_eq!(errors.map(|error| error.to_string()), [message; 7]);
-    assert_eq!((workspace.cat("a").unwrap(), sandbox.tree_of("")), ("a\n+".into(), before));
+    assert_eq!(
+        (workspace.cat("a").unwrap(), sandbox.tree_of("")),
+        ("a\n+".into(), before)
+    );
 }
 
 #[test]
@@ -96,7 +126,11 @@ fn a_record_that_came_with_the_folder_cannot_write_protected_paths() {
     let mut sandbox = Sandbox::with(&[".git/index"]);
     sandbox.settings.allow_write = vec![".git".into()];
     sandbox.enter().append(&[".git/index"], "+").unwrap();
-    fs::rename(sandbox.at(STATE).join("history/1"), sandbox.at(STATE).join("pending/1")).unwrap();
+    fs::rename(
+        sandbox.at(STATE).join("history/1"),
+        sandbox.at(STATE).join("pending/1"),
+    )
+    .unwrap();
     sandbox.settings.allow_write.clear();
     assert_eq!(sandbox.enter().cat(".git/index").unwrap(), ".git/index\n+");
     assert!(sandbox.tree_of(".nixdevkit/state/pending").is_empty());
@@ -121,7 +155,8 @@ fn nothing_is_built_on_the_change_of_a_writer_that_is_still_dying() {
     let workspace = sandbox.enter();
     std::thread::scope(|scope| {
         scope.spawn(|| workspace.append(&["b"], "next").unwrap());
-        // The outcome does not depend on this pause. It only gives a wrong writer the time to be wrong.
+        // The outcome does not depend on this pause. It only gives a wrong writer the time to be
+        // wrong.
         std::thread::sleep(std::time::Duration::from_millis(100));
         last_lock.unlock().unwrap();
     });

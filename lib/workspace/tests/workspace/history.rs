@@ -31,7 +31,13 @@ fn each_kind_of_change_is_undone_after_a_restart() {
         };
         assert_eq!(outcome.unwrap(), number);
     }
-    for paths in [&["x"][..], &["d"], &["e", "x/f/g"], &["x/y/z"], &["a", "e/c"]] {
+    for paths in [
+        &["x"][..],
+        &["d"],
+        &["e", "x/f/g"],
+        &["x/y/z"],
+        &["a", "e/c"],
+    ] {
         assert_eq!(sandbox.enter().undo(None).unwrap().paths, paths);
         assert_eq!(sandbox.tree(), trees.pop().unwrap());
     }
@@ -50,26 +56,42 @@ fn undo_refuses_to_lose_what_was_done_since() {
         workspace.rm("removed"),
         workspace.mv("d", "e"),
     ];
-    ["edited", "created", "removed", "e/moved"].into_iter().for_each(|path| sandbox.save(path, "since"));
+    ["edited", "created", "removed", "e/moved"]
+        .into_iter()
+        .for_each(|path| sandbox.save(path, "since"));
     let before = sandbox.tree();
     for number in numbers.map(Result::unwrap) {
         assert_refused!(workspace.undo(Some(number)), Error::Changed(_), number);
     }
-    assert_eq!((sandbox.tree(), workspace.numbers()), (before, vec![4, 3, 2, 1]));
+    assert_eq!(
+        (sandbox.tree(), workspace.numbers()),
+        (before, vec![4, 3, 2, 1])
+    );
 }
 
 #[test]
 fn undo_obeys_the_rules_of_the_program_that_is_asked() {
     let mut sandbox = Sandbox::with(&["a", ".git/index", "frozen"]);
     sandbox.settings.allow_write = vec![".git".into()];
-    ["a", ".git/index", "frozen"].into_iter().for_each(|path| drop(sandbox.enter().append(&[path], "+")));
+    ["a", ".git/index", "frozen"]
+        .into_iter()
+        .for_each(|path| drop(sandbox.enter().append(&[path], "+")));
     sandbox.chmod("frozen", 0o444);
     sandbox.settings.allow_write.clear();
     sandbox.settings.ignore = Some("^a$".into());
     assert_refused!(sandbox.enter().undo(Some(1)), Error::Hidden(_));
     assert_refused!(sandbox.enter().undo(Some(2)), Error::Protected(_));
     assert_refused!(sandbox.enter().undo(Some(3)), Error::NotWritable(_));
-    assert!(sandbox.enter().history().unwrap().last().unwrap().paths.is_empty());
+    assert!(
+        sandbox
+            .enter()
+            .history()
+            .unwrap()
+            .last()
+            .unwrap()
+            .paths
+            .is_empty()
+    );
     sandbox.settings.read_only = true;
     assert_refused!(sandbox.enter().undo(None), Error::ReadOnly(_));
 }
@@ -87,9 +109,21 @@ fn a_preview_shows_the_undo_and_does_none_of_it() {
         ControlFlow::Continue(())
     };
     workspace.preview_undo(None, show).unwrap();
-    let [Reversal::Content { path, now: Some(now), then: Some(then) }] = &shown[..] else { panic!("{shown:?}") };
+    let [
+        Reversal::Content {
+            path,
+            now: Some(now),
+            then: Some(then),
+        },
+    ] = &shown[..]
+    else {
+        panic!("{shown:?}")
+    };
     let states = [now, then].map(|file| (&file.bytes[..], file.mode));
-    assert_eq!((&**path, states), ("a", [(&b"a\n+"[..], 0o640), (b"a\n", 0o640)]));
+    assert_eq!(
+        (&**path, states),
+        ("a", [(&b"a\n+"[..], 0o640), (b"a\n", 0o640)])
+    );
     assert_eq!(sandbox.tree_of(""), before);
 }
 
@@ -99,24 +133,47 @@ fn two_programs_share_one_history_of_the_newest_changes_that_fit() {
     fs::hard_link(sandbox.at("big"), sandbox.at("twin")).unwrap();
     let roots = [sandbox.open().unwrap(), sandbox.open().unwrap()];
     for number in 1..=10 {
-        assert_eq!(roots[number % 2].enter().unwrap().append(&["big"], "+").unwrap(), number as u64);
+        assert_eq!(
+            roots[number % 2]
+                .enter()
+                .unwrap()
+                .append(&["big"], "+")
+                .unwrap(),
+            number as u64
+        );
     }
     assert_eq!(sandbox.enter().numbers(), [10, 9, 8]);
     assert_eq!(roots[1].enter().unwrap().undo(None).unwrap().number, 10);
     sandbox.enter().append(&["big"], "+").unwrap();
     assert_eq!(sandbox.enter().numbers(), [11, 9, 8]);
-    let stored: usize = sandbox.tree_of(".nixdevkit").values().map(|(_, bytes)| bytes.len()).sum();
+    let stored: usize = sandbox
+        .tree_of(".nixdevkit")
+        .values()
+        .map(|(_, bytes)| bytes.len())
+        .sum();
     assert!(stored < 1 << 20, "{stored}");
 }
 
 #[test]
 fn a_history_that_was_deleted_by_hand_stops_counting() {
-    for deleted in [&["history"][..], &["history/1", "history/2", "history/3"], &["ledger"], &[""]] {
+    for deleted in [
+        &["history"][..],
+        &["history/1", "history/2", "history/3"],
+        &["ledger"],
+        &[""],
+    ] {
         let sandbox = small_history();
-        let write = |times| (0..times).for_each(|_| assert!(sandbox.enter().append(&["big"], "+").unwrap() > 0));
+        let write = |times| {
+            (0..times).for_each(|_| assert!(sandbox.enter().append(&["big"], "+").unwrap() > 0))
+        };
         write(3);
-        for path in deleted.iter().map(|path| sandbox.at(".nixdevkit/state").join(path)) {
-            fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).unwrap();
+        for path in deleted
+            .iter()
+            .map(|path| sandbox.at(".nixdevkit/state").join(path))
+        {
+            fs::remove_dir_all(&path)
+                .or_else(|_| fs::remove_file(&path))
+                .unwrap();
         }
         write(4);
         assert_eq!(sandbox.enter().numbers().len(), 3, "{deleted:?}");
@@ -129,17 +186,31 @@ fn a_change_too_large_to_keep_is_made_but_blocks_an_unnamed_undo() {
     sandbox.save("huge", "x".repeat(2 << 20));
     let workspace = sandbox.enter();
     workspace.append(&["a"], "+").unwrap();
-    let change =
-        workspace.transact("test", Mode::Apply, |transaction| stage_append(&workspace, transaction, "huge", "+"));
-    assert_eq!(change.unwrap().1.map(|change| (change.number, change.is_too_large)), Some((None, true)));
+    let change = workspace.transact("test", Mode::Apply, |transaction| {
+        stage_append(&workspace, transaction, "huge", "+")
+    });
+    assert_eq!(
+        change
+            .unwrap()
+            .1
+            .map(|change| (change.number, change.is_too_large)),
+        Some((None, true))
+    );
     assert_refused!(sandbox.enter().undo(None), Error::Refused(_));
     assert_refused!(workspace.rm("huge"), Error::Refused(_));
     assert_eq!(
-        workspace.change(|transaction| transaction.remove(&workspace.resolve("huge")?, true).map(drop)).unwrap(),
+        workspace
+            .change(|transaction| transaction
+                .remove(&workspace.resolve("huge")?, true)
+                .map(drop))
+            .unwrap(),
         0
     );
     workspace.undo(Some(1)).unwrap();
-    assert_eq!((sandbox.paths(), sandbox.text("a")), (vec!["a".into(), "big".into()], "a\n".into()));
+    assert_eq!(
+        (sandbox.paths(), sandbox.text("a")),
+        (vec!["a".into(), "big".into()], "a\n".into())
+    );
     assert!(sandbox.tree_of(".nixdevkit/state/trash").is_empty());
 }
 
@@ -149,7 +220,18 @@ fn a_history_of_size_zero_keeps_nothing() {
     sandbox.settings.undo_mb = 0;
     assert_eq!(sandbox.enter().rm("big").unwrap(), 0);
     let left: Vec<_> = sandbox.tree_of(".nixdevkit/state").into_keys().collect();
-    assert_eq!(left, [".gitignore", "format", "history", "ledger", "pending", "trash"].map(std::path::Path::new));
+    assert_eq!(
+        left,
+        [
+            ".gitignore",
+            "format",
+            "history",
+            "ledger",
+            "pending",
+            "trash"
+        ]
+        .map(std::path::Path::new)
+    );
 }
 
 #[test]

@@ -6,20 +6,36 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, Tools, assert_refused};
 
 fn seal(value: &Value) -> String {
-    format!("{:016x} {value}", xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes()))
+    format!(
+        "{:016x} {value}",
+        xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes())
+    )
 }
 
 fn plant(sandbox: &Sandbox, slot: &str, step: &Value) {
     let record = json!({"id": 1, "tool": "planted", "time": 0, "size": 1, "steps": [step]});
-    sandbox.save(&format!(".nixdevkit/state/{slot}/record"), seal(&record) + "\n");
+    sandbox.save(
+        &format!(".nixdevkit/state/{slot}/record"),
+        seal(&record) + "\n",
+    );
 }
 
 #[test]
 fn a_planted_move_takes_along_nothing_that_tools_cannot_move() {
-    for path in ["repo", "vault/key", "keys", ".nixdevkit", ".nixdevkit/state/pending"] {
+    for path in [
+        "repo",
+        "vault/key",
+        "keys",
+        ".nixdevkit",
+        ".nixdevkit/state/pending",
+    ] {
         let mut sandbox = Sandbox::with(&["repo/.git/config", "vault/key", "keys/vault"]);
         sandbox.settings.ignore = Some("^(keys/)?vault$".into());
-        plant(&sandbox, "pending/1", &json!({"step": "move", "from": "new", "path": path, "digest": Stamp::of(b"")}));
+        plant(
+            &sandbox,
+            "pending/1",
+            &json!({"step": "move", "from": "new", "path": path, "digest": Stamp::of(b"")}),
+        );
         let before = sandbox.tree();
         let workspace = sandbox.enter();
         assert_eq!(sandbox.tree(), before, "{path}");
@@ -32,8 +48,14 @@ fn a_planted_removal_brings_back_nothing_protected() {
     for slot in ["pending/1", "history/1"] {
         let sandbox = Sandbox::with(&[]);
         plant(&sandbox, slot, &json!({"step": "remove", "path": "new"}));
-        sandbox.save(&format!(".nixdevkit/state/{slot}/0/.git/hooks/pre-commit"), "");
-        assert_refused!(sandbox.enter().undo(Some(1)), Error::Protected(_) | Error::Refused(_));
+        sandbox.save(
+            &format!(".nixdevkit/state/{slot}/0/.git/hooks/pre-commit"),
+            "",
+        );
+        assert_refused!(
+            sandbox.enter().undo(Some(1)),
+            Error::Protected(_) | Error::Refused(_)
+        );
         assert_eq!(sandbox.paths(), [""; 0]);
     }
 }
@@ -44,7 +66,10 @@ fn a_ledger_with_wild_numbers_holds_up_neither_a_write_nor_its_undo() {
         let sandbox = Sandbox::with(&["a"]);
         sandbox.enter().append(&["a"], "+").unwrap();
         let ledger = json!({"oldest": 0, "latest": latest, "unkept": unkept, "bytes": u64::MAX});
-        sandbox.save(".nixdevkit/state/ledger", format!("{:<159}\n", seal(&ledger)));
+        sandbox.save(
+            ".nixdevkit/state/ledger",
+            format!("{:<159}\n", seal(&ledger)),
+        );
         let workspace = sandbox.enter();
         assert_eq!(workspace.append(&["a"], "+").unwrap(), latest + 1);
         assert_eq!(workspace.undo(None).unwrap().number, latest + 1);

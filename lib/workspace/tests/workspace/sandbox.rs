@@ -25,10 +25,16 @@ impl Sandbox {
     /// Each file holds its own path and a line end. A path that ends in `/` is a folder.
     pub(crate) fn with(paths: &[&str]) -> Self {
         // Memory spares the tests thousands of real syncs.
-        let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let folder = tempfile::tempdir_in("/dev/shm")
+            .or_else(|_| tempfile::tempdir())
+            .unwrap();
         let root = folder.path().canonicalize().unwrap().join("root");
         fs::create_dir(&root).unwrap();
-        let sandbox = Self { root, settings: Settings::default(), _folder: folder };
+        let sandbox = Self {
+            root,
+            settings: Settings::default(),
+            _folder: folder,
+        };
         for path in paths {
             if path.ends_with('/') {
                 fs::create_dir_all(sandbox.at(path)).unwrap();
@@ -75,7 +81,10 @@ impl Sandbox {
 
     /// All but the root's `.nixdevkit`.
     pub(crate) fn tree(&self) -> Tree {
-        self.tree_of("").into_iter().filter(|(path, _)| !path.starts_with(".nixdevkit")).collect()
+        self.tree_of("")
+            .into_iter()
+            .filter(|(path, _)| !path.starts_with(".nixdevkit"))
+            .collect()
     }
 
     pub(crate) fn tree_of(&self, folder: &str) -> Tree {
@@ -86,19 +95,33 @@ impl Sandbox {
                 Err(_) if entry.file_type().is_file() => fs::read(entry.path()).unwrap(),
                 Err(_) => Vec::new(),
             };
-            (entry.path().strip_prefix(&top).unwrap().to_owned(), (entry.metadata().unwrap().mode(), content))
+            (
+                entry.path().strip_prefix(&top).unwrap().to_owned(),
+                (entry.metadata().unwrap().mode(), content),
+            )
         };
-        walkdir::WalkDir::new(&top).min_depth(1).into_iter().map(Result::unwrap).map(describe).collect()
+        walkdir::WalkDir::new(&top)
+            .min_depth(1)
+            .into_iter()
+            .map(Result::unwrap)
+            .map(describe)
+            .collect()
     }
 
     pub(crate) fn paths(&self) -> Vec<String> {
-        self.tree().keys().map(|path| path.display().to_string()).collect()
+        self.tree()
+            .keys()
+            .map(|path| path.display().to_string())
+            .collect()
     }
 }
 
 /// Each write gives its number in the history, or 0.
 pub(crate) trait Tools {
-    fn change(&self, planner: impl FnMut(&mut Transaction<'_>) -> Result<(), Error>) -> Result<u64, Error>;
+    fn change(
+        &self,
+        planner: impl FnMut(&mut Transaction<'_>) -> Result<(), Error>,
+    ) -> Result<u64, Error>;
     fn cat(&self, path: impl AsRef<Path>) -> Result<String, Error>;
     /// Adds text to the end of each file, in one change.
     fn append(&self, paths: &[&str], text: &str) -> Result<u64, Error>;
@@ -109,8 +132,15 @@ pub(crate) trait Tools {
 }
 
 impl Tools for Workspace {
-    fn change(&self, planner: impl FnMut(&mut Transaction<'_>) -> Result<(), Error>) -> Result<u64, Error> {
-        Ok(self.transact("test", Mode::Apply, planner)?.1.and_then(|change| change.number).unwrap_or(0))
+    fn change(
+        &self,
+        planner: impl FnMut(&mut Transaction<'_>) -> Result<(), Error>,
+    ) -> Result<u64, Error> {
+        Ok(self
+            .transact("test", Mode::Apply, planner)?
+            .1
+            .and_then(|change| change.number)
+            .unwrap_or(0))
     }
 
     fn cat(&self, path: impl AsRef<Path>) -> Result<String, Error> {
@@ -118,7 +148,11 @@ impl Tools for Workspace {
     }
 
     fn append(&self, paths: &[&str], text: &str) -> Result<u64, Error> {
-        self.change(|transaction| paths.iter().try_for_each(|path| stage_append(self, transaction, path, text)))
+        self.change(|transaction| {
+            paths
+                .iter()
+                .try_for_each(|path| stage_append(self, transaction, path, text))
+        })
     }
 
     fn create(&self, path: &str, text: &str) -> Result<u64, Error> {
@@ -126,11 +160,17 @@ impl Tools for Workspace {
     }
 
     fn rm(&self, path: &str) -> Result<u64, Error> {
-        self.change(|transaction| transaction.remove(&self.resolve_entry(path)?, false).map(drop))
+        self.change(|transaction| {
+            transaction
+                .remove(&self.resolve_entry(path)?, false)
+                .map(drop)
+        })
     }
 
     fn mv(&self, from: &str, to: &str) -> Result<u64, Error> {
-        self.change(|transaction| transaction.rename(&self.resolve_entry(from)?, &self.resolve_entry(to)?))
+        self.change(|transaction| {
+            transaction.rename(&self.resolve_entry(from)?, &self.resolve_entry(to)?)
+        })
     }
 
     fn numbers(&self) -> Vec<u64> {
@@ -151,18 +191,37 @@ pub(crate) fn stage_append(
     let path = workspace.resolve(path)?;
     let text = transaction.read_text(&path)?;
     let end = text.as_str().len();
-    transaction.write(&path, Guarded::forced(path.spliced(&text, &[Splice::new(end..end, new)])?.into_bytes()))
+    transaction.write(
+        &path,
+        Guarded::forced(
+            path.spliced(&text, &[Splice::new(end..end, new)])?
+                .into_bytes(),
+        ),
+    )
 }
 
 /// Has `command`, which ends in this program, run only the calling test.
 pub(crate) fn this_test(command: &mut Command) -> &mut Command {
-    command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture", "--include-ignored"])
+    command.args([
+        "--exact",
+        std::thread::current().name().unwrap(),
+        "--nocapture",
+        "--include-ignored",
+    ])
 }
 
 /// Says that the calling test did not run.
-#[allow(clippy::explicit_write, reason = "the harness would hide what `eprintln!` prints")]
+#[allow(
+    clippy::explicit_write,
+    reason = "the harness would hide what `eprintln!` prints"
+)]
 pub(crate) fn skip(cause: &str) {
-    writeln!(std::io::stderr(), "skipped {}: {cause}", std::thread::current().name().unwrap()).unwrap();
+    writeln!(
+        std::io::stderr(),
+        "skipped {}: {cause}",
+        std::thread::current().name().unwrap()
+    )
+    .unwrap();
 }
 
 pub(crate) fn is_superuser() -> bool {

@@ -30,7 +30,11 @@ fn a_secret_file_is_neither_read_nor_changed_nor_moved_nor_removed() {
     let workspace = sandbox.enter();
     for path in secrets {
         assert_refused!(workspace.cat(path), Error::Secret(_), path);
-        for outcome in [workspace.append(&[path], "+"), workspace.mv(path, "plain"), workspace.rm(path)] {
+        for outcome in [
+            workspace.append(&[path], "+"),
+            workspace.mv(path, "plain"),
+            workspace.rm(path),
+        ] {
             assert_refused!(outcome, Error::Secret(_), path);
         }
     }
@@ -38,9 +42,16 @@ fn a_secret_file_is_neither_read_nor_changed_nor_moved_nor_removed() {
 
 #[test]
 fn every_config_of_a_repository_is_secret() {
-    let configs = [".git/config", "a/.git/config", ".git/modules/b/config", ".git/worktrees/c/config.worktree"];
+    let configs = [
+        ".git/config",
+        "a/.git/config",
+        ".git/modules/b/config",
+        ".git/worktrees/c/config.worktree",
+    ];
     let sandbox = Sandbox::with(&configs);
-    configs.into_iter().for_each(|path| assert_refused!(sandbox.enter().cat(path), Error::Secret(_), path));
+    configs
+        .into_iter()
+        .for_each(|path| assert_refused!(sandbox.enter().cat(path), Error::Secret(_), path));
 }
 
 #[test]
@@ -57,7 +68,8 @@ fn names_that_only_resemble_a_secrets_are_free() {
         ".git/refs/heads/config",
     ];
     let sandbox = Sandbox::with(&free);
-    free.into_iter().for_each(|path| assert_eq!(sandbox.enter().cat(path).unwrap().trim(), path));
+    free.into_iter()
+        .for_each(|path| assert_eq!(sandbox.enter().cat(path).unwrap().trim(), path));
 }
 
 #[test]
@@ -85,7 +97,10 @@ fn a_folder_does_not_take_its_secrets_with_it() {
 fn allow_secrets_lifts_only_what_it_names() {
     let mut sandbox = Sandbox::with(&[".env", "api/.env", "certs/a/b.pem"]);
     sandbox.settings.allow_secrets = vec!["api/*, certs".into()];
-    sandbox.enter().append(&["api/.env", "certs/a/b.pem"], "+").unwrap();
+    sandbox
+        .enter()
+        .append(&["api/.env", "certs/a/b.pem"], "+")
+        .unwrap();
     assert_refused!(sandbox.enter().cat(".env"), Error::Secret(_));
 }
 
@@ -109,7 +124,17 @@ fn the_history_shows_no_secret_and_reverts_no_change_to_one() {
     assert_refused!(preview(edit), Error::Secret(_));
     preview(removal).unwrap();
     preview(creation).unwrap();
-    assert_eq!(shown, [Reversal::Restore { path: "removed.key".into() }, Reversal::Remove { path: "new.key".into() }]);
+    assert_eq!(
+        shown,
+        [
+            Reversal::Restore {
+                path: "removed.key".into()
+            },
+            Reversal::Remove {
+                path: "new.key".into()
+            }
+        ]
+    );
 }
 
 #[test]
@@ -134,16 +159,27 @@ fn a_clients_settings_cannot_be_made_or_changed() {
     for path in ["staged", "link"] {
         assert_refused!(workspace.mv(path, ".claude"), Error::Protected(_), path);
     }
-    workspace.create(".claude/commands/settings.json", "").unwrap();
+    workspace
+        .create(".claude/commands/settings.json", "")
+        .unwrap();
     workspace.create(".vscode/settings.json", "").unwrap();
 }
 
 #[test]
 fn what_the_roots_own_links_lead_to_is_secret_under_its_own_name() {
-    let sandbox = Sandbox::with(&["dot/netrc", "dot/ssh/deploy", "dot/git", "venv/activate", ".git/"]);
-    for (link, target) in
-        [(".netrc", "dot/netrc"), (".ssh", "dot/ssh"), (".git/config", "../dot/git"), (".env", "venv")]
-    {
+    let sandbox = Sandbox::with(&[
+        "dot/netrc",
+        "dot/ssh/deploy",
+        "dot/git",
+        "venv/activate",
+        ".git/",
+    ]);
+    for (link, target) in [
+        (".netrc", "dot/netrc"),
+        (".ssh", "dot/ssh"),
+        (".git/config", "../dot/git"),
+        (".env", "venv"),
+    ] {
         sandbox.link(link, target);
     }
     for path in ["dot/netrc", "dot/ssh/deploy", "dot/git"] {

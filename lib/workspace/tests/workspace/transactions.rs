@@ -30,7 +30,10 @@ fn a_new_file_can_be_read_and_edited_but_not_created_again() {
         assert_refused!(transaction.create(&path, bytes("")), Error::Exists(_));
         stage_append(&workspace, transaction, "d/new", " two")
     });
-    assert_eq!((outcome.unwrap(), sandbox.text("d/new")), (1, "one two".into()));
+    assert_eq!(
+        (outcome.unwrap(), sandbox.text("d/new")),
+        (1, "one two".into())
+    );
 }
 
 #[test]
@@ -59,7 +62,10 @@ fn a_file_that_only_moves_is_renamed() {
         let file = transaction.put(&workspace.resolve("a")?, None)?;
         transaction.put(&workspace.resolve("b")?, file).map(drop)
     });
-    assert_eq!((outcome.unwrap(), sandbox.paths(), sandbox.stat("b").ino()), (1, vec!["b".to_owned()], inode));
+    assert_eq!(
+        (outcome.unwrap(), sandbox.paths(), sandbox.stat("b").ino()),
+        (1, vec!["b".to_owned()], inode)
+    );
 }
 
 #[test]
@@ -71,7 +77,10 @@ fn two_files_can_swap_places() {
         let was_second = transaction.put(&workspace.resolve("b")?, transaction.file(&first))?;
         transaction.put(&first, was_second).map(drop)
     });
-    assert_eq!((outcome.unwrap(), sandbox.text("a"), sandbox.text("b")), (1, "b\n".into(), "a\n".into()));
+    assert_eq!(
+        (outcome.unwrap(), sandbox.text("a"), sandbox.text("b")),
+        (1, "b\n".into(), "a\n".into())
+    );
 }
 
 #[test]
@@ -79,9 +88,18 @@ fn the_files_of_a_moved_folder_are_read_at_their_new_paths() {
     let sandbox = Sandbox::with(&["d/a"]);
     let workspace = sandbox.enter();
     let outcome = workspace.change(|transaction| {
-        transaction.rename(&workspace.resolve_entry("d")?, &workspace.resolve_entry("e")?)?;
-        assert_eq!(transaction.read_text(&workspace.resolve("e/a")?)?.as_str(), "d/a\n");
-        assert_refused!(transaction.read_text(&workspace.resolve("d/a")?), Error::NotFound(_));
+        transaction.rename(
+            &workspace.resolve_entry("d")?,
+            &workspace.resolve_entry("e")?,
+        )?;
+        assert_eq!(
+            transaction.read_text(&workspace.resolve("e/a")?)?.as_str(),
+            "d/a\n"
+        );
+        assert_refused!(
+            transaction.read_text(&workspace.resolve("d/a")?),
+            Error::NotFound(_)
+        );
         Ok(())
     });
     assert_eq!((outcome.unwrap(), sandbox.text("e/a")), (1, "d/a\n".into()));

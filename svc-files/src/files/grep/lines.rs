@@ -25,7 +25,10 @@ pub(super) fn search(
 ) -> Result<(), Error> {
     match matcher {
         Matcher::Lines(matcher) => {
-            let mut searcher = pattern::searcher().before_context(context).after_context(context).build();
+            let mut searcher = pattern::searcher()
+                .before_context(context)
+                .after_context(context)
+                .build();
             let sink = Excerpts { matcher, emit };
             let outcome = match reader.whole() {
                 Some(text) => searcher.search_slice(matcher, text, sink),
@@ -37,7 +40,12 @@ pub(super) fn search(
             let text = pattern::read_whole(path, reader)?;
             let matches = regex.find_iter(&text).map(|found| found.range());
             let matches = matches.take_while(|_| workspace.check_cancelled().is_ok());
-            let _ = lines_of(&text, matches.filter(|found| pattern.counts(&text, found)), context, emit);
+            let _ = lines_of(
+                &text,
+                matches.filter(|found| pattern.counts(&text, found)),
+                context,
+                emit,
+            );
             Ok(())
         }
     }
@@ -53,16 +61,32 @@ impl<F: FnMut(Excerpt) -> ControlFlow<()>> Sink for Excerpts<'_, F> {
 
     fn matched(&mut self, _: &Searcher, line: &SinkMatch<'_>) -> io::Result<bool> {
         let text = unterminated(line.bytes());
-        let found = self.matcher.find(text).ok().flatten().map_or(0..0, |found| found.start()..found.end());
-        Ok((self.emit)(excerpt::of(line.line_number().unwrap_or(0), text, Some(found))).is_continue())
+        let found = self
+            .matcher
+            .find(text)
+            .ok()
+            .flatten()
+            .map_or(0..0, |found| found.start()..found.end());
+        Ok((self.emit)(excerpt::of(
+            line.line_number().unwrap_or(0),
+            text,
+            Some(found),
+        ))
+        .is_continue())
     }
 
     fn context(&mut self, _: &Searcher, line: &SinkContext<'_>) -> io::Result<bool> {
-        Ok((self.emit)(excerpt::of(line.line_number().unwrap_or(0), unterminated(line.bytes()), None)).is_continue())
+        Ok((self.emit)(excerpt::of(
+            line.line_number().unwrap_or(0),
+            unterminated(line.bytes()),
+            None,
+        ))
+        .is_continue())
     }
 }
 
-/// Emits every line that a match touches. grep-searcher has a mode for this, but there `\A` holds after each match.
+/// Emits every line that a match touches. grep-searcher has a mode for this, but there `\A` holds
+/// after each match.
 fn lines_of(
     text: &[u8],
     matches: impl Iterator<Item = Range<usize>>,
@@ -85,7 +109,9 @@ fn lines_of(
             matched_to = next.end;
         }
         if found.is_some() {
-            before.drain(..).try_for_each(|(number, line)| emit(excerpt::of(number, line, None)))?;
+            before
+                .drain(..)
+                .try_for_each(|(number, line)| emit(excerpt::of(number, line, None)))?;
             owed_after = context;
         } else if owed_after > 0 {
             owed_after -= 1;

@@ -1,7 +1,7 @@
 //! After any renames and moves, each link leads to the section that it led to before.
 //!
-//! Sections and links carry serial numbers in their text, and the judge reads them from comrak's HTML, so it shares
-//! nothing with the service's link model.
+//! Sections and links carry serial numbers in their text, and the judge reads them from comrak's
+//! HTML, so it shares nothing with the service's link model.
 
 use std::collections::BTreeMap;
 
@@ -17,24 +17,35 @@ const ROUTES: [&str; 3] = ["/top/", "/a/", "/deep/"];
 /// Few, so that anchors repeat and collide with the numbered ones.
 const TITLES: [&str; 5] = ["Notes", "Notes 1", "Setup", "Café `x`", "notes"];
 
-/// A file, a title, a level, whether it is underlined, and its links: each a target, a style and a form. Last, whether
-/// an HTML anchor is above it, which links then use.
+/// A file, a title, a level, whether it is underlined, and its links: each a target, a style and a
+/// form. Last, whether an HTML anchor is above it, which links then use.
 type Section = (usize, usize, usize, bool, Vec<(Index, usize, usize)>, bool);
 
 fn write(sections: &[Section]) -> Library {
     let mut slugs: [comrak::Anchorizer; 3] = Default::default();
-    let anchors: Vec<_> =
-        sections.iter().map(|section| slugs[section.0].anchorize(&TITLES[section.1].replace('`', ""))).collect();
+    let anchors: Vec<_> = sections
+        .iter()
+        .map(|section| slugs[section.0].anchorize(&TITLES[section.1].replace('`', "")))
+        .collect();
     let mut bodies = <[String; 3]>::default();
     let mut definitions = <[String; 3]>::default();
     let mut labels = [0; 3];
-    for (serial, &(file, title, level, is_underlined, ref links, has_anchor)) in sections.iter().enumerate() {
+    for (serial, &(file, title, level, is_underlined, ref links, has_anchor)) in
+        sections.iter().enumerate()
+    {
         if has_anchor {
             // Without a blank line it would be a part of an underlined heading.
-            bodies[file] += &format!("<a id=\"k{serial}\"></a>\n{}", if is_underlined { "\n" } else { "" });
+            bodies[file] += &format!(
+                "<a id=\"k{serial}\"></a>\n{}",
+                if is_underlined { "\n" } else { "" }
+            );
         }
         bodies[file] += &match (is_underlined, level) {
-            (true, 1 | 2) => format!("{}\n{}\n\nS{serial}\n\n", TITLES[title], ["===", "---"][level - 1]),
+            (true, 1 | 2) => format!(
+                "{}\n{}\n\nS{serial}\n\n",
+                TITLES[title],
+                ["===", "---"][level - 1]
+            ),
             _ => format!("{} {}\n\nS{serial}\n\n", "#".repeat(level), TITLES[title]),
         };
         for (number, (to, style, form)) in links.iter().enumerate() {
@@ -48,7 +59,11 @@ fn write(sections: &[Section]) -> Library {
             };
             // Every file counts its labels from 1, so that they clash in a move.
             labels[file] += 1;
-            let anchor = if sections[to].5 && number != 1 { format!("k{to}") } else { anchors[to].clone() };
+            let anchor = if sections[to].5 && number != 1 {
+                format!("k{to}")
+            } else {
+                anchors[to].clone()
+            };
             let url = format!("{path}#{anchor}");
             let label = labels[file];
             bodies[file] += &match form {
@@ -67,7 +82,8 @@ fn write(sections: &[Section]) -> Library {
         }
     }
     let library = site(&[]);
-    (0..3).for_each(|file| library.write(FILES[file], [&*bodies[file], &definitions[file]].concat()));
+    (0..3)
+        .for_each(|file| library.write(FILES[file], [&*bodies[file], &definitions[file]].concat()));
     library
 }
 
@@ -102,13 +118,18 @@ fn look(library: &Library, [heading, link, html_anchor]: &[Regex; 3]) -> Seen {
         for (_, [path, anchor, name]) in link.captures_iter(page).map(|found| found.extract()) {
             let real = |path| library.path(path).canonicalize().ok();
             let folder = FILES[from].trim_end_matches(|c| c != '/');
-            let joined = path.strip_prefix('/').map_or(format!("{folder}{path}"), str::to_owned);
+            let joined = path
+                .strip_prefix('/')
+                .map_or(format!("{folder}{path}"), str::to_owned);
             let file = (0..3).find(|&file| match path {
                 "" => file == from,
-                _ if path.ends_with('/') => path == ROUTES[file] || path == format!("/docs{}", ROUTES[file]),
+                _ if path.ends_with('/') => {
+                    path == ROUTES[file] || path == format!("/docs{}", ROUTES[file])
+                }
                 _ => real(&joined) == real(FILES[file]),
             });
-            let section = file.and_then(|file| named.get(&(file, anchor.replace("%C3%A9", "é"))).cloned());
+            let section =
+                file.and_then(|file| named.get(&(file, anchor.replace("%C3%A9", "é"))).cloned());
             assert_eq!(links.insert(name.to_owned(), section), None);
         }
     }

@@ -10,7 +10,12 @@ use crate::html::{code, link, math, script};
 const MAX_DESCRIPTION_BYTES: usize = 300;
 
 impl Walk<'_> {
-    pub(super) fn marked(&mut self, name: &'static str, attribute: Option<(&str, &str)>, node: &NodeRef<'_>) {
+    pub(super) fn marked(
+        &mut self,
+        name: &'static str,
+        attribute: Option<(&str, &str)>,
+        node: &NodeRef<'_>,
+    ) {
         if self.out.has_mark(name) {
             return self.children(node);
         }
@@ -20,13 +25,22 @@ impl Walk<'_> {
     }
 
     pub(super) fn link(&mut self, node: &NodeRef<'_>, element: &Element) {
-        let target = element.attr_ref(local_name!("href")).and_then(|href| self.links.target(href));
-        let Some(target) = target.filter(|_| !self.out.has_mark("a")) else { return self.children(node) };
+        let target = element
+            .attr_ref(local_name!("href"))
+            .and_then(|href| self.links.target(href));
+        let Some(target) = target.filter(|_| !self.out.has_mark("a")) else {
+            return self.children(node);
+        };
         let text = node.text();
         // A heading stays a link only if all of it leads to another page, as in a list of posts.
-        let is_in_heading = self.heading.is_some() && (target.starts_with('#') || !self.is_whole_heading(node));
-        let only_enlarges = text.trim().is_empty() && (target.starts_with('#') || link::is_image(&target));
-        if is_in_heading || only_enlarges || element.attr_ref(local_name!("role")) == Some("doc-backlink") {
+        let is_in_heading =
+            self.heading.is_some() && (target.starts_with('#') || !self.is_whole_heading(node));
+        let only_enlarges =
+            text.trim().is_empty() && (target.starts_with('#') || link::is_image(&target));
+        if is_in_heading
+            || only_enlarges
+            || element.attr_ref(local_name!("role")) == Some("doc-backlink")
+        {
             self.children(node);
         } else if *text == *target && !target.contains(['&', '(', '#']) {
             // Unescaped, the text equals the target, and htmd writes it once.
@@ -34,14 +48,19 @@ impl Walk<'_> {
         } else {
             self.marked("a", Some(("href", &target)), node);
         }
-        if node.next_sibling().is_some_and(|next| link::is_apart(node, &next)) {
+        if node
+            .next_sibling()
+            .is_some_and(|next| link::is_apart(node, &next))
+        {
             self.out.gap(Gap::Space);
         }
     }
 
     /// Markdown has no links within code, but one that covers all of it can go around it.
     pub(super) fn code_span(&mut self, node: &NodeRef<'_>) {
-        let sole_link = node.first_child().filter(|child| child.has_name("a") && child.next_sibling().is_none());
+        let sole_link = node
+            .first_child()
+            .filter(|child| child.has_name("a") && child.next_sibling().is_none());
         let target = sole_link.and_then(|link| self.links.target(&link.attr("href")?));
         let target = target.filter(|_| self.heading.is_none() && !self.out.has_mark("a"));
         if let Some(target) = &target {
@@ -55,7 +74,9 @@ impl Walk<'_> {
 
     pub(super) fn math(&mut self, node: &NodeRef<'_>) {
         match math::tex(node) {
-            Some(tex) => self.out.literal("span", Some(("class", "math math-inline")), &tex),
+            Some(tex) => self
+                .out
+                .literal("span", Some(("class", "math math-inline")), &tex),
             None => self.out.text(&math::plain(node)),
         }
     }
@@ -71,7 +92,10 @@ impl Walk<'_> {
     }
 
     pub(super) fn image(&mut self, element: &Element) {
-        let description = one_line(element.attr_ref(local_name!("alt")).unwrap_or_default(), MAX_DESCRIPTION_BYTES);
+        let description = one_line(
+            element.attr_ref(local_name!("alt")).unwrap_or_default(),
+            MAX_DESCRIPTION_BYTES,
+        );
         match self.links.image(element) {
             Some(source) if self.heading.is_none() => self.out.image(&source, &description),
             _ => self.out.text(&description),
@@ -80,7 +104,11 @@ impl Walk<'_> {
 
     pub(super) fn checkbox(&mut self, element: &Element) {
         if self.out.innermost_block() == Some("li") {
-            self.out.text(if element.has_attr("checked") { "☑ " } else { "☐ " });
+            self.out.text(if element.has_attr("checked") {
+                "☑ "
+            } else {
+                "☐ "
+            });
         }
     }
 }

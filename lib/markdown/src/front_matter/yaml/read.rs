@@ -1,4 +1,5 @@
-//! YAML into values, within bounds that aliases cannot multiply past, with the places of its keys and comments.
+//! YAML into values, within bounds that aliases cannot multiply past, with the places of its keys
+//! and comments.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -15,7 +16,8 @@ const MAX_BYTES: usize = 16 << 20;
 /// Where things are in the source.
 #[derive(Default)]
 pub(super) struct Layout {
-    /// The top-level keys as they are written, in order. A merge key is among them, but not the keys that it brings.
+    /// The top-level keys as they are written, in order. A merge key is among them, but not the
+    /// keys that it brings.
     pub(super) keys: Vec<(String, Range<usize>)>,
     /// Where each comment starts, in order.
     pub(super) comments: Vec<usize>,
@@ -75,7 +77,13 @@ impl<'a> Reader<'a> {
             let event;
             (event, self.span) = match self.events.next() {
                 Some(Ok(found)) => found,
-                Some(Err(error)) => return Err(format!("{} at line {}", error.info(), error.marker().line())),
+                Some(Err(error)) => {
+                    return Err(format!(
+                        "{} at line {}",
+                        error.info(),
+                        error.marker().line()
+                    ));
+                }
                 None => return Err(self.error("it ends early")),
             };
             match event {
@@ -91,7 +99,9 @@ impl<'a> Reader<'a> {
         let anchor = event.anchor_id();
         self.spend(size_of::<Value>())?;
         let value = match event {
-            Event::Scalar { value, style, tag, .. } => {
+            Event::Scalar {
+                value, style, tag, ..
+            } => {
                 self.spend(value.len())?;
                 scalar(&value, style, tag.as_deref())
             }
@@ -103,7 +113,13 @@ impl<'a> Reader<'a> {
         if let Some(anchor) = anchor {
             let size = self.spent - spent_before;
             self.spend(size)?;
-            self.anchors.insert(anchor, Anchored { value: value.clone(), size });
+            self.anchors.insert(
+                anchor,
+                Anchored {
+                    value: value.clone(),
+                    size,
+                },
+            );
         }
         Ok(value)
     }
@@ -114,7 +130,11 @@ impl<'a> Reader<'a> {
         };
         self.spend(size)?;
         let value = &self.anchors[&anchor].value;
-        if depth + depth_of(value) > MAX_DEPTH { Err(self.too_deep()) } else { Ok(value.clone()) }
+        if depth + depth_of(value) > MAX_DEPTH {
+            Err(self.too_deep())
+        } else {
+            Ok(value.clone())
+        }
     }
 
     fn list(&mut self, depth: usize) -> Result<Vec<Value>, String> {
@@ -164,14 +184,17 @@ impl<'a> Reader<'a> {
         Ok(key)
     }
 
-    /// A mapping's own keys win over merged ones, and an earlier merged mapping wins over a later one.
+    /// A mapping's own keys win over merged ones, and an earlier merged mapping wins over a later
+    /// one.
     fn merge(&self, values: &mut Values, merged: Value) -> Result<(), String> {
         let mappings = match merged {
             Value::Array(mappings) => mappings,
             mapping => vec![mapping],
         };
         for mapping in mappings {
-            let Value::Object(entries) = mapping else { return Err(self.error("<< merges what is not a mapping")) };
+            let Value::Object(entries) = mapping else {
+                return Err(self.error("<< merges what is not a mapping"));
+            };
             for (key, value) in entries {
                 values.entry(key).or_insert(value);
             }
@@ -181,7 +204,11 @@ impl<'a> Reader<'a> {
 
     fn spend(&mut self, bytes: usize) -> Result<(), String> {
         self.spent += bytes;
-        if self.spent > MAX_BYTES { Err(self.error("its aliases expand to over 16 MiB")) } else { Ok(()) }
+        if self.spent > MAX_BYTES {
+            Err(self.error("its aliases expand to over 16 MiB"))
+        } else {
+            Ok(())
+        }
     }
 
     fn too_deep(&self) -> String {
@@ -197,7 +224,9 @@ impl<'a> Reader<'a> {
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
     match (tag.and_then(Tag::core_suffix), style) {
         (Some("str"), _) => text.into(),
-        (Some("int" | "float" | "bool" | "null"), _) | (_, ScalarStyle::Plain { .. }) => plain::value(text),
+        (Some("int" | "float" | "bool" | "null"), _) | (_, ScalarStyle::Plain { .. }) => {
+            plain::value(text)
+        }
         _ => text.into(),
     }
 }

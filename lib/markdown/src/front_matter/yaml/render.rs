@@ -21,24 +21,32 @@ pub(super) fn entry(key: &str, value: &Value, indent: usize) -> String {
 }
 
 pub(super) fn is_block(value: &Value) -> bool {
-    value.as_array().is_some_and(|items| !items.is_empty()) || value.as_object().is_some_and(|keys| !keys.is_empty())
+    value.as_array().is_some_and(|items| !items.is_empty())
+        || value.as_object().is_some_and(|keys| !keys.is_empty())
 }
 
-/// The lines of a list or mapping. An item that the `old` lines have already keeps its lines and its comments.
+/// The lines of a list or mapping. An item that the `old` lines have already keeps its lines and
+/// its comments.
 pub(super) fn block(value: &Value, indent: usize, old: &str) -> String {
     let mut kept = items_of(old, indent);
     let mut reuse = |alone: Value| kept.remove(&alone.to_string());
     let item = |item: &Value| match item {
-        Value::Object(_) if is_block(item) => format!("{:indent$}- {}", "", block(item, indent + 2, "").trim_start()),
+        Value::Object(_) if is_block(item) => format!(
+            "{:indent$}- {}",
+            "",
+            block(item, indent + 2, "").trim_start()
+        ),
         _ => format!("{:indent$}- {}\n", "", inline(item, "")),
     };
     match value {
-        Value::Array(items) => {
-            items.iter().map(|value| reuse([value.clone()].into()).unwrap_or_else(|| item(value))).collect()
-        }
+        Value::Array(items) => items
+            .iter()
+            .map(|value| reuse([value.clone()].into()).unwrap_or_else(|| item(value)))
+            .collect(),
         Value::Object(entries) => {
             let lines = entries.iter().map(|(key, value)| {
-                reuse(Value::from_iter([(key, value.clone())])).unwrap_or_else(|| entry(key, value, indent))
+                reuse(Value::from_iter([(key, value.clone())]))
+                    .unwrap_or_else(|| entry(key, value, indent))
             });
             lines.collect()
         }
@@ -56,11 +64,19 @@ fn flow(value: &Value, old: &str, is_nested: bool) -> String {
     match value {
         Value::String(text) => string(text, old, is_nested),
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(|value| flow(value, first_item, true)).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|value| flow(value, first_item, true))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         Value::Object(entries) => {
-            let entries =
-                entries.iter().map(|(key, value)| format!("{}: {}", string(key, "", true), flow(value, "", true)));
+            let entries = entries.iter().map(|(key, value)| {
+                format!("{}: {}", string(key, "", true), flow(value, "", true))
+            });
             format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
         Value::Number(number) => self::number(&number.to_string()),
@@ -70,9 +86,15 @@ fn flow(value: &Value, old: &str, is_nested: bool) -> String {
 
 /// To YAML 1.1, `1e-7` is a string: an exponent needs a point before it, and a sign.
 fn number(json: &str) -> String {
-    let Some((mantissa, exponent)) = json.split_once('e') else { return json.to_owned() };
+    let Some((mantissa, exponent)) = json.split_once('e') else {
+        return json.to_owned();
+    };
     let point = if mantissa.contains('.') { "" } else { ".0" };
-    let sign = if exponent.starts_with(['+', '-']) { "" } else { "+" };
+    let sign = if exponent.starts_with(['+', '-']) {
+        ""
+    } else {
+        "+"
+    };
     format!("{mantissa}{point}e{sign}{exponent}")
 }
 
@@ -81,12 +103,16 @@ fn string(text: &str, old: &str, in_flow: bool) -> String {
     let ends_early = text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #");
     let breaks_flow = in_flow && text.contains([',', '[', ']', '{', '}', '?', ':']);
     let stays_one_scalar = is_printable && !ends_early && !breaks_flow;
-    let is_word =
-        text.starts_with(|c: char| c.is_alphabetic() || c == '/') && !RESERVED.contains(&&*text.to_lowercase());
+    let is_word = text.starts_with(|c: char| c.is_alphabetic() || c == '/')
+        && !RESERVED.contains(&&*text.to_lowercase());
     match old.chars().next() {
         Some('\'') if is_printable => format!("'{}'", text.replace('\'', "''")),
         // Dates are read as strings, so one that replaces a date must become a date again.
-        quote if quote != Some('"') && stays_one_scalar && (is_word || (is_date(old) && is_date(text))) => {
+        quote
+            if quote != Some('"')
+                && stays_one_scalar
+                && (is_word || (is_date(old) && is_date(text))) =>
+        {
             text.to_owned()
         }
         _ => double_quoted(text),
@@ -94,13 +120,20 @@ fn string(text: &str, old: &str, in_flow: bool) -> String {
 }
 
 fn is_date(text: &str) -> bool {
-    let shape = text.bytes().take(10).map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    let shape = text
+        .bytes()
+        .take(10)
+        .map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
     shape.eq(*b"0000-00-00")
 }
 
-/// The lines of each item of a block, with the comments above it, by the JSON of a block of that item alone.
+/// The lines of each item of a block, with the comments above it, by the JSON of a block of that
+/// item alone.
 fn items_of(block: &str, indent: usize) -> HashMap<String, String> {
-    let is_list = block.lines().find(|line| !is_filler(line)).is_some_and(|line| line.trim_start().starts_with('-'));
+    let is_list = block
+        .lines()
+        .find(|line| !is_filler(line))
+        .is_some_and(|line| line.trim_start().starts_with('-'));
     let mut items = Vec::<String>::new();
     let mut comments = String::new();
     for line in block.split_inclusive('\n') {
@@ -113,5 +146,8 @@ fn items_of(block: &str, indent: usize) -> HashMap<String, String> {
             _ => items.push(std::mem::take(&mut comments)),
         }
     }
-    items.into_iter().filter_map(|lines| Some((super::read::value(&lines).ok()?.to_string(), lines))).collect()
+    items
+        .into_iter()
+        .filter_map(|lines| Some((super::read::value(&lines).ok()?.to_string(), lines)))
+        .collect()
 }

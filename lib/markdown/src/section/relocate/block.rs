@@ -18,24 +18,37 @@ pub(super) struct Block<'a> {
 
 impl<'a> Block<'a> {
     /// Takes the section's text from `lines`, which stand for all those of `source`.
-    pub(super) fn new(source: &Page, top: &Heading, level: u8, lines: &'a [Cow<'_, str>]) -> Result<Self, Error> {
+    pub(super) fn new(
+        source: &Page,
+        top: &Heading,
+        level: u8,
+        lines: &'a [Cow<'_, str>],
+    ) -> Result<Self, Error> {
         let section = source.outline().portable_lines(top);
         let mut line = section.start;
         let end = end_of_text(&source.text, section.clone());
 
-        let mut block = Self { lines: Vec::new(), start: line, offsets: Vec::new() };
+        let mut block = Self {
+            lines: Vec::new(),
+            start: line,
+            offsets: Vec::new(),
+        };
         let mut headings = source.outline().headings_in(section).iter().peekable();
         while line < end {
             let heading = headings.next_if(|heading| heading.lines().start == line);
             let old = &lines[heading.map_or(line..line + 1, Heading::lines)];
             let new = match heading.map(|heading| heading.level() - top.level() + level) {
                 Some(7..) => {
-                    return Err(Error::Argument("a heading would go below level 6; choose a place that is less deep"));
+                    return Err(Error::Argument(
+                        "a heading would go below level 6; choose a place that is less deep",
+                    ));
                 }
                 Some(new_level) if level != top.level() => at_level(old, new_level.into()),
                 _ => old.iter().map(|line| Cow::from(&**line)).collect(),
             };
-            block.offsets.extend((0..old.len()).map(|index| block.lines.len() + index.min(new.len() - 1)));
+            block
+                .offsets
+                .extend((0..old.len()).map(|index| block.lines.len() + index.min(new.len() - 1)));
             block.lines.extend(new);
             line += old.len();
         }
@@ -48,7 +61,10 @@ impl<'a> Block<'a> {
 
     /// How far below the block's start a line of the section is.
     pub(super) fn offset_of(&self, line: usize) -> usize {
-        self.offsets.get(line - self.start).copied().unwrap_or(self.lines.len())
+        self.offsets
+            .get(line - self.start)
+            .copied()
+            .unwrap_or(self.lines.len())
     }
 }
 
@@ -61,16 +77,30 @@ fn at_level<'a>(heading: &[Cow<'_, str>], level: usize) -> Vec<Cow<'a, str>> {
             let (indent, rest) = line.split_at(line.find('#').unwrap_or(0));
             let text = rest.trim_start_matches('#');
             let closing = format!(" {}", &rest[..rest.len() - text.len()]);
-            let text = text.strip_suffix(&closing).map_or_else(|| text.to_owned(), |text| format!("{text} {marks}"));
+            let text = text
+                .strip_suffix(&closing)
+                .map_or_else(|| text.to_owned(), |text| format!("{text} {marks}"));
             vec![format!("{indent}{marks}{text}").into()]
         }
         [text @ .., underline] if level <= 2 => {
             let underline = underline.replace(['=', '-'], if level == 1 { "=" } else { "-" });
-            text.iter().map(|line| line.to_string()).chain([underline]).map(Cow::from).collect()
+            text.iter()
+                .map(|line| line.to_string())
+                .chain([underline])
+                .map(Cow::from)
+                .collect()
         }
         [text @ .., _] => {
-            let text = text.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ");
-            let closing = if text.ends_with('#') { format!(" {marks}") } else { String::new() };
+            let text = text
+                .iter()
+                .map(|line| line.trim())
+                .collect::<Vec<_>>()
+                .join(" ");
+            let closing = if text.ends_with('#') {
+                format!(" {marks}")
+            } else {
+                String::new()
+            };
             vec![format!("{marks} {text}{closing}").into()]
         }
     }

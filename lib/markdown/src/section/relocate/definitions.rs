@@ -1,4 +1,5 @@
-//! The link definitions and footnotes that a section needs in another document, and those that it must leave.
+//! The link definitions and footnotes that a section needs in another document, and those that it
+//! must leave.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -13,7 +14,8 @@ use crate::section::patch::trim_blank;
 
 pub(super) struct CarriedDefinitions<'a> {
     source: &'a Page,
-    /// The source's lines, with new labels where the destination uses the old ones for something else.
+    /// The source's lines, with new labels where the destination uses the old ones for something
+    /// else.
     lines: Vec<Cow<'a, str>>,
     copies: Vec<&'a Definition>,
     left_behind: Vec<&'a Definition>,
@@ -30,8 +32,19 @@ pub(super) enum Clash {
 impl<'a> CarriedDefinitions<'a> {
     /// For a move within the document.
     pub(super) fn none(source: &'a Page) -> Self {
-        let lines = source.text.as_str().split_terminator('\n').map(Cow::from).collect();
-        Self { source, lines, copies: Vec::new(), left_behind: Vec::new(), clashes: HashMap::new() }
+        let lines = source
+            .text
+            .as_str()
+            .split_terminator('\n')
+            .map(Cow::from)
+            .collect();
+        Self {
+            source,
+            lines,
+            copies: Vec::new(),
+            left_behind: Vec::new(),
+            clashes: HashMap::new(),
+        }
     }
 
     pub(super) fn for_move(
@@ -46,22 +59,38 @@ impl<'a> CarriedDefinitions<'a> {
             left_behind: needed(links, |line| !section.contains(&line)),
             ..Self::none(source)
         };
-        let inside = links.definitions().iter().filter(|definition| section.contains(&definition.lines.start));
+        let inside = links
+            .definitions()
+            .iter()
+            .filter(|definition| section.contains(&definition.lines.start));
         let moving: Vec<_> = carried.copies.iter().copied().chain(inside).collect();
 
         let ours = by_label(links);
         let theirs = by_label(to.links());
         for &definition in &moving {
-            let Some(rival) = theirs.get(&definition.label) else { continue };
-            let numbered = |n| Label { name: format!("{}-{n}", definition.label.name), ..definition.label.clone() };
-            let free =
-                || (2_u32..).map(numbered).find(|label| !ours.contains_key(label) && !theirs.contains_key(label));
-            let clash = carried.clashes.entry(&definition.label).or_insert(Clash::Shared);
+            let Some(rival) = theirs.get(&definition.label) else {
+                continue;
+            };
+            let numbered = |n| Label {
+                name: format!("{}-{n}", definition.label.name),
+                ..definition.label.clone()
+            };
+            let free = || {
+                (2_u32..)
+                    .map(numbered)
+                    .find(|label| !ours.contains_key(label) && !theirs.contains_key(label))
+            };
+            let clash = carried
+                .clashes
+                .entry(&definition.label)
+                .or_insert(Clash::Shared);
             if !is_same(site, (source, definition), (to, rival)) {
                 *clash = free().map_or(Clash::Shared, Clash::Renamed);
             }
         }
-        carried.copies.retain(|copy| !matches!(carried.clashes.get(&copy.label), Some(Clash::Shared)));
+        carried
+            .copies
+            .retain(|copy| !matches!(carried.clashes.get(&copy.label), Some(Clash::Shared)));
         carried.relabel(&moving, section)?;
         Ok(carried)
     }
@@ -75,20 +104,28 @@ impl<'a> CarriedDefinitions<'a> {
         list(&self.copies, |line| &self.lines[line])
     }
 
-    /// The lines to add to the source, whose other sections use definitions from the one that leaves.
+    /// The lines to add to the source, whose other sections use definitions from the one that
+    /// leaves.
     pub(super) fn left_behind(&self) -> Vec<&str> {
         list(&self.left_behind, |line| self.source.text.line(line))
     }
 
     /// The labels that the moved text may use: those that the source defines, and their new names.
     pub(super) fn labels(&self) -> HashSet<&Label> {
-        let renamed =
-            self.clashes.values().filter_map(|clash| if let Clash::Renamed(new) = clash { Some(new) } else { None });
+        let renamed = self.clashes.values().filter_map(|clash| {
+            if let Clash::Renamed(new) = clash {
+                Some(new)
+            } else {
+                None
+            }
+        });
         labels_of(self.source).into_iter().chain(renamed).collect()
     }
 
     pub(super) fn clash_of(&self, reference: &Reference, section: &Range<usize>) -> Option<&Clash> {
-        self.clashes.get(&reference.label).filter(|_| section.contains(&reference.line))
+        self.clashes
+            .get(&reference.label)
+            .filter(|_| section.contains(&reference.line))
     }
 
     fn relabel(&mut self, moving: &[&Definition], section: &Range<usize>) -> Result<(), Error> {
@@ -97,25 +134,38 @@ impl<'a> CarriedDefinitions<'a> {
             Some(Clash::Renamed(new)) => Some(&*new.name),
             _ => None,
         };
-        let stuck = |label: &Label, line: usize| Error::LabelTaken { label: label.name.clone(), line: line + 1 };
-        let copied: HashSet<_> = self.copies.iter().flat_map(|copy| copy.lines.clone()).collect();
+        let stuck = |label: &Label, line: usize| Error::LabelTaken {
+            label: label.name.clone(),
+            line: line + 1,
+        };
+        let copied: HashSet<_> = self
+            .copies
+            .iter()
+            .flat_map(|copy| copy.lines.clone())
+            .collect();
 
         let mut edits = Vec::new();
-        for reference in self
-            .source
-            .links()
-            .references()
-            .iter()
-            .filter(|reference| section.contains(&reference.line) || copied.contains(&reference.line))
-        {
-            let Some(name) = new_name(&reference.label) else { continue };
-            edits.push(reference.relabel(&lines, name).ok_or_else(|| stuck(&reference.label, reference.line))?);
+        for reference in self.source.links().references().iter().filter(|reference| {
+            section.contains(&reference.line) || copied.contains(&reference.line)
+        }) {
+            let Some(name) = new_name(&reference.label) else {
+                continue;
+            };
+            edits.push(
+                reference
+                    .relabel(&lines, name)
+                    .ok_or_else(|| stuck(&reference.label, reference.line))?,
+            );
         }
         for definition in moving {
-            let (Some(name), line) = (new_name(&definition.label), definition.lines.start) else { continue };
+            let (Some(name), line) = (new_name(&definition.label), definition.lines.start) else {
+                continue;
+            };
             edits.push((
                 line,
-                definition.label_in(lines[line]).ok_or_else(|| stuck(&definition.label, line))?,
+                definition
+                    .label_in(lines[line])
+                    .ok_or_else(|| stuck(&definition.label, line))?,
                 name.to_owned(),
             ));
         }
@@ -129,22 +179,37 @@ impl<'a> CarriedDefinitions<'a> {
 }
 
 pub(super) fn labels_of(document: &Page) -> HashSet<&Label> {
-    document.links().definitions().iter().map(|definition| &definition.label).collect()
+    document
+        .links()
+        .definitions()
+        .iter()
+        .map(|definition| &definition.label)
+        .collect()
 }
 
 /// The definition that counts for each label.
 pub(super) fn by_label(links: &Links) -> HashMap<&Label, &Definition> {
-    links.definitions().iter().rev().map(|definition| (&definition.label, definition)).collect()
+    links
+        .definitions()
+        .iter()
+        .rev()
+        .map(|definition| (&definition.label, definition))
+        .collect()
 }
 
 /// The definitions outside a part of a document that it uses, directly or through footnotes.
 fn needed(links: &Links, is_within: impl Fn(usize) -> bool) -> Vec<&Definition> {
     let mut unclaimed = by_label(links);
     let mut needed = Vec::new();
-    let mut pending: Vec<_> = links.references().iter().filter(|reference| is_within(reference.line)).collect();
+    let mut pending: Vec<_> = links
+        .references()
+        .iter()
+        .filter(|reference| is_within(reference.line))
+        .collect();
     while let Some(reference) = pending.pop() {
-        if let Some(definition) =
-            unclaimed.remove(&reference.label).filter(|definition| !is_within(definition.lines.start))
+        if let Some(definition) = unclaimed
+            .remove(&reference.label)
+            .filter(|definition| !is_within(definition.lines.start))
         {
             pending.extend(references_in(links, &definition.lines));
             needed.push(definition);
@@ -155,15 +220,31 @@ fn needed(links: &Links, is_within: impl Fn(usize) -> bool) -> Vec<&Definition> 
 }
 
 fn references_in<'a>(links: &'a Links, lines: &Range<usize>) -> &'a [Reference] {
-    let before = |line: usize| links.references().partition_point(|reference| reference.line < line);
-    links.references().get(before(lines.start)..before(lines.end)).unwrap_or_default()
+    let before = |line: usize| {
+        links
+            .references()
+            .partition_point(|reference| reference.line < line)
+    };
+    links
+        .references()
+        .get(before(lines.start)..before(lines.end))
+        .unwrap_or_default()
 }
 
-fn is_same(site: &Site<'_>, (a, first): (&Page, &Definition), (b, second): (&Page, &Definition)) -> bool {
+fn is_same(
+    site: &Site<'_>,
+    (a, first): (&Page, &Definition),
+    (b, second): (&Page, &Definition),
+) -> bool {
     if !first.label.is_footnote {
-        return first.title == second.title && site.agree((&a.path, &first.url), (&b.path, &second.url));
+        return first.title == second.title
+            && site.agree((&a.path, &first.url), (&b.path, &second.url));
     }
-    let mut targets = a.links().targets().iter().filter(|target| first.lines.contains(&target.line));
+    let mut targets = a
+        .links()
+        .targets()
+        .iter()
+        .filter(|target| first.lines.contains(&target.line));
     a.text.lines(first.lines.clone()).trim() == b.text.lines(second.lines.clone()).trim()
         && references_in(a.links(), &first.lines).is_empty()
         && targets.all(|target| site.agree((&a.path, &target.url), (&b.path, &target.url)))

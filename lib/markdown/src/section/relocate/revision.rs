@@ -21,8 +21,16 @@ pub(super) struct Revision {
 impl Revision {
     pub(super) fn new(document: &Page) -> Self {
         let ends_in_definition = !document.outline().closing_definitions().is_empty()
-            && document.links().definitions().last().is_some_and(|last| !last.label.is_footnote);
-        Self { document: document.clone(), steps: Vec::new(), ends_in_definition }
+            && document
+                .links()
+                .definitions()
+                .last()
+                .is_some_and(|last| !last.label.is_footnote);
+        Self {
+            document: document.clone(),
+            steps: Vec::new(),
+            ends_in_definition,
+        }
     }
 
     pub(super) fn document(&self) -> &Page {
@@ -32,7 +40,11 @@ impl Revision {
     /// Where a line of the original is now.
     pub(super) fn place_of(&self, line: usize) -> (&Page, usize) {
         let step = |line: usize, (old, count): &(Range<usize>, usize)| {
-            if line < old.end { line.min(old.start) } else { line + count - old.len() }
+            if line < old.end {
+                line.min(old.start)
+            } else {
+                line + count - old.len()
+            }
         };
         (&self.document, self.steps.iter().fold(line, step))
     }
@@ -43,7 +55,10 @@ impl Revision {
         let text_end = end_of_text(text, 0..section.start);
         let patch = if section.end == text.line_count() {
             Patch::new(text_end..section.end, &[])
-        } else if text_end == section.start && text_end > 0 && !text.line(section.end).starts_with('#') {
+        } else if text_end == section.start
+            && text_end > 0
+            && !text.line(section.end).starts_with('#')
+        {
             // An underlined heading or a definition would otherwise join the paragraph above.
             Patch::new(section, &[""])
         } else {
@@ -69,17 +84,23 @@ impl Revision {
             }
             Some(_) => Patch::set_off(text, text.line_count(), definitions),
         };
-        self.apply(&patch).map(|()| start..start + definitions.len())
+        self.apply(&patch)
+            .map(|()| start..start + definitions.len())
     }
 
     fn apply(&mut self, patch: &Patch<'_>) -> Result<(), Error> {
-        self.steps.push((patch.old_lines(), patch.new_lines().len()));
-        self.document = self.document.edit(vec![patch.splice(&self.document.text)])?.revised;
+        self.steps
+            .push((patch.old_lines(), patch.new_lines().len()));
+        self.document = self
+            .document
+            .edit(vec![patch.splice(&self.document.text)])?
+            .revised;
         Ok(())
     }
 }
 
-/// Fails unless every heading, link and reference of a document is at its new place, and means what it did.
+/// Fails unless every heading, link and reference of a document is at its new place, and means what
+/// it did.
 pub(super) fn check<'a>(
     old: &Page,
     source: &Page,
@@ -87,12 +108,23 @@ pub(super) fn check<'a>(
     level_of: impl Fn(&Heading) -> u8,
     clash_of: impl Fn(&Reference) -> Option<&'a Clash>,
 ) -> Result<(), Error> {
-    let broken =
-        |what: String, line: usize| Error::Collateral { what: format!("{what} of {}", old.path), line: line + 1 };
+    let broken = |what: String, line: usize| Error::Collateral {
+        what: format!("{what} of {}", old.path),
+        line: line + 1,
+    };
     for heading in old.outline().headings() {
         let (new, line) = place_of(heading.lines().start);
-        if new.outline_with_links().headings_in(line..line + 1).first().map(Heading::level) != Some(level_of(heading)) {
-            return Err(broken(format!("the heading {:?}", heading.text()), heading.lines().start));
+        if new
+            .outline_with_links()
+            .headings_in(line..line + 1)
+            .first()
+            .map(Heading::level)
+            != Some(level_of(heading))
+        {
+            return Err(broken(
+                format!("the heading {:?}", heading.text()),
+                heading.lines().start,
+            ));
         }
     }
 
@@ -100,10 +132,18 @@ pub(super) fn check<'a>(
     let inventory = |new: &'a Page| {
         let links = new.links();
         let definitions = by_label(new.links());
-        let targets = links.targets().iter().map(|target| (target.line, None, Some(&*target.url)));
+        let targets = links
+            .targets()
+            .iter()
+            .map(|target| (target.line, None, Some(&*target.url)));
         let references = links.references().iter().flat_map(|reference| {
-            [None, definitions.get(&reference.label).map(|definition| &*definition.url)]
-                .map(|url| (reference.line, Some(reference.label.clone()), url))
+            [
+                None,
+                definitions
+                    .get(&reference.label)
+                    .map(|definition| &*definition.url),
+            ]
+            .map(|url| (reference.line, Some(reference.label.clone()), url))
         });
         targets
             .chain(references)
@@ -111,9 +151,15 @@ pub(super) fn check<'a>(
             .collect::<HashSet<_>>()
     };
     let definitions = by_label(old.links());
-    let targets = old.links().targets().iter().map(|target| (target.line, None, Some(target.url.clone())));
+    let targets = old
+        .links()
+        .targets()
+        .iter()
+        .map(|target| (target.line, None, Some(target.url.clone())));
     let references = old.links().references().iter().map(|reference| {
-        let url = definitions.get(&reference.label).map(|definition| definition.url.clone());
+        let url = definitions
+            .get(&reference.label)
+            .map(|definition| definition.url.clone());
         match clash_of(reference) {
             None => (reference.line, Some(reference.label.clone()), url),
             Some(Clash::Renamed(label)) => (reference.line, Some(label.clone()), url),
@@ -122,10 +168,19 @@ pub(super) fn check<'a>(
     });
     for (old_line, label, url) in targets.chain(references) {
         let (new, line) = place_of(old_line);
-        if !found.entry(&new.path).or_insert_with(|| inventory(new)).contains(&(line, label, url)) {
-            let mut used = old.links().references().iter().filter(|reference| reference.line == old_line);
+        if !found
+            .entry(&new.path)
+            .or_insert_with(|| inventory(new))
+            .contains(&(line, label, url))
+        {
+            let mut used = old
+                .links()
+                .references()
+                .iter()
+                .filter(|reference| reference.line == old_line);
             let twice = used.find_map(|reference| {
-                defined_twice(old, &reference.label).or_else(|| defined_twice(source, &reference.label))
+                defined_twice(old, &reference.label)
+                    .or_else(|| defined_twice(source, &reference.label))
             });
             return Err(twice.unwrap_or_else(|| broken("a link".to_owned(), old_line)));
         }
@@ -133,8 +188,8 @@ pub(super) fn check<'a>(
     Ok(())
 }
 
-/// Fails if some lines of the `new` document use a label that was not `known` where they came from, since that was
-/// plain text.
+/// Fails if some lines of the `new` document use a label that was not `known` where they came from,
+/// since that was plain text.
 pub(super) fn check_plain<'a>(
     new: &Page,
     is_within: impl Fn(usize) -> bool,
@@ -142,26 +197,42 @@ pub(super) fn check_plain<'a>(
     (old, place_of): (&Page, impl Fn(usize) -> (&'a Page, usize)),
 ) -> Result<(), Error> {
     let mut references = new.links().references().iter();
-    let Some(captured) = references.find(|reference| is_within(reference.line) && !known.contains(&reference.label))
+    let Some(captured) =
+        references.find(|reference| is_within(reference.line) && !known.contains(&reference.label))
     else {
         return Ok(());
     };
-    let is_origin =
-        |&line: &usize| matches!(place_of(line), (page, at) if page.path == new.path && at == captured.line);
+    let is_origin = |&line: &usize| matches!(place_of(line), (page, at) if page.path == new.path && at == captured.line);
     let place = match (0..old.text.line_count()).find(is_origin) {
         Some(line) => format!("{}:{}", old.path, line + 1),
         None => format!("a footnote of {}", old.path),
     };
-    Err(Error::Captured { label: written(&captured.label), place })
+    Err(Error::Captured {
+        label: written(&captured.label),
+        place,
+    })
 }
 
 fn defined_twice(document: &Page, label: &Label) -> Option<Error> {
-    let mut definitions = document.links().definitions().iter().filter(|definition| definition.label == *label);
+    let mut definitions = document
+        .links()
+        .definitions()
+        .iter()
+        .filter(|definition| definition.label == *label);
     let first = definitions.next()?;
-    let lines = [first, definitions.find(|other| other.url != first.url)?].map(|definition| definition.lines.start + 1);
-    Some(Error::DefinedTwice { label: written(label), file: document.path.to_string(), lines })
+    let lines = [first, definitions.find(|other| other.url != first.url)?]
+        .map(|definition| definition.lines.start + 1);
+    Some(Error::DefinedTwice {
+        label: written(label),
+        file: document.path.to_string(),
+        lines,
+    })
 }
 
 fn written(label: &Label) -> String {
-    format!("[{}{}]", if label.is_footnote { "^" } else { "" }, label.name)
+    format!(
+        "[{}{}]",
+        if label.is_footnote { "^" } else { "" },
+        label.name
+    )
 }

@@ -14,14 +14,26 @@ use crate::{Error, Mode, Root, Settings, Workspace};
 /// Set in a private mount namespace, where each journal gets a file system of its own.
 pub(super) const APART: &str = "JOURNAL_APART";
 
-const SCENARIOS: [&str; 10] =
-    ["one", "create", "many", "in place", "rm", "rm permanent", "mv", "reshape", "remake", "rotate"];
+const SCENARIOS: [&str; 10] = [
+    "one",
+    "create",
+    "many",
+    "in place",
+    "rm",
+    "rm permanent",
+    "mv",
+    "reshape",
+    "remake",
+    "rotate",
+];
 
 pub(super) type Tree = BTreeMap<PathBuf, (u32, Vec<u8>)>;
 
 fn fixture() -> TempDir {
     // Memory spares the tests thousands of real syncs.
-    let root = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+    let root = tempfile::tempdir_in("/dev/shm")
+        .or_else(|_| tempfile::tempdir())
+        .unwrap();
     let at = |path: &str| root.path().join(path);
     fs::create_dir_all(at("d/empty")).unwrap();
     fs::create_dir_all(at("d/.git")).unwrap();
@@ -33,25 +45,45 @@ fn fixture() -> TempDir {
     std::os::unix::fs::symlink("c", at("d/link")).unwrap();
     if std::env::var_os(APART).is_some() {
         fs::create_dir(at(".nixdevkit")).unwrap();
-        assert!(Command::new("mount").args(["-t", "tmpfs", "none"]).arg(at(".nixdevkit")).status().unwrap().success());
+        assert!(
+            Command::new("mount")
+                .args(["-t", "tmpfs", "none"])
+                .arg(at(".nixdevkit"))
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     root
 }
 
 pub(super) fn enter(root: &Path) -> Workspace {
-    Root::open(Some(root), &Settings::default()).unwrap().enter().unwrap()
+    Root::open(Some(root), &Settings::default())
+        .unwrap()
+        .enter()
+        .unwrap()
 }
 
 pub(super) fn tree(root: &Path) -> Tree {
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".nixdevkit");
+    let entries = walkdir::WalkDir::new(root)
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".nixdevkit");
     let describe = |entry: walkdir::DirEntry| {
         let content = fs::read(entry.path()).unwrap_or_default();
-        (entry.path().strip_prefix(root).unwrap().to_owned(), (entry.metadata().unwrap().mode(), content))
+        (
+            entry.path().strip_prefix(root).unwrap().to_owned(),
+            (entry.metadata().unwrap().mode(), content),
+        )
     };
     entries.map(Result::unwrap).map(describe).collect()
 }
 
-fn rewrite(workspace: &Workspace, plan: &mut Plan<'_>, path: &str, text: &str) -> Result<(), Error> {
+fn rewrite(
+    workspace: &Workspace,
+    plan: &mut Plan<'_>,
+    path: &str,
+    text: &str,
+) -> Result<(), Error> {
     let (origin, _) = workspace.read(&workspace.resolve(path)?, 1000)?;
     plan.rewrite(&origin, Vec::from(text).into(), None)
 }
@@ -62,48 +94,93 @@ pub(super) fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error
     }
     let planner = |plan: &mut Plan<'_>| match scenario {
         "one" => rewrite(workspace, plan, "a", "new\n"),
-        "create" => plan.create(&workspace.resolve("d/made")?, b"made\n".to_vec().into(), Template::default()),
+        "create" => plan.create(
+            &workspace.resolve("d/made")?,
+            b"made\n".to_vec().into(),
+            Template::default(),
+        ),
         // In these two, what is made cannot be told from what was there by its bytes.
         "remake" => {
             let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
             plan.delete(&origin)?;
-            plan.create(origin.path(), bytes.into(), Template { like: None, executable: Some(true) })
+            plan.create(
+                origin.path(),
+                bytes.into(),
+                Template {
+                    like: None,
+                    executable: Some(true),
+                },
+            )
         }
         "rotate" => {
             let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
             plan.rename(origin.path(), &workspace.resolve("a.1")?)?;
             plan.create(origin.path(), bytes.into(), Template::default())?;
-            rewrite(workspace, plan, "linked", "WRITTEN WITH THE WHOLE ROOT LOCKED\n")
+            rewrite(
+                workspace,
+                plan,
+                "linked",
+                "WRITTEN WITH THE WHOLE ROOT LOCKED\n",
+            )
         }
         "many" => {
             rewrite(workspace, plan, "a", "new\n")?;
-            rewrite(workspace, plan, "linked", "A MUCH LONGER NEW TEXT THAN THERE WAS BEFORE\n")?;
+            rewrite(
+                workspace,
+                plan,
+                "linked",
+                "A MUCH LONGER NEW TEXT THAN THERE WAS BEFORE\n",
+            )?;
             rewrite(workspace, plan, "b", "new\n")?;
-            plan.create(&workspace.resolve("x/y/z")?, b"made\n".to_vec().into(), Template::default())
+            plan.create(
+                &workspace.resolve("x/y/z")?,
+                b"made\n".to_vec().into(),
+                Template::default(),
+            )
         }
         "in place" => rewrite(workspace, plan, "linked", "SHORT NOW\n"),
-        "rm" | "rm permanent" => plan.remove(&workspace.resolve("d")?, scenario != "rm").map(drop),
+        "rm" | "rm permanent" => plan
+            .remove(&workspace.resolve("d")?, scenario != "rm")
+            .map(drop),
         "mv" => plan.rename(&workspace.resolve("d/empty")?, &workspace.resolve("x/y")?),
         _ => {
             plan.delete(&workspace.read(&workspace.resolve("a")?, 1000)?.0)?;
-            plan.create(&workspace.resolve("a/inner")?, b"made\n".to_vec().into(), Template::default())
+            plan.create(
+                &workspace.resolve("a/inner")?,
+                b"made\n".to_vec().into(),
+                Template::default(),
+            )
         }
     };
-    workspace.transact("test", Mode::Apply, |transaction| planner(&mut transaction.plan)).map(drop)
+    workspace
+        .transact("test", Mode::Apply, |transaction| {
+            planner(&mut transaction.plan)
+        })
+        .map(drop)
 }
 
 /// Each scenario, and the undo of each: what to do first, and what to disturb.
 pub(super) fn cases() -> impl Iterator<Item = (Option<&'static str>, &'static str)> {
-    let undos = SCENARIOS.into_iter().filter(|name| *name != "rm permanent").map(|scenario| (Some(scenario), "undo"));
-    let all = SCENARIOS.into_iter().map(|scenario| (None, scenario)).chain(undos);
+    let undos = SCENARIOS
+        .into_iter()
+        .filter(|name| *name != "rm permanent")
+        .map(|scenario| (Some(scenario), "undo"));
+    let all = SCENARIOS
+        .into_iter()
+        .map(|scenario| (None, scenario))
+        .chain(undos);
     // Only a removal crosses from the tree to the journal.
     let removes = |scenario: &str| scenario.starts_with('r') && scenario != "rotate";
-    all.filter(move |(setup, scenario)| std::env::var_os(APART).is_none() || removes(setup.unwrap_or(scenario)))
+    all.filter(move |(setup, scenario)| {
+        std::env::var_os(APART).is_none() || removes(setup.unwrap_or(scenario))
+    })
 }
 
 pub(super) fn prepared(setup: Option<&str>) -> TempDir {
     let root = fixture();
-    setup.into_iter().for_each(|scenario| perform(&enter(root.path()), scenario).unwrap());
+    setup
+        .into_iter()
+        .for_each(|scenario| perform(&enter(root.path()), scenario).unwrap());
     root
 }
 
@@ -117,7 +194,8 @@ pub(super) fn old_and_new(setup: Option<&str>, scenario: &str) -> (Tree, Tree) {
 
 pub(super) fn assert_settled(root: &Path) {
     for folder in ["pending", "kept", "trash"] {
-        let left = fs::read_dir(root.join(".nixdevkit/state").join(folder)).map_or(0, Iterator::count);
+        let left =
+            fs::read_dir(root.join(".nixdevkit/state").join(folder)).map_or(0, Iterator::count);
         assert_eq!(left, 0, "{folder}");
     }
 }
