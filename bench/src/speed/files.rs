@@ -26,7 +26,8 @@ pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
     .len();
     corpus::copy_rules(args.sources()?, root.path())?;
     std::fs::write(root.path().join("build.rs"), "fn a_timeout() {}\n")?;
-    let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
+    // Other sources may have more matches than a reply holds by default.
+    let mut devkit = Client::start(client::devkit(root.path())?.args(["--max-output-kb", "1024"]))?;
     let cases: [(&str, Value, &[&str]); 2] = [
         (
             "grep",

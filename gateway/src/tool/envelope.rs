@@ -1,8 +1,8 @@
 //! The JSON object that every Markdown tool answers with.
 
-use devkit_proto::service::v1::{Change, Failure};
+use devkit_proto::service::v1::{Alternative, Change, Failure};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 #[derive(Default)]
 pub(crate) struct Envelope {
@@ -11,21 +11,19 @@ pub(crate) struct Envelope {
     pub(crate) diff: Option<Value>,
     /// What a write did to the history.
     pub(crate) change: Option<Change>,
-    metadata: Fields,
+    metadata: Map<String, Value>,
     notes: Vec<String>,
     /// The message and the code.
     error: Option<(String, &'static str)>,
 }
 
-/// An object whose values are written out at once, since a long outline would take far longer as a
-/// tree of `Value`s.
-#[derive(Default)]
-struct Fields(Vec<(&'static str, String)>);
-
 impl Envelope {
     /// Adds a field to `metadata`, unless it is absent.
     pub(crate) fn with(mut self, name: &'static str, value: impl Serialize) -> Self {
-        self.metadata.set(name, value);
+        let value = json!(value);
+        if !value.is_null() {
+            self.metadata.insert(name.to_owned(), value);
+        }
         self
     }
 
@@ -43,12 +41,8 @@ impl Envelope {
 
     pub(super) fn failure(failure: &Failure, message: String) -> Self {
         let code = failure.reason().as_str_name().trim_start_matches("REASON_");
-        let alternatives = failure.alternatives.iter();
-        let alternatives: Vec<_> = alternatives
-            .map(
-                |alternative| json!({"text": alternative.text, "anchor": alternative.anchor, "line": alternative.line}),
-            )
-            .collect();
+        let describe = |Alternative { text, anchor, line }: &Alternative| json!({"text": text, "anchor": anchor, "line": line});
+        let alternatives: Vec<_> = failure.alternatives.iter().map(describe).collect();
         let envelope = Self {
             error: Some((message, code)),
             ..Self::default()
@@ -59,52 +53,23 @@ impl Envelope {
         )
     }
 
-    pub(super) fn render(mut self, tool: &str, file: Option<&str>) -> String {
-        self.metadata.set(
-            "note",
-            (!self.notes.is_empty()).then(|| self.notes.join("; ")),
-        );
-        let (start_line, end_line) = self.lines.unzip();
-        let (error, error_code) = self.error.unzip();
-        let mut fields = Fields::default();
-        fields.set("file", file);
-        fields.set("operation", tool.trim_start_matches("md_"));
-        fields.set("start_line", start_line);
-        fields.set("end_line", end_line);
-        fields.set("content", self.content);
-        fields.set("diff", self.diff);
-        fields
-            .0
-            .extend((!self.metadata.0.is_empty()).then(|| ("metadata", self.metadata.json())));
-        fields.set("error", error);
-        fields.set("error_code", error_code);
-        fields.json()
-    }
-}
-
-impl Fields {
-    /// `name` must need no escapes. An absent value is left out.
-    fn set(&mut self, name: &'static str, value: impl Serialize) {
-        let json = serde_json::to_string(&value)
-            .expect("no reply has a map with keys that are not strings");
-        match self.0.iter_mut().find(|(known, _)| *known == name) {
-            _ if json == "null" => {}
-            Some((_, old)) => *old = json,
-            None => self.0.push((name, json)),
-        }
-    }
-
-    fn json(&self) -> String {
-        let fields = self
-            .0
-            .iter()
-            .flat_map(|(name, json)| [",", "\"", name, "\":", json])
-            .skip(1);
-        ["{"]
-            .into_iter()
-            .chain(fields)
-            .chain(["}"])
-            .collect::<Vec<_>>()
-            .concat()
+    pub(super) fn render(self, tool: &str, file: Option<&str>) -> String {
+        let note = (!self.notes.is_empty()).then(|| self.notes.join("; "));
+        let envelope = self.with("note", note);
+        let (start_line, end_line) = envelope.lines.unzip();
+        let (error, error_code) = envelope.error.unzip();
+        let metadata = (!envelope.metadata.is_empty()).then_some(envelope.metadata);
+        let fields: [(&str, Value); 9] = [
+            ("file", file.into()),
+            ("operation", tool.trim_start_matches("md_").into()),
+            ("start_line", start_line.into()),
+            ("end_line", end_line.into()),
+            ("content", envelope.content.into()),
+            ("diff", envelope.diff.into()),
+            ("metadata", metadata.into()),
+            ("error", error.into()),
+            ("error_code", error_code.into()),
+        ];
+        Value::from_iter(fields.into_iter().filter(|(_, value)| !value.is_null())).to_string()
     }
 }
