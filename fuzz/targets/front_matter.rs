@@ -33,7 +33,7 @@ fn check(page: &Page, key: &str, value: Option<Value>) {
     let splices = match changes.unwrap().plan(page) {
         Ok((_, edit)) => edit.splices,
         Err(Error::Argument(_) | Error::Unencodable { .. }) => return,
-        Err(Error::EntangledFrontMatter)
+        Err(Error::UneditableFrontMatter)
             if before
                 .as_ref()
                 .is_some_and(|parsed| is_exotic(text, parsed)) =>

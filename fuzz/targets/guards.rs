@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use devkit_guards::{Manner, Setting, Write, check};
+use devkit_guards::{Addressing, Setting, Write, check};
 use devkit_markdown_core::Document;
 use devkit_text::{Splice, Text};
 
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         old: &file,
         new: &edited,
         splices: &splices,
-        manner: Manner::ByContent,
+        addressing: Addressing::ByContent,
     };
     let outcome = check(
         write,

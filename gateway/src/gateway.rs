@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::panic::AssertUnwindSafe;
 
-use devkit_proto::service::v1::{CallContext, Reason};
+use devkit_proto::service::v1::Reason;
 use devkit_service::CallLimit;
 use futures::FutureExt;
 use tonic::Status;
@@ -11,7 +11,7 @@ use tonic::Status;
 use crate::own_writes::OwnWrites;
 use crate::selection::Selection;
 use crate::services::Services;
-use crate::tool::{Answer, Arguments, Call, Declared, Effect, Reply, framing};
+use crate::tool::{Answer, Arguments, Caller, Declared, Effect, Reply, framing};
 use crate::tools;
 
 /// A longer `file` is no path, and is not echoed.
@@ -57,20 +57,15 @@ impl Gateway {
         let file = file
             .filter(|file| file.len() <= MAX_ECHO_BYTES)
             .map(str::to_owned);
-        let context = CallContext {
-            grants: Some(self.selection.grants()),
-            framing: None,
-        };
-        let echoed_bytes = file.as_deref().map_or(0, framing::json_bytes);
-        let call = Call {
+        let caller = Caller {
             services: &self.services,
-            context: &context,
+            grants: self.selection.grants(),
             own_writes,
-            echoed_bytes,
+            echoed_bytes: file.as_deref().map_or(0, framing::json_bytes),
         };
         let outcome = tokio::select! {
             biased;
-            outcome = AssertUnwindSafe(self.run(tool, arguments, call)).catch_unwind() => {
+            outcome = AssertUnwindSafe(self.run(tool, arguments, caller)).catch_unwind() => {
                 outcome.unwrap_or_else(|_| Err(Status::internal("the gateway panicked")))
             }
             () = shutdown => Err(Reason::Unavailable.status("the call had started, but was stopped since Devkit is shutting down")),
@@ -84,15 +79,15 @@ impl Gateway {
         &self,
         tool: &Declared,
         arguments: Arguments,
-        call: Call<'_>,
+        caller: Caller<'_>,
     ) -> Result<Answer, Status> {
         let is_write = tool.is_undoable_write(&arguments);
-        let write = is_write.then(|| call.own_writes.begin());
+        let write = is_write.then(|| caller.own_writes.begin());
         if let Some(refusal) = self.selection.refusal(tool) {
             return Err(refusal);
         }
         let _place = self.limit.admit()?;
-        let answer = tool.run(arguments, call).await?;
+        let answer = tool.run(arguments, caller).await?;
         if let Some(write) = write {
             write.finish(answer.change());
         }

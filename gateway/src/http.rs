@@ -46,7 +46,10 @@ pub(crate) async fn serve(
     let routes = Router::new()
         .merge(streamable::routes(app.clone()))
         .merge(sse::routes(app.clone()))
-        .route_layer(from_fn_with_state(body::Budget::default(), body::buffer))
+        .route_layer(from_fn_with_state(
+            body::BodyBuffers::default(),
+            body::buffer,
+        ))
         .route_layer(from_fn_with_state(rule, access::check))
         .route_layer(from_fn_with_state(Arc::new(sites), sites::check))
         .route_layer(from_fn_with_state(app.closing.clone(), closing::refuse))

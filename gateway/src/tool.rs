@@ -12,7 +12,7 @@ mod reply;
 mod signature;
 
 pub(crate) use self::arguments::{Arguments, nearest};
-pub(crate) use self::call::Call;
+pub(crate) use self::call::{Call, Caller};
 pub(crate) use self::declaration::{Declared, Tool, yes};
 pub(crate) use self::envelope::Envelope;
 pub(crate) use self::kinds::{Effect, Group};

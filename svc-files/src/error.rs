@@ -4,7 +4,7 @@ use devkit_proto::service::v1::Reason;
 use devkit_text::TooManyMatches;
 use tonic::Status;
 
-use crate::unified::{Misfit, SyntaxError};
+use crate::unified::{HunkMismatch, SyntaxError};
 
 /// Why a call was refused. Each message names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -63,13 +63,14 @@ pub(crate) enum Error {
     },
     #[error("{path} {cause}")]
     TooManyMatches { path: String, cause: TooManyMatches },
-    #[error("{0} has too many lines to compare: the two versions may have 4,000,000 together")]
-    TooManyLines(String),
 
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
-    #[error("{path}: {misfit}; nothing was changed")]
-    Misfit { path: String, misfit: Misfit },
+    #[error("{path}: {mismatch}; nothing was changed")]
+    HunkMismatch {
+        path: String,
+        mismatch: HunkMismatch,
+    },
     #[error(
         "{0} holds lines that the patch does not remove, so it was not deleted; use rm, or list \
          them all"
@@ -107,7 +108,7 @@ impl From<Error> for Status {
         let reason = match error {
             Error::Workspace(error) => return devkit_workspace_service::status(error),
             Error::ReversedRange { .. } | Error::RangePastEnd { .. } => Reason::InvalidLineRange,
-            Error::TextAbsent { .. } | Error::Misfit { .. } | Error::NotEmptied(_) => {
+            Error::TextAbsent { .. } | Error::HunkMismatch { .. } | Error::NotEmptied(_) => {
                 Reason::Conflict
             }
             Error::CommandsDisabled => Reason::ReadOnly,
@@ -121,7 +122,6 @@ impl From<Error> for Status {
             | Error::GlobToRemove(_)
             | Error::TextRepeated { .. }
             | Error::TooManyMatches { .. }
-            | Error::TooManyLines(_)
             | Error::Syntax(_)
             | Error::UnknownCommand { .. }
             | Error::ArgumentCount { .. }

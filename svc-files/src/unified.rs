@@ -9,5 +9,5 @@ mod parse;
 
 pub(crate) use self::apply::{Applied, apply};
 pub(crate) use self::hunk::Hunk;
-pub(crate) use self::locate::Misfit;
+pub(crate) use self::locate::HunkMismatch;
 pub(crate) use self::parse::{Action, CUT_MARKER, FilePatch, SyntaxError, parse};

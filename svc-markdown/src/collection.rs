@@ -6,11 +6,9 @@ use devkit_proto::markdown::v1 as pb;
 use devkit_service::Budget;
 use devkit_workspace::{Kind, Scope, Skipped, VisiblePath, Walk, in_order};
 
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::number;
-
-const MAX_CAUSE_BYTES: usize = 200;
 
 impl Call<'_> {
     /// What `file` stands for, unless that is one document.
@@ -43,9 +41,9 @@ impl Call<'_> {
         offset: usize,
         work: impl Fn(&VisiblePath) -> Result<T, Error> + Sync,
         mut take: impl FnMut(VisiblePath, T) -> ControlFlow<()>,
-    ) -> Result<Visit, Error> {
+    ) -> Result<Coverage, Error> {
         let mut walk = self.workspace.walk(scope, false);
-        let mut visit = Visit::default();
+        let mut covered = Coverage::default();
         let documents = walk
             .by_ref()
             .filter(|path| path.kind() == Some(Kind::File) && self.is_document(path));
@@ -55,23 +53,23 @@ impl Call<'_> {
             |(outcome, path)| {
                 match outcome {
                     Ok(value) => take(path, value)?,
-                    Err(error) => visit.skip(&path, &error),
+                    Err(error) => covered.skip(&path, &error),
                 }
-                visit.done += 1;
+                covered.done += 1;
                 ControlFlow::Continue(())
             },
         );
         self.workspace.check_cancelled()?;
-        visit.add_walk(&walk);
-        visit.is_cut = flow.is_break();
-        visit.has_no_documents = visit.done + offset == 0 && !visit.is_cut;
-        Ok(visit)
+        covered.add_walk(&walk);
+        covered.is_cut = flow.is_break();
+        covered.has_no_documents = covered.done + offset == 0 && !covered.is_cut;
+        Ok(covered)
     }
 }
 
 /// How a pass over many documents went.
 #[derive(Default)]
-pub(crate) struct Visit {
+pub(crate) struct Coverage {
     /// How many documents were taken or skipped.
     pub(crate) done: usize,
     pub(crate) is_cut: bool,
@@ -82,7 +80,7 @@ pub(crate) struct Visit {
     has_no_documents: bool,
 }
 
-impl Visit {
+impl Coverage {
     pub(crate) fn skip(&mut self, path: &VisiblePath, cause: &Error) {
         self.first_cause.get_or_insert_with(|| cause.to_string());
         self.skipped.add(path);
@@ -98,17 +96,17 @@ impl Visit {
         self.has_skipped_ignored = walk.skipped_ignored();
     }
 
-    /// The account, within the share of a budget that [`Visit::reserve`] gives.
+    /// The account, within the share of a budget that [`Coverage::reserve`] gives.
     pub(crate) fn report(mut self, mut share: Budget) -> pb::Coverage {
         self.skipped
             .keep_while(|path| share.take(share.entry_cost(path)));
         pb::Coverage {
             skipped: self.skipped.paths,
             skipped_omitted: number(self.skipped.omitted),
-            first_cause: share
-                .split_off(MAX_CAUSE_BYTES)
-                .start_of(&self.first_cause.unwrap_or_default())
-                .to_owned(),
+            first_cause: self
+                .first_cause
+                .filter(|cause| share.take(share.cost(cause)))
+                .unwrap_or_default(),
             no_documents: self.has_no_documents,
             skipped_ignored: self.has_skipped_ignored,
         }

@@ -23,9 +23,9 @@ pub(crate) use self::cache::IndexCache;
 use self::index::Index;
 use self::rank::{Counts, Ranker};
 use self::terms::Term;
-use crate::collection::Visit;
+use crate::collection::Coverage;
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::{self, number};
 
 const DEFAULT_RESULTS: u32 = 8;
@@ -60,8 +60,8 @@ impl Call<'_> {
             wanted => wanted.min(MAX_RESULTS) as usize,
         };
         let mut restarts = 0;
-        let (results, visit) = loop {
-            let (hits, ranker, visit) = self.best(cache, &request.directory, &terms, wanted)?;
+        let (results, covered) = loop {
+            let (hits, ranker, covered) = self.best(cache, &request.directory, &terms, wanted)?;
             let mut results = Vec::new();
             let _: ControlFlow<()> = in_order(
                 &mut hits.iter(),
@@ -72,7 +72,7 @@ impl Call<'_> {
                 },
             );
             if results.len() == hits.len() || restarts == RESTARTS {
-                break (results, visit);
+                break (results, covered);
             }
             // A change that left no trace in the metadata would otherwise be missed again.
             cache
@@ -84,7 +84,7 @@ impl Call<'_> {
 
         let mut budget = self.budget;
         let found = results.len();
-        let coverage = Some(visit.report(Visit::reserve(&mut budget)));
+        let coverage = Some(covered.report(Coverage::reserve(&mut budget)));
         let fitting = results
             .iter()
             .take_while(|result| budget.admit(payload(budget, result)))
@@ -102,12 +102,12 @@ impl Call<'_> {
         directory: &str,
         terms: &'t [Term],
         wanted: usize,
-    ) -> Result<(Vec<Hit>, Ranker<'t>, Visit), Error> {
+    ) -> Result<(Vec<Hit>, Ranker<'t>, Coverage), Error> {
         let mut counts = Counts::none(terms);
         let mut matching = Vec::new();
         // Searches take turns, so that two of them do not index the same files.
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let visit = cache.each_index(
+        let covered = cache.each_index(
             self,
             directory,
             |index| Counts::of(index, terms),
@@ -160,7 +160,7 @@ impl Call<'_> {
             ControlFlow::Continue(())
         });
         self.workspace.check_cancelled()?;
-        Ok((best, ranker, visit))
+        Ok((best, ranker, covered))
     }
 
     /// Gives nothing if the file has changed since it was ranked.
@@ -182,7 +182,7 @@ impl Call<'_> {
                 let end = headings
                     .first()
                     .map_or(text.line_count(), |first| first.lines().start);
-                let title = index::Preface::of(text.as_str()).title;
+                let title = index::FrontMatterFields::of(text.as_str()).title;
                 (
                     pb::Heading {
                         text: title,

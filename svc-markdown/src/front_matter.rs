@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use devkit_guards::{Manner, Write};
+use devkit_guards::{Addressing, Write};
 use devkit_markdown_core::front_matter::{Block, Changes, Values};
 use devkit_outline::Format;
 use devkit_proto::markdown::v1 as pb;
@@ -10,9 +10,9 @@ use devkit_service::Budget;
 use devkit_workspace::Error::{Binary, Protected, Secret};
 use devkit_workspace::{Guarded, Mode, Origin, Scope, VisiblePath};
 
-use crate::collection::Visit;
+use crate::collection::Coverage;
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::{excerpt, number};
 
 impl Call<'_> {
@@ -57,7 +57,7 @@ impl Call<'_> {
         request: &pb::GetFrontMatterRequest,
     ) -> Result<pb::GetFrontMatterResponse, Error> {
         let mut budget = self.budget;
-        let share = Visit::reserve(&mut budget);
+        let share = Coverage::reserve(&mut budget);
         let whole = budget;
         let read = |path: &VisiblePath| {
             let page = self.read_uncached(path)?;
@@ -73,7 +73,7 @@ impl Call<'_> {
             Ok((values, omitted, whole.left() - left.left()))
         };
         let mut response = pb::GetFrontMatterResponse::default();
-        let visit = self.each_document(
+        let covered = self.each_document(
             scope,
             request.offset as usize,
             read,
@@ -89,10 +89,12 @@ impl Call<'_> {
                 ControlFlow::Continue(())
             },
         )?;
-        let next_offset = visit.is_cut.then(|| request.offset + number(visit.done));
+        let next_offset = covered
+            .is_cut
+            .then(|| request.offset + number(covered.done));
         Ok(pb::GetFrontMatterResponse {
             next_offset,
-            coverage: Some(visit.report(share)),
+            coverage: Some(covered.report(share)),
             ..response
         })
     }
@@ -151,7 +153,7 @@ impl Call<'_> {
                     }
                     outcome => Ok(outcome),
                 };
-                let visit = self.each_document(scope.clone(), 0, work, |path, outcome| {
+                let covered = self.each_document(scope.clone(), 0, work, |path, outcome| {
                     let write = |(origin, bytes)| Ok(transaction.rewrite(&origin, bytes)?);
                     match outcome.and_then(|changed| changed.map(write).transpose()) {
                         Ok(written) => files.extend(written.map(|_| path.to_string())),
@@ -165,7 +167,7 @@ impl Call<'_> {
                 })?;
                 failure.map_or(Ok(()), Err)?;
                 let mut budget = self.budget;
-                let coverage = Some(visit.report(Visit::reserve(&mut budget)));
+                let coverage = Some(covered.report(Coverage::reserve(&mut budget)));
                 let fitting = files
                     .iter()
                     .take_while(|file| budget.take(budget.entry_cost(file)))
@@ -210,7 +212,7 @@ impl Call<'_> {
             old: &old,
             new: &edit.revised,
             splices: &edit.splices,
-            manner: Manner::ByContent,
+            addressing: Addressing::ByContent,
         };
         let bytes = self.workspace.guard(path, write, force)?;
         Ok(Some((old.origin, bytes)))

@@ -8,8 +8,8 @@ use devkit_proto::markdown::v1 as pb;
 use devkit_service::Budget;
 use devkit_workspace::{Kind, Scope, VisiblePath, in_order};
 
+use crate::documents::{Call, Opened};
 use crate::error::Error;
-use crate::library::{Call, Opened};
 use crate::messages::number;
 
 impl Call<'_> {

@@ -1,16 +1,17 @@
 //! Devkit's Markdown service: sections, front matter, search and links.
 //!
-//! The planning is `devkit-markdown-core`'s. This crate opens documents (`library`), walks
+//! The planning is `devkit-markdown-core`'s. This crate opens documents (`documents`), walks
 //! directories of them (`collection`), runs a planner in a transaction (`write`), and fits the
 //! result into a reply.
 
+mod all_documents;
 mod collection;
 mod diff;
+mod documents;
 mod error;
 mod find;
 mod front_matter;
 mod inventory;
-mod library;
 mod links;
 mod messages;
 mod read;
@@ -18,7 +19,6 @@ mod rearrange;
 mod rpc;
 mod search;
 mod sections;
-mod survey;
 mod write;
 
 use devkit_proto::markdown::v1::markdown_service_server::{MarkdownServiceServer, SERVICE_NAME};
@@ -30,7 +30,7 @@ use tonic::service::Routes;
 pub fn service(root: &Root) -> anyhow::Result<Service> {
     let markdown = rpc::Markdown::new(
         root.clone(),
-        library::Library::new(root.markdown_settings())?,
+        documents::Documents::new(root.markdown_settings())?,
     );
     let server = MarkdownServiceServer::new(markdown)
         .max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);

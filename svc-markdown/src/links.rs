@@ -9,11 +9,11 @@ use devkit_proto::markdown::v1 as pb;
 use devkit_service::Budget;
 use devkit_workspace::{Scope, VisiblePath};
 
-use crate::collection::Visit;
+use crate::all_documents::AllDocuments;
+use crate::collection::Coverage;
+use crate::documents::{Call, Opened};
 use crate::error::Error;
-use crate::library::{Call, Opened};
 use crate::messages::{self, link_payload};
-use crate::survey::Survey;
 
 impl Call<'_> {
     pub(crate) fn list_links(
@@ -34,44 +34,44 @@ impl Call<'_> {
             offset: request.offset,
             response: Default::default(),
         };
-        let share = Visit::reserve(&mut listing.budget);
-        let survey = self.survey()?;
+        let share = Coverage::reserve(&mut listing.budget);
+        let all_documents = self.all_documents()?;
         let room = listing.room();
         let broken = |page: &Page, lines| {
-            let links = broken_links(&survey.site, page, lines);
+            let links = broken_links(&all_documents.site, page, lines);
             Findings::of(
                 page,
                 links.map(|link| (link.target, link.is_ambiguous)),
                 room,
             )
         };
-        let visit = if let Some(scope) = many {
+        let covered = if let Some(scope) = many {
             let check = |path: &VisiblePath| Ok(broken(&*self.read(path)?, 0..usize::MAX));
             self.each_document(scope, 0, check, |_, findings| listing.add(findings))?
         } else {
             let page = self.open(&request.file)?;
             listing.response.revision = Some(page.revision());
             if is_inbound {
-                self.inbound(&survey, &page, heading, &mut listing)?
+                self.inbound(&all_documents, &page, heading, &mut listing)?
             } else {
                 let _ = listing.add(broken(&page, page.scope(heading)?));
-                Visit::default()
+                Coverage::default()
             }
         };
         Ok(pb::ListLinksResponse {
-            coverage: Some(visit.report(share)),
+            coverage: Some(covered.report(share)),
             ..listing.response
         })
     }
 
     fn inbound(
         self,
-        survey: &Survey<'_>,
+        all_documents: &AllDocuments<'_>,
         to: &Opened,
         heading: Option<&str>,
         listing: &mut Listing,
-    ) -> Result<Visit, Error> {
-        let inbound = Inbound::new(&survey.site, to, heading)?;
+    ) -> Result<Coverage, Error> {
+        let inbound = Inbound::new(&all_documents.site, to, heading)?;
         let room = listing.room();
         let leading_here = |from: &Page| {
             Findings::of(
@@ -82,7 +82,7 @@ impl Call<'_> {
         };
         let is_itself = |path: &VisiblePath| path.as_path() == to.origin.path().as_path();
         // A walk passes over ignored documents, but this one's own links count in any case.
-        if !survey.documents.iter().any(is_itself) {
+        if !all_documents.documents.iter().any(is_itself) {
             let _ = listing.add(leading_here(to));
         }
         let prefilter = inbound.prefilter();

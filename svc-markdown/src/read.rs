@@ -5,8 +5,8 @@ use devkit_outline::{Extent, Heading};
 use devkit_proto::markdown::v1 as pb;
 use devkit_service::Budget;
 
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::{self, excerpt, extent, number};
 
 impl Call<'_> {

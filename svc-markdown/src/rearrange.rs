@@ -10,11 +10,11 @@ use devkit_proto::markdown::v1::move_section_request;
 use devkit_service::Budget;
 use devkit_workspace::{Mode, Transaction, VisiblePath, in_order};
 
-use crate::collection::Visit;
+use crate::all_documents::AllDocuments;
+use crate::collection::Coverage;
+use crate::documents::{Call, Opened};
 use crate::error::Error;
-use crate::library::{Call, Opened};
 use crate::messages::{self, link_payload, number};
-use crate::survey::Survey;
 
 const MAX_UNRESOLVED: usize = 20;
 /// How much text is repaired at a time, give or take one document.
@@ -26,7 +26,7 @@ static TURN: Mutex<()> = Mutex::new(());
 
 /// A rename or a move, before its links are repaired.
 struct Planned<'a> {
-    survey: Survey<'a>,
+    all_documents: AllDocuments<'a>,
     /// The files of the `rearranged` pages, in the same order.
     opened: Vec<Opened>,
     rearranged: Rearranged,
@@ -50,7 +50,7 @@ impl<'a> Call<'a> {
         let (relinking, anchor) = self.rearrange("md_rename_heading", &target, |source| {
             let rearranged = section::rename(&source, &request.heading, &request.new_heading)?;
             Ok(Planned {
-                survey: self.survey()?,
+                all_documents: self.all_documents()?,
                 opened: vec![source],
                 rearranged,
             })
@@ -82,16 +82,16 @@ impl<'a> Call<'a> {
                 .as_deref()
                 .map(|file| self.open_destination(file))
                 .transpose()?;
-            let survey = self.survey()?;
+            let all_documents = self.all_documents()?;
             let rearranged = section::relocate(
-                &survey.site,
+                &all_documents.site,
                 &source,
                 &request.heading,
                 place,
                 other.as_deref(),
             )?;
             Ok(Planned {
-                survey,
+                all_documents,
                 opened: [source].into_iter().chain(other).collect(),
                 rearranged,
             })
@@ -123,7 +123,7 @@ impl<'a> Call<'a> {
             self.workspace
                 .transact(tool, Mode::of(target.dry_run), |transaction| {
                     let Planned {
-                        survey,
+                        all_documents,
                         opened,
                         rearranged,
                     } = planner(self.open_target(target)?)?;
@@ -142,17 +142,17 @@ impl<'a> Call<'a> {
                     for (old, edited) in opened.iter().zip(pages) {
                         staging.add(
                             old,
-                            repair(&survey.site, &redirects, edited, &opened[0].path)?,
+                            repair(&all_documents.site, &redirects, edited, &opened[0].path)?,
                         )?;
                     }
-                    let visit = if redirects.is_empty() {
-                        Visit::default()
+                    let covered = if redirects.is_empty() {
+                        Coverage::default()
                     } else {
-                        self.repair_others(survey, &redirects, &opened, &mut staging)?
+                        self.repair_others(all_documents, &redirects, &opened, &mut staging)?
                     };
                     let mut budget = self.budget;
                     let anchor = anchor.map(|anchor| budget.label(&anchor));
-                    Ok::<_, Error>((staging.report(visit, budget), anchor))
+                    Ok::<_, Error>((staging.report(covered, budget), anchor))
                 })?;
         Ok((
             pb::Relinking {
@@ -167,16 +167,16 @@ impl<'a> Call<'a> {
     /// passed over.
     fn repair_others(
         self,
-        survey: Survey<'_>,
+        all_documents: AllDocuments<'_>,
         redirects: &Redirects,
         edited: &[Opened],
         staging: &mut Staging<'_, '_>,
-    ) -> Result<Visit, Error> {
-        let Survey {
+    ) -> Result<Coverage, Error> {
+        let AllDocuments {
             site,
             documents,
-            mut visit,
-        } = survey;
+            mut covered,
+        } = all_documents;
         let is_other = |path: &&VisiblePath| {
             !self.workspace.is_protected(path)
                 && edited
@@ -201,7 +201,7 @@ impl<'a> Call<'a> {
                         bytes = size;
                     }
                     (Ok(None), _) => {}
-                    (Err(unreadable), _) => visit.skip(path, &unreadable),
+                    (Err(unreadable), _) => covered.skip(path, &unreadable),
                 }
                 ControlFlow::Continue(())
             },
@@ -228,7 +228,7 @@ impl<'a> Call<'a> {
                         .map_err(Error::from)
                         .and_then(|repaired| staging.add(&old, repaired)),
                     Err(unreadable) => {
-                        visit.skip(path, &unreadable);
+                        covered.skip(path, &unreadable);
                         Ok(())
                     }
                 };
@@ -237,7 +237,7 @@ impl<'a> Call<'a> {
             flow.break_value().map_or(Ok(()), Err)?;
         }
         self.workspace.check_cancelled()?;
-        Ok(visit)
+        Ok(covered)
     }
 }
 
@@ -263,8 +263,8 @@ impl Staging<'_, '_> {
         Ok(())
     }
 
-    fn report(mut self, visit: Visit, mut budget: Budget) -> pb::Relinking {
-        let coverage = Some(visit.report(Visit::reserve(&mut budget)));
+    fn report(mut self, covered: Coverage, mut budget: Budget) -> pb::Relinking {
+        let coverage = Some(covered.report(Coverage::reserve(&mut budget)));
         let (unresolved, omitted) = budget.list(self.relinking.unresolved, |budget, link| {
             budget.item_cost(link_payload(budget, link))
         });

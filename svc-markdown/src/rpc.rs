@@ -7,21 +7,21 @@ use devkit_proto::markdown::v1::markdown_service_server::MarkdownService;
 use devkit_workspace::Root;
 use tonic::{Request, Response, Status};
 
+use crate::documents::{Call, Documents};
 use crate::error::Error;
 use crate::find::IndexCache;
-use crate::library::{Call, Library};
 
 pub(crate) struct Markdown {
     root: Root,
-    library: Arc<Library>,
+    documents: Arc<Documents>,
     indexes: Arc<Mutex<IndexCache>>,
 }
 
 impl Markdown {
-    pub(crate) fn new(root: Root, library: Library) -> Self {
+    pub(crate) fn new(root: Root, documents: Documents) -> Self {
         Self {
             root,
-            library: Arc::new(library),
+            documents: Arc::new(documents),
             indexes: Arc::default(),
         }
     }
@@ -31,13 +31,13 @@ impl Markdown {
         request: Request<Q>,
         handler: impl FnOnce(Call<'_>, Q) -> Result<R, Error> + Send + 'static,
     ) -> Result<Response<R>, Status> {
-        let library = Arc::clone(&self.library);
+        let documents = Arc::clone(&self.documents);
         devkit_workspace_service::serve(&self.root, request, move |call, request| {
             handler(
                 Call {
                     workspace: call.workspace,
                     budget: call.budget,
-                    library: &library,
+                    documents: &documents,
                 },
                 request,
             )

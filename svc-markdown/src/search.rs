@@ -8,9 +8,9 @@ use devkit_proto::markdown::v1 as pb;
 use devkit_service::Budget;
 use devkit_workspace::{Scope, VisiblePath};
 
-use crate::collection::Visit;
+use crate::collection::Coverage;
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::{self, number, query};
 
 const DEFAULT_RESULTS: u32 = 20;
@@ -66,7 +66,7 @@ impl Call<'_> {
         section: Option<&str>,
         mut results: Results,
     ) -> Result<pb::SearchResponse, Error> {
-        let share = Visit::reserve(&mut results.budget);
+        let share = Coverage::reserve(&mut results.budget);
         let mut has_section = section.is_none();
         let mut failure = None;
         let hits_in = |document: &Document| {
@@ -83,7 +83,7 @@ impl Call<'_> {
             Ok(hits_in(&self.read_uncached(path)?.document)
                 .map(|(is_searched, hits)| (is_searched, hits.len())))
         };
-        let visit = self.each_document(scope, 0, count, |path, counted| {
+        let covered = self.each_document(scope, 0, count, |path, counted| {
             let outcome = counted.and_then(|(is_searched, count)| {
                 has_section |= is_searched;
                 match (count > 0 && !results.is_full()).then(|| self.read(&path)) {
@@ -103,11 +103,11 @@ impl Call<'_> {
         })?;
         failure.map_or(Ok(()), Err)?;
         match section {
-            Some(address) if !has_section && visit.done > 0 => {
+            Some(address) if !has_section && covered.done > 0 => {
                 Err(Error::SectionNowhere(address.to_owned()))
             }
             _ => Ok(pb::SearchResponse {
-                coverage: Some(visit.report(share)),
+                coverage: Some(covered.report(share)),
                 ..results.response
             }),
         }

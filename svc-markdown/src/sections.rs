@@ -5,8 +5,8 @@ use devkit_markdown_core::section::{self, Placement, Position, Upsert};
 use devkit_markdown_core::{Replace, insert_lines};
 use devkit_proto::markdown::v1 as pb;
 
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::{extent, number, query};
 use crate::read::{fits_one_reply, index_of};
 

@@ -1,7 +1,7 @@
 //! What every write does around its planner: opening the document, the guards, the transaction and
 //! the report.
 
-use devkit_guards::{Manner, Write};
+use devkit_guards::{Addressing, Write};
 use devkit_markdown_core::{Edit, Page};
 use devkit_proto::markdown::v1 as pb;
 use devkit_service::Budget;
@@ -9,8 +9,8 @@ use devkit_text::Splice;
 use devkit_workspace::{Change, Mode, Transaction};
 
 use crate::diff;
+use crate::documents::{Call, Opened};
 use crate::error::Error;
-use crate::library::{Call, Opened};
 
 /// A write to one document that was made or, in a dry run, could be.
 pub(crate) struct Written {
@@ -73,23 +73,23 @@ impl Call<'_> {
         new: &Page,
         splices: Option<&[Splice]>,
     ) -> Result<pb::Revision, Error> {
-        let manner = if splices.is_some() {
-            Manner::ByContent
+        let addressing = if splices.is_some() {
+            Addressing::ByContent
         } else {
-            Manner::Rearranging
+            Addressing::Rearranging
         };
         let write = Write {
             old,
             new,
             splices: splices.unwrap_or_default(),
-            manner,
+            addressing,
         };
         let stamp = transaction.rewrite(
             &old.origin,
             self.workspace
                 .guard(old.origin.path(), write, target.force)?,
         )?;
-        self.library.remember(stamp, new);
+        self.documents.remember(stamp, new);
         // After a dry run the caller needs the version that is on disk, to apply what it has seen.
         let on_disk = if target.dry_run {
             old.origin.stamp()

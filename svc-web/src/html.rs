@@ -4,7 +4,7 @@
 //! to the next:
 //!
 //! 1. [`parse`] builds a tree of bounded depth and size.
-//! 2. [`survey`] tidies code and headings, and measures the tree.
+//! 2. [`stats`] tidies code and headings, and measures the tree.
 //! 3. [`content`] picks the part to convert, with Readability where the measures say that it is
 //!    affordable.
 //! 4. [`simplify`] rewrites that part as a bounded amount of the plainest HTML.
@@ -21,7 +21,7 @@ mod noise;
 mod parse;
 mod script;
 mod simplify;
-mod survey;
+mod stats;
 mod table;
 mod tag;
 mod targets;

@@ -25,19 +25,23 @@ const ALL_BODIES_BYTES: usize = 256 << 20;
 const FREE_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
-pub(super) struct Budget(Arc<Semaphore>);
+pub(super) struct BodyBuffers(Arc<Semaphore>);
 
 /// The whole body, in the request's extensions.
 #[derive(Clone)]
 pub(super) struct Buffered(pub(super) Bytes);
 
-impl Default for Budget {
+impl Default for BodyBuffers {
     fn default() -> Self {
         Self(Arc::new(Semaphore::new(ALL_BODIES_BYTES)))
     }
 }
 
-pub(super) async fn buffer(State(budget): State<Budget>, request: Request, next: Next) -> Response {
+pub(super) async fn buffer(
+    State(budget): State<BodyBuffers>,
+    request: Request,
+    next: Next,
+) -> Response {
     let (mut head, body) = request.into_parts();
     match read(body, &budget.0).await {
         Ok((bytes, _held)) => {

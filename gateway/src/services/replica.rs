@@ -42,7 +42,7 @@ pub(super) enum Health {
 }
 
 /// Why a call got no response.
-pub(super) struct Lost {
+pub(super) struct NoResponse {
     pub(super) cause: String,
     /// The service may have seen it.
     pub(super) was_sent: bool,
@@ -99,7 +99,7 @@ impl Replica {
         &self,
         head: Parts,
         body: Bytes,
-    ) -> Result<http::Response<Body>, Lost> {
+    ) -> Result<http::Response<Body>, NoResponse> {
         let request = http::Request::from_parts(head, Body::new(Full::new(body)));
         let outcome = async {
             let (head, body) = self.channel.clone().oneshot(request).await?.into_parts();
@@ -119,7 +119,7 @@ impl Replica {
                 cause.is::<tonic::ConnectError>()
                     || cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
             };
-            Lost {
+            NoResponse {
                 cause: causes().last().map(ToString::to_string).unwrap_or_default(),
                 was_sent: !causes().any(is_unsent),
             }

@@ -2,7 +2,7 @@ use devkit_proto::files::v1::command_service_client::CommandServiceClient;
 use devkit_proto::files::v1::file_service_client::FileServiceClient;
 use devkit_proto::files::v1::task_service_client::TaskServiceClient;
 use devkit_proto::markdown::v1::markdown_service_client::MarkdownServiceClient;
-use devkit_proto::service::v1::CallContext;
+use devkit_proto::service::v1::{CallContext, Framing, Grants};
 use devkit_proto::web::v1::web_service_client::WebServiceClient;
 use devkit_service::Grpc;
 
@@ -16,8 +16,29 @@ pub(crate) struct Call<'a> {
     pub(crate) context: &'a CallContext,
     /// What its connection has written.
     pub(crate) own_writes: &'a OwnWrites,
+}
+
+/// What is known of a call before its arguments are decoded.
+pub(crate) struct Caller<'a> {
+    pub(crate) services: &'a Services,
+    pub(crate) grants: Grants,
+    pub(crate) own_writes: &'a OwnWrites,
     /// What the `file` takes that its reply repeats.
     pub(crate) echoed_bytes: u32,
+}
+
+impl Caller<'_> {
+    /// The context of the call, whose tool adds this `framing` to a reply.
+    pub(super) fn context(&self, framing: Framing) -> CallContext {
+        let reply_bytes = framing.reply_bytes + self.echoed_bytes;
+        CallContext {
+            grants: Some(self.grants.clone()),
+            framing: Some(Framing {
+                reply_bytes,
+                ..framing
+            }),
+        }
+    }
 }
 
 impl Call<'_> {

@@ -1,13 +1,13 @@
 use std::sync::OnceLock;
 
-use devkit_proto::service::v1::{CallContext, Framing};
+use devkit_proto::service::v1::Framing;
 use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tonic::Status;
 
 use super::arguments::{self, Arguments};
-use super::call::Call;
+use super::call::{Call, Caller};
 use super::framing;
 use super::kinds::{Effect, Group};
 use super::reply::Answer;
@@ -46,7 +46,7 @@ pub(crate) struct Declared {
     pub(crate) effect: Effect,
     signature: OnceLock<Signature>,
     describe: fn() -> Signature,
-    run: fn(Arguments, Call<'_>) -> BoxFuture<'_, Result<Answer, Status>>,
+    run: fn(Arguments, Caller<'_>) -> BoxFuture<'_, Result<Answer, Status>>,
 }
 
 impl Declared {
@@ -57,24 +57,15 @@ impl Declared {
             effect: T::EFFECT,
             signature: OnceLock::new(),
             describe: Signature::of::<T>,
-            run: |arguments, call| {
+            run: |arguments, caller| {
                 Box::pin(async move {
                     let tool = arguments::into_tool::<T>(arguments)?;
-                    let framing = tool.framing();
-                    let framing = Some(Framing {
-                        reply_bytes: framing.reply_bytes + call.echoed_bytes,
-                        ..framing
-                    });
-                    let context = CallContext {
-                        framing,
-                        grants: call.context.grants.clone(),
+                    let call = Call {
+                        services: caller.services,
+                        context: &caller.context(tool.framing()),
+                        own_writes: caller.own_writes,
                     };
-                    tool.run(Call {
-                        context: &context,
-                        ..call
-                    })
-                    .await
-                    .map(Into::into)
+                    tool.run(call).await.map(Into::into)
                 })
             },
         }
@@ -96,10 +87,14 @@ impl Declared {
             && !arguments::is_dry_run(arguments)
     }
 
-    pub(crate) async fn run(&self, arguments: Arguments, call: Call<'_>) -> Result<Answer, Status> {
+    pub(crate) async fn run(
+        &self,
+        arguments: Arguments,
+        caller: Caller<'_>,
+    ) -> Result<Answer, Status> {
         (self.run)(
             arguments::conform(arguments, self.name, self.signature())?,
-            call,
+            caller,
         )
         .await
     }

@@ -16,7 +16,7 @@ mod write;
 
 pub use slip::Slip;
 use write::Comparison;
-pub use write::{Manner, Write};
+pub use write::{Addressing, Write};
 
 /// What the guards need to know beside the write.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ pub fn check(write: Write<'_>, setting: Setting) -> Result<(), Slip> {
     if write.old.text.as_str() == write.new.text.as_str() {
         return Ok(());
     }
-    let has_content = write.manner != Manner::Rearranging;
+    let has_content = write.addressing != Addressing::Rearranging;
     let applies = |subject: Subject| match subject {
         Subject::Bytes => true,
         Subject::Content => has_content,

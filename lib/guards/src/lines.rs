@@ -1,13 +1,13 @@
 //! A `read` that was cut, written back in place of the whole file.
 
 use crate::slip::Slip;
-use crate::write::{Comparison, Manner};
+use crate::write::{Addressing, Comparison};
 
 /// What a reply in JSON takes beside its text, at most.
 const ENVELOPE_BYTES: usize = 1024;
 
 pub(crate) fn more_than_a_reply(write: &Comparison<'_>) -> Option<Slip> {
-    if write.manner != Manner::ByLineNumbers {
+    if write.addressing != Addressing::ByLineNumbers {
         return None;
     }
     let unseen = write.splices.iter().find_map(|splice| {

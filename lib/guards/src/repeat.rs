@@ -3,14 +3,14 @@
 use devkit_text::Splice;
 
 use crate::slip::Slip;
-use crate::write::{Comparison, Manner};
+use crate::write::{Addressing, Comparison};
 
 /// How many of the places at which the new text holds the old are tried. Each costs a comparison of
 /// the new text.
 const MAX_PLACES: usize = 16;
 
 pub(crate) fn repeated_insertion(write: &Comparison<'_>) -> Option<Slip> {
-    if write.manner != Manner::ByContent {
+    if write.addressing != Addressing::ByContent {
         return None;
     }
     let text = &write.old.text;

@@ -21,12 +21,12 @@ pub struct Write<'a> {
     /// What the caller replaces in `old`, and with what.
     pub splices: &'a [Splice],
     /// How the caller said so.
-    pub manner: Manner,
+    pub addressing: Addressing,
 }
 
 /// How a caller names what it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
+pub enum Addressing {
     /// By what is there: its text, a pattern, a section or a key.
     ByContent,
     /// By line numbers, which do not show that it has seen those lines.

@@ -55,7 +55,7 @@ pub enum Error {
         "this would break {what} at line {line}; check for an unclosed code fence or HTML block, \
          or a lost line break"
     )]
-    Collateral { what: String, line: usize },
+    BreaksStructure { what: String, line: usize },
     #[error(
         "content defines {label}, which line {line} already defines differently for the rest of \
          the document; use another label, or change that definition with md_replace_text"
@@ -99,7 +99,7 @@ pub enum Error {
         "this front matter cannot be changed without touching other keys (aliases or a flow \
          mapping, say); use md_replace_text"
     )]
-    EntangledFrontMatter,
+    UneditableFrontMatter,
     #[error("{0:?} is both in updates and in remove_keys; name it once")]
     SetAndRemoved(String),
 }

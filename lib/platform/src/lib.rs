@@ -18,7 +18,7 @@ mod sync;
 pub use attributes::copy_extended_attributes;
 pub use mounts::{is_mount_root, mount_id};
 pub use paths::{open_beneath, rename_without_replacing, search_flags};
-pub use processes::descendant_groups;
+pub use processes::{descendant_groups, ignores_hangup};
 pub use sockets::socket_owner;
 pub use sync::{can_sync_file_system, sync_file, sync_file_system};
 

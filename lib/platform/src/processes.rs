@@ -1,11 +1,22 @@
-//! The process groups that a command's descendants have made for themselves, as GNU `timeout` and
-//! shells do.
+//! What only `/proc` tells about processes.
 
 use std::collections::{HashMap, HashSet};
 
 use rustix::process::Pid;
 
 use crate::branch::is_linux;
+
+/// Whether the program was started by `nohup` or the like. Only Linux tells without `unsafe`.
+pub fn ignores_hangup() -> bool {
+    if !is_linux() {
+        return false;
+    }
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals & 1 != 0)
+}
 
 /// The groups of all who descend from a member of `group`, and that one. Without `/proc`, only that
 /// one.

@@ -82,7 +82,7 @@ impl Lifecycle {
 pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hangup = signal(if ignores_hangup() {
+    let mut hangup = signal(if devkit_platform::ignores_hangup() {
         SignalKind::terminate()
     } else {
         SignalKind::hangup()
@@ -95,13 +95,4 @@ pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
         }
         tracing::info!("shutting down");
     })
-}
-
-/// Whether the program was started by `nohup` or the like. Only Linux tells without `unsafe`.
-fn ignores_hangup() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|signals| signals & 1 != 0)
 }

@@ -86,12 +86,12 @@ pub(crate) fn clipped(text: &str) -> String {
 }
 
 /// Says which path an I/O error is about.
-pub(crate) trait About<T> {
+pub(crate) trait WithPath<T> {
     fn reading(self, path: impl ToString) -> Result<T, Error>;
     fn writing(self, path: impl ToString) -> Result<T, Error>;
 }
 
-impl<T, E: Into<io::Error>> About<T> for Result<T, E> {
+impl<T, E: Into<io::Error>> WithPath<T> for Result<T, E> {
     fn reading(self, path: impl ToString) -> Result<T, Error> {
         self.map_err(Into::into)
             .map_err(|source| match source.kind() {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use devkit_text::{Encoding, Text, TextReader};
 
 use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp, read_up_to};
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::journal::Journal;
 use crate::lock_timeout::LockTimeout;
 use crate::path::VisiblePath;

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::link_targets::{LinkTargets, RootLinks};
 use crate::policy::Policy;
 use crate::settings::{Config, MarkdownSettings, Settings};
-use crate::workspace::{Fixed, Workspace};
+use crate::workspace::{RootState, Workspace};
 
 /// What one request brings along.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Caller {
 
 /// The folder that tools are confined to, with the settings that hold for the life of the program.
 #[derive(Clone, Debug)]
-pub struct Root(Arc<Fixed>);
+pub struct Root(Arc<RootState>);
 
 impl Root {
     /// Opens `folder`, or the working directory unless that is `/` or the home directory.
@@ -45,7 +45,7 @@ impl Root {
             resolved.display()
         );
         let markdown = MarkdownSettings::load(&resolved)?;
-        Ok(Self(Arc::new(Fixed {
+        Ok(Self(Arc::new(RootState {
             policy: Policy::new(settings)?,
             links: RootLinks::default(),
             settings: settings.clone(),

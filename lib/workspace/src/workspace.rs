@@ -14,7 +14,7 @@ use crate::settings::{Config, MarkdownSettings, Settings};
 
 /// What holds for the life of the program.
 #[derive(Debug)]
-pub(crate) struct Fixed {
+pub(crate) struct RootState {
     /// The host path with no symlink in it.
     pub(crate) resolved: PathBuf,
     /// The host path as the user gave it, made absolute.
@@ -33,7 +33,7 @@ pub(crate) struct Fixed {
 /// The root as one request sees it. Every method may block.
 #[derive(Debug)]
 pub struct Workspace {
-    pub(crate) root: Arc<Fixed>,
+    pub(crate) root: Arc<RootState>,
     pub(crate) disk: Disk,
     pub(crate) link_targets: LinkTargets,
     pub(crate) config: Config,

@@ -8,7 +8,6 @@ use devkit_proto::files::v1::{DiffRequest, DiffResponse, UnifiedDiff};
 use devkit_text::{Encoding, Text};
 use devkit_workspace::{FileVersion, Transaction};
 use devkit_workspace_service::Call;
-use similar::{Algorithm, TextDiff};
 
 use crate::error::Error;
 use crate::unified::CUT_MARKER;
@@ -16,9 +15,6 @@ use crate::unified::CUT_MARKER;
 /// After this, what is left to compare is shown as removed and added whole: a longer diff, but a
 /// true one.
 const DIFF_TIME: Duration = Duration::from_secs(2);
-const CONTEXT_LINES: usize = 3;
-/// Memory follows the lines that are compared.
-const MAX_LINES: usize = 4_000_000;
 const NO_FILE: &str = "/dev/null";
 
 pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse, Error> {
@@ -31,42 +27,10 @@ pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse,
     differ.compare(
         [&old_path.to_string(), &new_path.to_string()],
         [old.as_bytes(), new.as_bytes()],
-    )?;
+    );
     Ok(DiffResponse {
         diff: Some(differ.finish()),
     })
-}
-
-/// A file before or after a change.
-#[derive(Clone, Copy)]
-pub(super) struct Version<'a> {
-    pub(super) path: &'a str,
-    pub(super) bytes: &'a [u8],
-    pub(super) executable: bool,
-}
-
-impl<'a> Version<'a> {
-    pub(super) fn new(path: &'a str, bytes: &'a [u8]) -> Self {
-        Self {
-            path,
-            bytes,
-            executable: false,
-        }
-    }
-
-    fn mode(self) -> &'static str {
-        if self.executable { "100755" } else { "100644" }
-    }
-}
-
-impl<'a> From<&'a FileVersion> for Version<'a> {
-    fn from(file: &'a FileVersion) -> Self {
-        Self {
-            path: &file.path,
-            bytes: &file.bytes,
-            executable: file.executable,
-        }
-    }
 }
 
 /// Collects a diff of any number of files, up to the size of a reply.
@@ -93,40 +57,35 @@ impl Differ {
         transaction: &mut Transaction<'_>,
     ) -> Result<UnifiedDiff, Error> {
         let mut differ = Self::new(call);
-        let mut outcome = Ok(());
         transaction.preview(|old, new| {
-            outcome = differ.change(
-                old.as_ref().map(Version::from),
-                new.as_ref().map(Version::from),
-            );
-            if outcome.is_err() || differ.is_full() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            differ.change(old.as_ref(), new.as_ref());
+            differ.flow()
         })?;
-        outcome.map(|()| differ.finish())
+        Ok(differ.finish())
     }
 
-    pub(super) fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.diff.text.len() > self.limit
     }
 
+    /// Whether there is any use in adding more.
+    pub(super) fn flow(&self) -> ControlFlow<()> {
+        if self.is_full() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
     /// Adds what happens to one file. What only git's headers can say is said with those.
-    pub(super) fn change(
-        &mut self,
-        old: Option<Version<'_>>,
-        new: Option<Version<'_>>,
-    ) -> Result<(), Error> {
+    pub(super) fn change(&mut self, old: Option<&FileVersion>, new: Option<&FileVersion>) {
         let (Some(from), Some(to)) = (old.or(new), new.or(old)) else {
-            return Ok(());
+            return;
         };
-        let bytes = [old, new].map(|version| version.map_or(&b""[..], |version| version.bytes));
-        if old.is_some()
-            && new.is_some()
-            && (from.path, from.executable) == (to.path, to.executable)
-        {
-            return self.compare([from.path, to.path], bytes);
+        let bytes = [old, new].map(|version| version.map_or(&b""[..], |version| &version.bytes));
+        let stays = from.path == to.path && from.executable == to.executable;
+        if old.is_some() && new.is_some() && stays {
+            return self.compare([&from.path, &to.path], bytes);
         }
         let a = format!("a/{}", from.path);
         let b = format!("b/{}", to.path);
@@ -135,16 +94,16 @@ impl Differ {
             self.line(&[
                 if old.is_none() { "new" } else { "deleted" },
                 " file mode ",
-                from.mode(),
+                git_mode(from),
             ]);
         }
         if from.executable != to.executable {
-            self.line(&["old mode ", from.mode()]);
-            self.line(&["new mode ", to.mode()]);
+            self.line(&["old mode ", git_mode(from)]);
+            self.line(&["new mode ", git_mode(to)]);
         }
         if from.path != to.path {
-            self.line(&["rename from ", &quote(from.path)]);
-            self.line(&["rename to ", &quote(to.path)]);
+            self.line(&["rename from ", &quote(&from.path)]);
+            self.line(&["rename to ", &quote(&to.path)]);
         }
         self.compare(
             [old.map_or(NO_FILE, |_| &a), new.map_or(NO_FILE, |_| &b)],
@@ -152,9 +111,9 @@ impl Differ {
         )
     }
 
-    fn compare(&mut self, names: [&str; 2], bytes: [&[u8]; 2]) -> Result<(), Error> {
+    fn compare(&mut self, names: [&str; 2], bytes: [&[u8]; 2]) {
         if bytes[0] == bytes[1] || self.is_full() {
-            return Ok(());
+            return;
         }
         let [old_name, new_name] = names.map(quote);
         let decoded;
@@ -168,46 +127,21 @@ impl Differ {
                 decoded = bytes.map(|bytes| Text::decode_with(bytes.to_vec(), self.legacy));
                 let [Some(old), Some(new)] = &decoded else {
                     self.line(&["Binary files ", &old_name, " and ", &new_name, " differ"]);
-                    return Ok(());
+                    return;
                 };
                 self.diff.decoded = true;
                 (old.as_str(), new.as_str())
             }
         };
         if old == new {
-            return Ok(());
-        }
-        if old.lines().count() + new.lines().count() > MAX_LINES {
-            return Err(Error::TooManyLines(names[0].to_owned()));
+            return;
         }
         self.line(&["--- ", &old_name]);
         self.line(&["+++ ", &new_name]);
-        self.hunks(old, new);
-        Ok(())
-    }
-
-    /// Lines are split and ended here, since similar would also take a lone CR for a line's end.
-    fn hunks(&mut self, old: &str, new: &str) {
-        let [old, new]: [Vec<_>; 2] = [old, new].map(|text| text.split_inclusive('\n').collect());
-        let diff = TextDiff::configure()
-            .algorithm(Algorithm::Myers)
-            .deadline(self.deadline)
-            .diff_slices(&old, &new);
-        for hunk in diff
-            .unified_diff()
-            .context_radius(CONTEXT_LINES)
-            .iter_hunks()
-        {
-            self.line(&[&hunk.header().to_string()]);
-            for change in hunk.iter_changes() {
-                let sign = change.tag().to_string();
-                match change.value().strip_suffix('\n') {
-                    _ if self.is_full() => return,
-                    Some(line) => self.line(&[&sign, line]),
-                    None => self.line(&[&sign, change.value(), "\n\\ No newline at end of file"]),
-                }
-            }
-        }
+        let _ = devkit_text::diff::unified(old, new, self.deadline, |parts| {
+            self.line(parts);
+            self.flow()
+        });
     }
 
     /// Adds a line, or enough of it to overfill the reply.
@@ -246,4 +180,8 @@ fn quote(name: &str) -> Cow<'_, str> {
     } else {
         name.into()
     }
+}
+
+fn git_mode(file: &FileVersion) -> &'static str {
+    if file.executable { "100755" } else { "100644" }
 }

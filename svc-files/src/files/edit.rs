@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use devkit_guards::{Manner, Write};
-use devkit_markdown_core::Document;
+use devkit_guards::Addressing;
 use devkit_proto::files::v1::{EditRequest, EditResponse, LineRange};
 use devkit_text::{Splice, Text};
 use devkit_workspace::{Mode, VisiblePath};
@@ -22,40 +21,29 @@ const COMPARED_LINES: usize = 50_000;
 
 pub(super) fn edit(call: Call<'_>, request: EditRequest) -> Result<EditResponse, Error> {
     let workspace = call.workspace;
-    let (response, change) =
-        workspace.transact("edit", Mode::of(request.dry_run), |transaction| {
+    let addressing = if request.old_text.is_some() {
+        Addressing::ByContent
+    } else {
+        Addressing::ByLineNumbers
+    };
+    let mode = Mode::of(request.dry_run);
+    let ((preview, guessed_encoding), change) =
+        workspace.transact("edit", mode, |transaction| {
             let path = workspace.resolve(&request.path)?;
-            let (origin, text) = workspace.read_text(&path)?;
-            let splices = [splice(&path, &text, &request)?];
-            let new = Document::new(path.spliced(&text, &splices)?);
-            let old = Document::new(text);
-            let manner = if request.old_text.is_some() {
-                Manner::ByContent
-            } else {
-                Manner::ByLineNumbers
-            };
-            let write = Write {
-                old: &old,
-                new: &new,
-                splices: &splices,
-                manner,
-            };
-            transaction.rewrite(&origin, workspace.guard(&path, write, request.force)?)?;
-
-            let preview = request
-                .dry_run
-                .then(|| Differ::preview(call, transaction))
-                .transpose()?;
-            let guessed_encoding = old.text.charset().guessed().map(str::to_owned);
-            Ok::<_, Error>(EditResponse {
-                change: None,
-                preview,
-                guessed_encoding,
-            })
+            let old = transaction.read_text(&path)?;
+            let guessed_encoding = old.charset().guessed().map(str::to_owned);
+            let splices = [splice(&path, &old, &request)?];
+            let new = path.spliced(&old, &splices)?;
+            let bytes =
+                workspace.guard_text(&path, [old, new], (&splices, addressing), request.force)?;
+            transaction.write(&path, bytes)?;
+            let preview = request.dry_run.then(|| Differ::preview(call, transaction));
+            Ok::<_, Error>((preview.transpose()?, guessed_encoding))
         })?;
     Ok(EditResponse {
         change: devkit_workspace_service::change(change),
-        ..response
+        preview,
+        guessed_encoding,
     })
 }
 

@@ -1,7 +1,6 @@
 //! Making, removing and renaming entries.
 
-use devkit_guards::{Manner, Write};
-use devkit_markdown_core::Document;
+use devkit_guards::Addressing;
 use devkit_proto::files::v1::{
     CreateRequest, CreateResponse, MoveRequest, MoveResponse, RemoveRequest, RemoveResponse,
 };
@@ -28,13 +27,14 @@ pub(super) fn create(
         ))?;
         transaction.check_absent(&path)?;
         let splices = [Splice::new(0..0, text.as_str())];
-        let write = Write {
-            old: &Document::default(),
-            new: &Document::new(text),
-            splices: &splices,
-            manner: Manner::ByContent,
-        };
-        Ok(transaction.create(&path, workspace.guard(&path, write, request.force)?)?)
+        let texts = [Text::default(), text];
+        let bytes = workspace.guard_text(
+            &path,
+            texts,
+            (&splices, Addressing::ByContent),
+            request.force,
+        )?;
+        Ok(transaction.create(&path, bytes)?)
     })?;
     Ok(CreateResponse {
         change: devkit_workspace_service::change(change),

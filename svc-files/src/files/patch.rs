@@ -4,8 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use devkit_guards::{Manner, Write};
-use devkit_markdown_core::Document;
+use devkit_guards::Addressing;
 use devkit_proto::files::v1::{PatchRequest, PatchResponse};
 use devkit_text::{EncodeError, Splice, Text};
 use devkit_workspace::Error::{Exists, Unencodable};
@@ -143,16 +142,15 @@ impl Patcher<'_, '_> {
         hunks: &[Hunk<'_>],
         force: bool,
     ) -> Result<(), Error> {
-        let old = Document::new(self.transaction.text_of(file, path)?);
-        let (new, splices) = patched(&old.text, path, hunks)?;
-        let write = Write {
-            old: &old,
-            new: &Document::new(new),
-            splices: &splices,
-            manner: Manner::ByContent,
-        };
-        file.set_bytes(self.workspace.guard(path, write, force)?);
-        self.guessed.extend(old.text.charset().guessed());
+        let old = self.transaction.text_of(file, path)?;
+        self.guessed.extend(old.charset().guessed());
+        let (new, splices) = patched(&old, path, hunks)?;
+        file.set_bytes(self.workspace.guard_text(
+            path,
+            [old, new],
+            (&splices, Addressing::ByContent),
+            force,
+        )?);
         Ok(())
     }
 
@@ -215,9 +213,9 @@ fn patched(
     path: &VisiblePath,
     hunks: &[Hunk<'_>],
 ) -> Result<(Text, Vec<Splice>), Error> {
-    let misfit = |misfit| Error::Misfit {
+    let mismatch = |mismatch| Error::HunkMismatch {
         path: path.to_string(),
-        misfit,
+        mismatch,
     };
     let raw = str::from_utf8(text.as_bytes()).ok();
     let ends_at_cr = raw.is_some_and(|raw| !raw.contains('\n') && raw.contains('\r'));
@@ -230,12 +228,12 @@ fn patched(
     };
     let (new, changes) = match raw.filter(|_| !ends_at_cr || is_true_diff()) {
         Some(raw) => {
-            let Applied { text, changes } = unified::apply(raw, hunks).map_err(misfit)?;
+            let Applied { text, changes } = unified::apply(raw, hunks).map_err(mismatch)?;
             (Text::from_utf8(text).ok_or(EncodeError::Nul), changes)
         }
         None => {
             let hunks: Vec<_> = hunks.iter().map(Hunk::as_shown).collect();
-            let applied = unified::apply(text.as_str(), &hunks).map_err(misfit)?;
+            let applied = unified::apply(text.as_str(), &hunks).map_err(mismatch)?;
             (
                 text.spliced(&[Splice::new(0..text.as_str().len(), applied.text)]),
                 applied.changes,

@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use devkit_guards::{Manner, Write};
-use devkit_markdown_core::Document;
+use devkit_guards::Addressing;
 use devkit_proto::files::v1::{SubstituteRequest, SubstituteResponse};
 use devkit_workspace::{
     Guarded, Kind, Mode, Origin, Transaction, VisiblePath, Workspace, in_order,
@@ -154,18 +153,16 @@ impl FileEditor<'_> {
         if !self.is_named && self.workspace.is_protected(path) {
             return Ok(Outcome::Protected(path.clone()));
         }
-        let new = Document::new(path.spliced(&old, &splices)?);
-        let old = Document::new(old);
-        let write = Write {
-            old: &old,
-            new: &new,
-            splices: &splices,
-            manner: Manner::ByContent,
-        };
-        let len = new.text.as_bytes().len();
+        let new = path.spliced(&old, &splices)?;
+        let len = new.as_bytes().len();
         Transaction::check_total((self.new_bytes.fetch_add(len, Ordering::Relaxed) + len) as u64)?;
-        let new = self.workspace.guard(path, write, self.force)?;
-        let guessed_encoding = old.text.charset().guessed();
+        let guessed_encoding = old.charset().guessed();
+        let new = self.workspace.guard_text(
+            path,
+            [old, new],
+            (&splices, Addressing::ByContent),
+            self.force,
+        )?;
         Ok(Outcome::Changed(Box::new(Rewrite {
             origin,
             new,

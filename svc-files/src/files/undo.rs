@@ -1,7 +1,5 @@
 //! The history: listing it, and reverting a change.
 
-use std::ops::ControlFlow;
-
 use devkit_proto::files::v1::{
     ListChangesRequest, ListChangesResponse, PastChange, UndoRequest, UndoResponse,
 };
@@ -9,7 +7,7 @@ use devkit_service::Budget;
 use devkit_workspace::{Entry, Reversal};
 use devkit_workspace_service::Call;
 
-use super::diff::{Differ, Version};
+use super::diff::Differ;
 use crate::error::Error;
 use crate::messages;
 
@@ -47,16 +45,10 @@ pub(super) fn undo(call: Call<'_>, request: UndoRequest) -> Result<UndoResponse,
     } = call;
     let (entry, preview) = if request.dry_run {
         let mut differ = Differ::new(call);
-        let mut outcome = Ok(());
         let entry = workspace.preview_undo(request.change, |reversal| {
-            outcome = show(&mut differ, &reversal);
-            if outcome.is_err() || differ.is_full() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            show(&mut differ, &reversal);
+            differ.flow()
         })?;
-        outcome?;
         (entry, Some(differ.finish()))
     } else {
         (workspace.undo(request.change)?, None)
@@ -67,25 +59,26 @@ pub(super) fn undo(call: Call<'_>, request: UndoRequest) -> Result<UndoResponse,
     })
 }
 
-fn show(differ: &mut Differ, reversal: &Reversal) -> Result<(), Error> {
+fn show(differ: &mut Differ, reversal: &Reversal) {
+    let version = |path: &str, bytes: &[u8], mode: u32| devkit_workspace::FileVersion {
+        path: path.to_owned(),
+        bytes: bytes.to_vec().into(),
+        executable: mode & 0o100 != 0,
+    };
     match reversal {
         Reversal::Content { path, now, then } => {
             let [now, then] = [now, then].map(|side| {
-                side.as_ref().map(|file| Version {
-                    path,
-                    bytes: &file.bytes,
-                    executable: file.mode & 0o100 != 0,
-                })
+                side.as_ref()
+                    .map(|file| version(path, &file.bytes, file.mode))
             });
-            differ.change(now, then)?;
+            differ.change(now.as_ref(), then.as_ref());
         }
         Reversal::Move { from, to } => {
-            differ.change(Some(Version::new(from, b"")), Some(Version::new(to, b"")))?
+            differ.change(Some(&version(from, b"", 0)), Some(&version(to, b"", 0)))
         }
         Reversal::Restore { path } => differ.line(&["Restores ", path]),
         Reversal::Remove { path } => differ.line(&["Removes ", path]),
     }
-    Ok(())
 }
 
 fn describe(entry: Entry, budget: Budget) -> PastChange {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::hunk::{Hunk, Line, Role};
-use super::locate::{BOM, Misfit, Placed, locate, loose};
+use super::locate::{BOM, HunkMismatch, Placed, locate, loose};
 
 /// A text after some hunks.
 pub(crate) struct Applied {
@@ -30,7 +30,7 @@ impl<'a> Hunk<'a> {
 }
 
 /// Applies hunks to a text, whose lines end at LF.
-pub(crate) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<Applied, Misfit> {
+pub(crate) fn apply(source: &str, hunks: &[Hunk<'_>]) -> Result<Applied, HunkMismatch> {
     let lines: Vec<_> = source.split_inclusive('\n').collect();
     let placed = locate(&lines, hunks)?;
     // Unless a hunk matches the first line with its BOM, that belongs to the start of the file and

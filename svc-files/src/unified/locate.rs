@@ -26,7 +26,7 @@ pub(super) struct Placed<'h> {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("hunk {number} {cause}")]
-pub(crate) struct Misfit {
+pub(crate) struct HunkMismatch {
     number: usize,
     cause: Cause,
 }
@@ -62,7 +62,10 @@ enum Cause {
 
 /// Places the hunks among a file's lines, which have their terminators. The result is in the file's
 /// order.
-pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Placed<'h>>, Misfit> {
+pub(super) fn locate<'h>(
+    lines: &[&str],
+    hunks: &'h [Hunk<'h>],
+) -> Result<Vec<Placed<'h>>, HunkMismatch> {
     let file = File {
         lines,
         joined: OnceCell::new(),
@@ -71,7 +74,7 @@ pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Pl
     let mut placed = BTreeMap::<_, Placed<'_>>::new();
     let mut from = 0;
     for (index, hunk) in hunks.iter().enumerate() {
-        let misfit = |cause| Misfit {
+        let mismatch = |cause| HunkMismatch {
             number: index + 1,
             cause,
         };
@@ -82,7 +85,7 @@ pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Pl
             }
             place => place,
         };
-        let place = place.map_err(misfit)?;
+        let place = place.map_err(mismatch)?;
         let key = (place.range.start, place.range.end, index);
         let overlaps_earlier = placed
             .range(..key)
@@ -94,7 +97,7 @@ pub(super) fn locate<'h>(lines: &[&str], hunks: &'h [Hunk<'h>]) -> Result<Vec<Pl
                 .next()
                 .is_some_and(|(_, later)| later.range.start < place.range.end)
         {
-            return Err(misfit(Cause::Overlap));
+            return Err(mismatch(Cause::Overlap));
         }
         from = place.range.end;
         placed.insert(key, place);

@@ -11,9 +11,9 @@ use std::time::{Duration, SystemTime};
 use devkit_workspace::{Metadata, VisiblePath};
 
 use super::index::Index;
-use crate::collection::Visit;
+use crate::collection::Coverage;
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 
 const CAPACITY_BYTES: usize = 128 << 20;
 /// The path, the metadata and the map's own share of one entry.
@@ -59,7 +59,7 @@ impl IndexCache {
         directory: &str,
         work: impl Fn(&Index) -> T + Sync,
         mut take: impl FnMut(VisiblePath, Option<Arc<Index>>, T),
-    ) -> Result<Visit, Error> {
+    ) -> Result<Coverage, Error> {
         let scope = call.scope(if directory.is_empty() { "/" } else { directory })?;
         self.round += 1;
         let used = AtomicUsize::new(self.entries.values().map(Entry::bytes).sum());
@@ -79,13 +79,13 @@ impl IndexCache {
             is_full.store(true, Ordering::Relaxed);
             Ok((value, None, None))
         };
-        let visit = call.each_document(scope, 0, look_up, |path, (value, kept, new)| {
+        let covered = call.each_document(scope, 0, look_up, |path, (value, kept, new)| {
             renewed.extend(new.map(|entry| (path.as_path().as_os_str().to_owned(), entry)));
             take(path, kept, value);
             ControlFlow::Continue(())
         });
         self.entries.extend(renewed);
-        let visit = visit?;
+        let covered = covered?;
         let is_full = is_full.into_inner();
 
         // What this search should have met and did not is gone. Other directories give way only
@@ -100,7 +100,7 @@ impl IndexCache {
         self.entries.retain(|name, entry| {
             *entry.last_round.get_mut() == self.round || !is_expendable(name.as_ref())
         });
-        Ok(visit)
+        Ok(covered)
     }
 
     pub(super) fn forget<'p>(&mut self, paths: impl Iterator<Item = &'p VisiblePath>) {
@@ -176,7 +176,7 @@ mod tests {
     use devkit_workspace::{Root, Settings};
 
     use super::*;
-    use crate::library::Library;
+    use crate::documents::Documents;
 
     #[test]
     fn a_file_is_trusted_only_once_its_clock_has_moved_on() {
@@ -202,7 +202,7 @@ mod tests {
         }
         let root = Root::open(Some(folder.path()), &Settings::default()).unwrap();
         let workspace = root.enter().unwrap();
-        let library = Library::new(root.markdown_settings()).unwrap();
+        let documents = Documents::new(root.markdown_settings()).unwrap();
         let mut cache = IndexCache {
             capacity: 3 * ENTRY_BYTES,
             ..IndexCache::default()
@@ -215,7 +215,7 @@ mod tests {
                     Call {
                         workspace: &workspace,
                         budget: Budget::new(0, None),
-                        library: &library,
+                        documents: &documents,
                     },
                     "/",
                     |_| (),

@@ -7,8 +7,8 @@ use devkit_workspace::{Stamp, VisiblePath};
 use serde_json::Value;
 
 use super::terms::{self, TERM_MASK, Term};
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::number;
 
 /// What one use of a word in prose adds to a count. One in a code block adds 1.
@@ -52,7 +52,7 @@ pub(super) struct Totals {
 
 /// What front matter says about a document.
 #[derive(Default)]
-pub(super) struct Preface {
+pub(super) struct FrontMatterFields {
     pub(super) title: String,
     summary: String,
 }
@@ -79,7 +79,7 @@ impl Index {
             })
         });
 
-        let preface = Preface::of(text.as_str());
+        let preface = FrontMatterFields::of(text.as_str());
         let headings = outline.headings();
         let has_preamble = builder
             .lengths
@@ -201,7 +201,7 @@ impl Posting {
     }
 }
 
-impl Preface {
+impl FrontMatterFields {
     /// Broken front matter says nothing.
     pub(super) fn of(document: &str) -> Self {
         let Ok(Some(Block { values, .. })) = Block::read(document) else {

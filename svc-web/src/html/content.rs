@@ -6,7 +6,7 @@ use dom_query::{Document, NodeId, NodeRef, Selection};
 use dom_smoothie::{Config, Readability};
 
 use super::code;
-use super::survey::{Measures, Survey};
+use super::stats::{ElementStats, Measures};
 use super::text::one_line;
 use super::title::{self, MAX_TITLE_BYTES};
 
@@ -56,7 +56,7 @@ impl Content {
     /// Gives nothing only if the best method was Readability, and that lost code or the page's main
     /// table.
     pub(super) fn find(document: Document, method: Method) -> Option<Self> {
-        let survey = Survey::of(&document);
+        let stats = ElementStats::of(&document);
         let config = Config {
             keep_classes: true,
             disable_json_ld: true,
@@ -67,40 +67,39 @@ impl Content {
             doc_url: None,
             config,
         };
-        let title = title::find(&reader, &survey);
+        let title = title::find(&reader, &stats);
         let body = reader.doc.body().unwrap_or_else(|| reader.doc.root()).id;
 
         let whole = match method {
             Method::Body => Some((body, Kind::Body)),
             Method::Whole => {
-                let root =
-                    around_code(&survey, &reader.doc).or(landmark(&survey).map(|(id, _)| id));
+                let root = around_code(&stats, &reader.doc).or(landmark(&stats).map(|(id, _)| id));
                 Some((root.unwrap_or(body), Kind::Documentation))
             }
-            Method::Best => match landmark(&survey) {
+            Method::Best => match landmark(&stats) {
                 Some((id, measures)) if is_documentation(&measures) => {
                     Some((id, Kind::Documentation))
                 }
-                None if let Some(id) = manual(&survey, &reader.doc, body) => {
+                None if let Some(id) = manual(&stats, &reader.doc, body) => {
                     Some((id, Kind::Documentation))
                 }
-                _ if is_affordable(&survey.page, &title) => None,
+                _ if is_affordable(&stats.page, &title) => None,
                 other => Some((other.map_or(body, |(id, _)| id), Kind::Documentation)),
             },
         };
         let (root, kind) = match whole {
             Some(found) => found,
-            None => (read_article(&mut reader, &survey, &title)?, Kind::Article),
+            None => (read_article(&mut reader, &stats, &title)?, Kind::Article),
         };
         if kind == Kind::Documentation {
-            remove_furniture(&survey, &reader.doc);
+            remove_furniture(&stats, &reader.doc);
         }
         Some(Self {
             document: reader.doc,
             root,
             kind,
             title,
-            base: survey.base,
+            base: stats.base,
         })
     }
 
@@ -111,25 +110,25 @@ impl Content {
 
 /// The element that the page itself marks as its content: `<main>`, or an `<article>` that has
 /// nearly all of it.
-fn landmark(survey: &Survey) -> Option<(NodeId, Measures)> {
-    let outer = survey.main.map_or(survey.page, |(_, measures)| measures);
+fn landmark(stats: &ElementStats) -> Option<(NodeId, Measures)> {
+    let outer = stats.main.map_or(stats.page, |(_, measures)| measures);
     let has_all = |(_, article): &(NodeId, Measures)| {
         article.code_blocks == outer.code_blocks
             && article.linked_headings == outer.linked_headings
             && (outer.text_bytes * 2 / 3..=outer.text_bytes).contains(&article.text_bytes)
     };
-    survey.article.filter(has_all).or(survey.main)
+    stats.article.filter(has_all).or(stats.main)
 }
 
 /// In a page with no landmark but much code, the element around that code, if it has most of the
 /// text.
-fn manual(survey: &Survey, document: &Document, body: NodeId) -> Option<NodeId> {
-    let [first, ..] = survey.code_blocks.get(..MANUAL_CODE_BLOCKS)? else {
+fn manual(stats: &ElementStats, document: &Document, body: NodeId) -> Option<NodeId> {
+    let [first, ..] = stats.code_blocks.get(..MANUAL_CODE_BLOCKS)? else {
         return None;
     };
-    let root = around_code(survey, document)?;
+    let root = around_code(stats, document)?;
     // An `<h1>` that shares only the body with the code may be the site's name.
-    let is_tight = root != body || up_to_last_code(first, survey, document) == Some(body);
+    let is_tight = root != body || up_to_last_code(first, stats, document) == Some(body);
     let length = |id| document.tree.get_unchecked(&id).normalized_char_count();
     (is_tight && length(root) * 3 > length(body) * 2).then_some(root)
 }
@@ -146,15 +145,15 @@ fn is_affordable(page: &Measures, title: &str) -> bool {
         && title.len() <= MAX_TITLE_BYTES
 }
 
-fn around_code(survey: &Survey, document: &Document) -> Option<NodeId> {
-    if let Some(heading) = &survey.top_heading {
-        return up_to_last_code(heading, survey, document);
+fn around_code(stats: &ElementStats, document: &Document) -> Option<NodeId> {
+    if let Some(heading) = &stats.top_heading {
+        return up_to_last_code(heading, stats, document);
     }
     // With no heading to show where the text starts, only what is beside it in the body is left
     // out.
     let inner = document.tree.get_unchecked(&up_to_last_code(
-        survey.code_blocks.first()?,
-        survey,
+        stats.code_blocks.first()?,
+        stats,
         document,
     )?);
     let wrappers = inner
@@ -164,10 +163,10 @@ fn around_code(survey: &Survey, document: &Document) -> Option<NodeId> {
 }
 
 /// The smallest element that holds `first` and the last code block.
-fn up_to_last_code(first: &NodeId, survey: &Survey, document: &Document) -> Option<NodeId> {
+fn up_to_last_code(first: &NodeId, stats: &ElementStats, document: &Document) -> Option<NodeId> {
     let above_last: HashSet<_> = document
         .tree
-        .ancestor_ids_of_it(survey.code_blocks.last()?, None)
+        .ancestor_ids_of_it(stats.code_blocks.last()?, None)
         .collect();
     document
         .tree
@@ -175,9 +174,9 @@ fn up_to_last_code(first: &NodeId, survey: &Survey, document: &Document) -> Opti
         .find(|id| above_last.contains(id))
 }
 
-fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Option<NodeId> {
-    protect_headings(survey, &reader.doc, title);
-    let own_heading = landmark(survey).and_then(|(id, _)| {
+fn read_article(reader: &mut Readability, stats: &ElementStats, title: &str) -> Option<NodeId> {
+    protect_headings(stats, &reader.doc, title);
+    let own_heading = landmark(stats).and_then(|(id, _)| {
         let heading = reader
             .doc
             .tree
@@ -209,23 +208,23 @@ fn read_article(reader: &mut Readability, survey: &Survey, title: &str) -> Optio
         article.prepend_child(&heading);
     }
     // A lone block outside the article is more likely a widget than documentation.
-    let has_lost_code = survey.code_blocks.len() > 1
-        && Selection::from(article).select("pre").length() < survey.code_blocks.len();
+    let has_lost_code = stats.code_blocks.len() > 1
+        && Selection::from(article).select("pre").length() < stats.code_blocks.len();
     // Where a table is most of the page, Readability may take one of its cells for the article.
-    let has_lost_table = survey
+    let has_lost_table = stats
         .table
-        .is_some_and(|(_, table)| table.text_bytes * 2 > survey.page.text_bytes)
+        .is_some_and(|(_, table)| table.text_bytes * 2 > stats.page.text_bytes)
         && !Selection::from(article).select_single("table th").exists();
     (!has_lost_code && !has_lost_table).then_some(article.id)
 }
 
 /// Readability drops a heading for a class or an ID such as "header", and an `<h2>` whose words are
 /// in the title.
-fn protect_headings(survey: &Survey, document: &Document, title: &str) {
+fn protect_headings(stats: &ElementStats, document: &Document, title: &str) {
     let title = title.to_lowercase();
-    for (id, measures) in &survey.headings {
+    for (id, measures) in &stats.headings {
         let heading = document.tree.get_unchecked(id);
-        if measures.linked_headings > 0 || survey.code_blocks.len() > 1 {
+        if measures.linked_headings > 0 || stats.code_blocks.len() > 1 {
             if let Some(id) = heading.id_attr() {
                 heading.set_attr(TRUE_ID, &id);
             }
@@ -243,16 +242,16 @@ fn protect_headings(survey: &Survey, document: &Document, title: &str) {
     }
 }
 
-fn remove_furniture(survey: &Survey, document: &Document) {
+fn remove_furniture(stats: &ElementStats, document: &Document) {
     // A manual has sections on pagination, sharing or comments, and names them so.
-    let is_manual = landmark(survey).is_some_and(|(_, measures)| is_documentation(&measures));
-    for (id, measures) in survey
+    let is_manual = landmark(stats).is_some_and(|(_, measures)| is_documentation(&measures));
+    for (id, measures) in stats
         .furniture
         .iter()
         .filter(|(_, measured)| !(is_manual && measured.is_substantial()))
     {
         let node = document.tree.get_unchecked(id);
-        if measures.text_bytes * 2 < survey.page.text_bytes && !is_within_sentence(&node) {
+        if measures.text_bytes * 2 < stats.page.text_bytes && !is_within_sentence(&node) {
             if let Some(before) = node
                 .prev_sibling()
                 .filter(|sibling| sibling.is_text() && sibling.text().trim() == "·")
@@ -264,7 +263,7 @@ fn remove_furniture(survey: &Survey, document: &Document) {
     }
     // A badge that floats beside a heading comes first in the source, where it would end the
     // previous section.
-    for (id, _) in &survey.headings {
+    for (id, _) in &stats.headings {
         let heading = document.tree.get_unchecked(id);
         if let Some(badge) = heading
             .prev_sibling()

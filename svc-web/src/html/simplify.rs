@@ -6,7 +6,7 @@ use dom_query::{Element, NodeData, NodeRef, local_name};
 
 use super::content::{Content, Kind, TRUE_ID, TRUE_TAG};
 use super::link::Links;
-use super::survey::LANGUAGE;
+use super::stats::LANGUAGE;
 use super::table::Grid;
 use super::tag::{HEADINGS, is_block};
 use super::targets::{Extents, Targets};

@@ -3,16 +3,16 @@
 use dom_smoothie::Readability;
 
 use super::code;
-use super::survey::Survey;
+use super::stats::ElementStats;
 use super::text::one_line;
 
 pub(super) const MAX_TITLE_BYTES: usize = 300;
 
 /// Empty if the page has neither a title nor an `<h1>`.
-pub(super) fn find(reader: &Readability, survey: &Survey) -> String {
+pub(super) fn find(reader: &Readability, stats: &ElementStats) -> String {
     let chosen = one_line(&reader.get_article_metadata(None).title, MAX_TITLE_BYTES);
     if chosen.is_empty() {
-        let heading = survey
+        let heading = stats
             .top_heading
             .map(|id| code::text(&reader.doc.tree.get_unchecked(&id)));
         return one_line(&heading.unwrap_or_default(), MAX_TITLE_BYTES);

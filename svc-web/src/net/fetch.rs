@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_compression::tokio::bufread::GzipDecoder;
+use async_compression::tokio::bufread::{GzipDecoder, ZlibDecoder};
 use futures::TryStreamExt;
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
 use http::{HeaderName, HeaderValue, StatusCode};
@@ -26,7 +26,7 @@ use crate::error::Error;
 use crate::media::ContentType;
 
 const RESPONSE: Duration = Duration::from_secs(20);
-/// Some servers send deflate without its zlib header, which reqwest cannot read, so it is not asked
+/// Some servers send deflate without its zlib header, which is an error here, so it is not asked
 /// for.
 const CODINGS: &str = "gzip, br, zstd";
 const MAX_REDIRECTS: usize = 10;
@@ -172,18 +172,23 @@ impl Fetcher {
     }
 }
 
-/// The client has decoded all that it can but gzip, and has then removed the header.
+/// The client has decoded brotli and zstd, and has then removed the header.
 fn decompressed(response: Response) -> Result<Pin<Box<dyn AsyncRead + Send>>, Error> {
-    let coding = header(&response, CONTENT_ENCODING).filter(|name| is_compression(name));
+    let is_empty = response.content_length() == Some(0);
+    let coding =
+        header(&response, CONTENT_ENCODING).filter(|name| is_compression(name) && !is_empty);
     let body = StreamReader::new(response.bytes_stream().map_err(io::Error::other));
-    match coding {
-        None => Ok(Box::pin(body)),
-        Some(name) if matches!(&*name.to_ascii_lowercase(), "gzip" | "x-gzip") => {
+    let Some(name) = coding else {
+        return Ok(Box::pin(body));
+    };
+    match &*name.to_ascii_lowercase() {
+        "gzip" | "x-gzip" => {
             let mut decoder = GzipDecoder::new(body);
             decoder.multiple_members(true);
             Ok(Box::pin(decoder))
         }
-        Some(name) => Err(Error::Compression(name)),
+        "deflate" => Ok(Box::pin(ZlibDecoder::new(body))),
+        _ => Err(Error::Compression(name)),
     }
 }
 

@@ -108,7 +108,7 @@ async fn four_compressions_are_decoded_and_another_is_named() {
     let text = &b"high water"[..];
     for (coding, body) in [
         ("gzip", bytes(GzipEncoder::new(text)).await),
-        ("deflate", bytes(ZlibEncoder::new(text)).await),
+        ("Deflate", bytes(ZlibEncoder::new(text)).await),
         ("br", bytes(BrotliEncoder::new(text)).await),
         ("zstd", bytes(ZstdEncoder::new(text)).await),
         ("X-Gzip", bytes(GzipEncoder::new(text)).await),
@@ -232,7 +232,7 @@ async fn compressed_text_is_never_shortened_in_silence() {
     ] {
         let (_, message) = web.refuses(&site(coding, body).await.url("/")).await;
         assert!(
-            message.starts_with("the answer of 127.0.0.1 is broken ("),
+            message.contains("the server compresses it wrongly"),
             "{message}"
         );
     }

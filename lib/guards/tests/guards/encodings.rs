@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use devkit_guards::{Manner, Slip, Write, check};
+use devkit_guards::{Addressing, Slip, Write, check};
 use devkit_markdown_core::Document;
 use devkit_text::{Splice, Text};
 use encoding_rs::{
@@ -76,7 +76,7 @@ fn a_write_changes_only_its_target_or_is_refused() {
                             old: &old,
                             new,
                             splices: &splices,
-                            manner: Manner::ByContent,
+                            addressing: Addressing::ByContent,
                         },
                         SETTING,
                     )
@@ -111,7 +111,7 @@ fn a_character_that_a_single_byte_guess_has_cut_in_two_stays_whole() {
     let end = text.as_str().find('\n').unwrap();
     let last = text.as_str().floor_char_boundary(end - 1)..end;
     assert!(matches!(
-        slip_of(text, Splice::new(last, ""), Manner::ByContent),
+        slip_of(text, Splice::new(last, ""), Addressing::ByContent),
         Some(Slip::GuessedEncoding { .. })
     ));
 }

@@ -6,7 +6,7 @@ mod content;
 mod encodings;
 mod markdown;
 
-use devkit_guards::{Manner, Setting, Slip, Write, check};
+use devkit_guards::{Addressing, Setting, Slip, Write, check};
 use devkit_markdown_core::Document;
 use devkit_text::{Splice, Text};
 
@@ -15,7 +15,7 @@ const SETTING: Setting = Setting {
     reply_bytes: 1000,
 };
 
-fn slip_of(text: Text, splice: Splice, manner: Manner) -> Option<Slip> {
+fn slip_of(text: Text, splice: Splice, addressing: Addressing) -> Option<Slip> {
     let splices = [splice];
     let new = Document::new(text.spliced(&splices).unwrap());
     check(
@@ -23,7 +23,7 @@ fn slip_of(text: Text, splice: Splice, manner: Manner) -> Option<Slip> {
             old: &Document::new(text),
             new: &new,
             splices: &splices,
-            manner,
+            addressing,
         },
         SETTING,
     )
@@ -36,7 +36,7 @@ fn edit(file: &str, old: &str, new: &str) -> Option<Slip> {
     slip_of(
         Text::decode(file.into()).unwrap(),
         Splice::new(start..start + old.len(), new),
-        Manner::ByContent,
+        Addressing::ByContent,
     )
 }
 
@@ -44,7 +44,7 @@ fn rewrite(file: &str, new: &str) -> Option<Slip> {
     slip_of(
         Text::decode(file.into()).unwrap(),
         Splice::new(0..file.len(), new),
-        Manner::ByLineNumbers,
+        Addressing::ByLineNumbers,
     )
 }
 

@@ -110,7 +110,7 @@ impl Changes {
         match Block::read(&result).map(|block| block.map(|block| block.values).unwrap_or_default())
         {
             Ok(values) if values == wanted => Ok((effective, splices)),
-            _ => Err(Error::EntangledFrontMatter),
+            _ => Err(Error::UneditableFrontMatter),
         }
     }
 
@@ -176,7 +176,7 @@ fn edit(
         .windows(2)
         .any(|pair| pair[0].range.end > pair[1].range.start)
     {
-        return Err(Error::EntangledFrontMatter);
+        return Err(Error::UneditableFrontMatter);
     }
     // An empty block goes, unless the body's start would then be taken for front matter.
     if Splice::apply(source, &splices).trim().is_empty()

@@ -51,11 +51,11 @@ fn value(item: ::toml::Value, depth: usize) -> Option<Value> {
 
 /// The splices for a `source`, in no particular order.
 pub(super) fn edit(source: &str, changes: &Effective<'_>) -> Result<Vec<Splice>, Error> {
-    let document = Document::parse(source).map_err(|_| Error::EntangledFrontMatter)?;
+    let document = Document::parse(source).map_err(|_| Error::UneditableFrontMatter)?;
     let find = |key: &str| {
         document
             .get_key_value(key)
-            .ok_or(Error::EntangledFrontMatter)
+            .ok_or(Error::UneditableFrontMatter)
     };
     let mut splices = Vec::new();
     let mut added = String::new();

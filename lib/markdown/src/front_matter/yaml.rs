@@ -23,8 +23,8 @@ pub(super) fn edit(
     old: &Values,
     changes: &Effective<'_>,
 ) -> Result<Vec<Splice>, Error> {
-    let entries = Entry::all(source).ok_or(Error::EntangledFrontMatter)?;
-    let find = |key: &str| entries.get(key).ok_or(Error::EntangledFrontMatter);
+    let entries = Entry::all(source).ok_or(Error::UneditableFrontMatter)?;
+    let find = |key: &str| entries.get(key).ok_or(Error::UneditableFrontMatter);
     let mut splices = Vec::new();
     for &key in &changes.removed {
         splices.push(remove(source, find(key)?));

@@ -91,7 +91,7 @@ impl<'a> Patch<'a> {
             check_moved(page, &edit.revised, patch.old.clone(), growth).map(|()| edit)
         };
         match attempt(&self) {
-            Err(error @ Error::Collateral { .. }) if !is_blank(text.line(self.old.end)) => {
+            Err(error @ Error::BreaksStructure { .. }) if !is_blank(text.line(self.old.end)) => {
                 self.new.push("");
                 attempt(&self).or(Err(error))
             }
@@ -142,7 +142,7 @@ fn check_moved(
             .is_none_or(|kept| (kept.level(), kept.source()) != (heading.level(), heading.source()))
         {
             let what = format!("the heading {:?}", heading.text());
-            return Err(Error::Collateral {
+            return Err(Error::BreaksStructure {
                 what,
                 line: heading.lines().start + 1,
             });
@@ -150,7 +150,7 @@ fn check_moved(
     }
     match old.closing_definitions() {
         lines if !lines.is_empty() && !new.closing_definitions().contains(&moved(lines.start)) => {
-            Err(Error::Collateral {
+            Err(Error::BreaksStructure {
                 what: "the link definitions".to_owned(),
                 line: lines.start + 1,
             })

@@ -104,7 +104,7 @@ fn insert(page: &Page, upsert: Upsert<'_>, content: &[&str]) -> Result<(Upserted
     redefine::check(page, insertion.line..insertion.line, content)?;
     let (patch, line) = Patch::set_off(&page.text, insertion.line, &section);
     let edit = patch.verify(page, Vec::new())?;
-    let swallowed = || Error::Collateral {
+    let swallowed = || Error::BreaksStructure {
         what: "the new heading".to_owned(),
         line: line + 1,
     };

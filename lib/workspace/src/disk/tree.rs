@@ -15,7 +15,7 @@ use crate::relative::RelPath;
 
 impl Disk {
     /// An entry and all below it, in path order. No symlink is followed.
-    pub(crate) fn survey(
+    pub(crate) fn list_tree(
         &self,
         top: &RelPath,
     ) -> impl Iterator<Item = io::Result<(RelPath, Metadata)>> {
@@ -37,7 +37,7 @@ impl Disk {
     pub(crate) fn copy_tree(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
         let mut barrier = Barrier::default();
         let mut folders = Vec::new();
-        for entry in self.survey(from) {
+        for entry in self.list_tree(from) {
             let (source, metadata) = entry?;
             let target = to.join(source.below(from).unwrap_or(source.as_path()));
             match metadata.kind {
@@ -91,7 +91,7 @@ impl Disk {
                 let content = (found.kind == Kind::File).then_some((found.len, found.modified));
                 (path.below(top).map(ToOwned::to_owned), found.kind, content)
             };
-            self.survey(top)
+            self.list_tree(top)
                 .map(|entry| entry.map(describe))
                 .collect::<io::Result<Vec<_>>>()
         };

@@ -9,7 +9,7 @@ use super::record::{Record, Step, is_temporary};
 use super::seal;
 use super::slot::Slot;
 use crate::disk::{self, Barrier, Disk, Kind, Lock, read_up_to};
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::relative::RelPath;
 
 #[derive(Clone, Copy)]

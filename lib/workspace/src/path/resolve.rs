@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::visible::VisiblePath;
 use crate::disk::Kind;
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::relative::{RelPath, unescape};
 use crate::workspace::Workspace;
 

@@ -7,7 +7,7 @@ use super::listing::{Listed, Listing};
 use super::scope::Scope;
 use super::skipped::Skipped;
 use crate::disk::Kind;
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::path::VisiblePath;
 use crate::policy::is_git;
 use crate::relative::RelPath;

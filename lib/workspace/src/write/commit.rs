@@ -7,9 +7,9 @@ use std::time::SystemTime;
 use super::locks::Locks;
 use super::plan::{Action, Plan};
 use super::rollback::{Progress, Rollback};
-use super::stale::Setback;
+use super::stale::CommitError;
 use crate::disk::{Barrier, Disk, Snapshot, Stamp, fault};
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::journal::{Journal, Record, STATE, Slot, Step};
 use crate::read::Origin;
 use crate::relative::RelPath;
@@ -37,7 +37,7 @@ impl Workspace {
         &self,
         tool: Option<&str>,
         plan: &mut Plan<'_>,
-    ) -> Result<Change, Setback> {
+    ) -> Result<Change, CommitError> {
         let journal = Journal::new(&self.disk);
         journal.prepare()?;
         let mut seen = HashSet::new();
@@ -126,7 +126,7 @@ impl Workspace {
         }
     }
 
-    fn check_untouched(&self, actions: &[Action]) -> Result<(), Setback> {
+    fn check_untouched(&self, actions: &[Action]) -> Result<(), CommitError> {
         let disk = self.disk.batch();
         actions
             .iter()
@@ -134,7 +134,7 @@ impl Workspace {
             .try_for_each(
                 |origin| match disk.stat(&origin.path.path).writing(&origin.path)? {
                     Some(now) if now.is_same_state(&origin.metadata) => Ok(()),
-                    _ => Err(Setback::Stale(origin.path.path.clone())),
+                    _ => Err(CommitError::Stale(origin.path.path.clone())),
                 },
             )
     }
@@ -153,7 +153,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Gives what is still to be synced, with the commit.
-    fn apply(&mut self, locks: &mut Locks) -> Result<Barrier, Setback> {
+    fn apply(&mut self, locks: &mut Locks) -> Result<Barrier, CommitError> {
         let mut barrier = Barrier::default();
         self.prepare(locks, &mut barrier)?;
         // One rename is all or nothing by itself, so a power cut needs no rollback, and two syncs
@@ -214,7 +214,7 @@ impl Run<'_> {
     }
 
     /// Writes the record with the old bytes, and stages the new ones.
-    fn prepare(&mut self, locks: &mut Locks, barrier: &mut Barrier) -> Result<(), Setback> {
+    fn prepare(&mut self, locks: &mut Locks, barrier: &mut Barrier) -> Result<(), CommitError> {
         let disk = self.workspace.disk.batch();
         let record = self.slot.start_record(self.record).writing(STATE)?;
         let mut payload = BufWriter::with_capacity(RECORD_BUFFER_BYTES, &record);
@@ -306,21 +306,21 @@ impl Run<'_> {
 }
 
 /// Proves by its bytes, and not just its timestamps, that a file is what the plan was made from.
-fn read_again(disk: &Disk, origin: &Origin) -> Result<Snapshot, Setback> {
+fn read_again(disk: &Disk, origin: &Origin) -> Result<Snapshot, CommitError> {
     let found = disk
         .snapshot(&origin.path.path)
         .map_err(|source| failure(&origin.path.path, source))?;
     if Stamp::of(&found.bytes) == origin.stamp {
         Ok(found)
     } else {
-        Err(Setback::Stale(origin.path.path.clone()))
+        Err(CommitError::Stale(origin.path.path.clone()))
     }
 }
 
 /// An entry that has come or gone since the plan was made calls for another plan.
-fn failure(path: &RelPath, source: io::Error) -> Setback {
+fn failure(path: &RelPath, source: io::Error) -> CommitError {
     match source.kind() {
-        ErrorKind::AlreadyExists | ErrorKind::NotFound => Setback::Stale(path.clone()),
+        ErrorKind::AlreadyExists | ErrorKind::NotFound => CommitError::Stale(path.clone()),
         _ => Error::Write {
             path: path.to_string(),
             source,

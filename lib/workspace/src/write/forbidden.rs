@@ -60,7 +60,7 @@ impl Workspace {
             .disk
             .exists(from)
             .unwrap_or(false)
-            .then(|| self.disk.survey(from));
+            .then(|| self.disk.list_tree(from));
         entries
             .into_iter()
             .flatten()

@@ -1,6 +1,8 @@
 //! The one place where a planned write meets the guards.
 
-use devkit_guards::{Setting, Write};
+use devkit_guards::{Addressing, Setting, Write};
+use devkit_markdown_core::Document;
+use devkit_text::{Splice, Text};
 
 use crate::error::Error;
 use crate::path::VisiblePath;
@@ -35,6 +37,23 @@ impl Workspace {
             self.check_slips(path, write)?;
         }
         Ok(Guarded(write.new.text.as_bytes().to_vec()))
+    }
+
+    /// [`Workspace::guard`] for a caller that has parsed neither text.
+    pub fn guard_text(
+        &self,
+        path: &VisiblePath,
+        [old, new]: [Text; 2],
+        (splices, addressing): (&[Splice], Addressing),
+        force: bool,
+    ) -> Result<Guarded, Error> {
+        let write = Write {
+            old: &Document::new(old),
+            new: &Document::new(new),
+            splices,
+            addressing,
+        };
+        self.guard(path, write, force)
     }
 
     fn check_slips(&self, path: &VisiblePath, write: Write<'_>) -> Result<(), Error> {

@@ -7,9 +7,9 @@
 use std::fs::File;
 use std::io::ErrorKind;
 
-use super::stale::Setback;
+use super::stale::CommitError;
 use crate::disk::Lock;
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::journal::Journal;
 use crate::lock_timeout::LockTimeout;
 use crate::relative::RelPath;
@@ -70,7 +70,7 @@ impl Locks {
         &mut self,
         workspace: &Workspace,
         paths: &[&RelPath],
-    ) -> Result<(), Setback> {
+    ) -> Result<(), CommitError> {
         if self.alone || paths.len() > MAX_FILE_LOCKS {
             return Ok(self.take_root(workspace)?);
         }
@@ -80,7 +80,9 @@ impl Locks {
             let obstacle = match self.try_files(workspace, paths) {
                 // Descriptors have run out, or the file system does not lock files that are open
                 // only for reading.
-                Err(Setback::Failed(Error::Write { .. })) => return Ok(self.take_root(workspace)?),
+                Err(CommitError::Failed(Error::Write { .. })) => {
+                    return Ok(self.take_root(workspace)?);
+                }
                 Ok(Some(obstacle)) => obstacle,
                 Ok(None) => break,
                 Err(error) => return Err(error),
@@ -103,7 +105,7 @@ impl Locks {
         &mut self,
         workspace: &Workspace,
         paths: &[&RelPath],
-    ) -> Result<Option<String>, Setback> {
+    ) -> Result<Option<String>, CommitError> {
         let queue = Journal::new(&workspace.disk)
             .queue_handle()
             .map(Lock::shared)
@@ -123,7 +125,7 @@ impl Locks {
         for &path in paths {
             let (file, opened) = match workspace.disk.open(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
-                    return Err(Setback::Stale(path.clone()));
+                    return Err(CommitError::Stale(path.clone()));
                 }
                 opened => opened.writing(path)?,
             };

@@ -6,7 +6,7 @@ use std::io;
 use super::mode::Mode;
 use super::plan::{Action, Plan, Template};
 use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp};
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::journal::Step;
 use crate::path::VisiblePath;
 use crate::policy::is_client_folder;
@@ -25,7 +25,7 @@ pub struct Removal {
 impl Plan<'_> {
     /// Plans to remove what may go at and below a path.
     pub(super) fn remove(&mut self, top: &VisiblePath, permanent: bool) -> Result<Removal, Error> {
-        let Some(entries) = self.survey(top, "removed")? else {
+        let Some(entries) = self.entries_to_change(top, "removed")? else {
             return Ok(Removal::default());
         };
         let policy = &self.workspace.root.policy;
@@ -116,7 +116,7 @@ impl Plan<'_> {
     /// Renames an entry to a free path, making the folders above that.
     pub(super) fn rename(&mut self, from: &VisiblePath, to: &VisiblePath) -> Result<(), Error> {
         let entries = self
-            .survey(from, "moved")?
+            .entries_to_change(from, "moved")?
             .ok_or_else(|| Error::NotFound(from.to_string()))?;
         if to.kind.is_none() && to.path.below(&from.path).is_some() {
             return Err(Error::Refused(format!(
@@ -191,7 +191,7 @@ impl Plan<'_> {
 
     /// Lists all that is at and below a path, if anything is. No other writer can change that from
     /// here on.
-    fn survey(
+    fn entries_to_change(
         &mut self,
         top: &VisiblePath,
         verb: &str,
@@ -211,7 +211,7 @@ impl Plan<'_> {
         }
         self.workspace
             .disk
-            .survey(&top.path)
+            .list_tree(&top.path)
             .collect::<io::Result<_>>()
             .map(Some)
             .reading(top)
@@ -263,7 +263,7 @@ impl Workspace {
     pub(super) fn digest(&self, top: &RelPath) -> io::Result<Stamp> {
         let mut summary = Vec::new();
         let mut budget = MAX_FILE_BYTES;
-        for entry in self.disk.survey(top) {
+        for entry in self.disk.list_tree(top) {
             let (path, metadata) = entry?;
             summary.extend(
                 path.as_bytes()

@@ -4,7 +4,7 @@ use super::commit::Change;
 use super::locks::Locks;
 use super::mode::Mode;
 use super::plan::Plan;
-use super::stale::Setback;
+use super::stale::CommitError;
 use super::transaction::Transaction;
 use crate::error::Error;
 use crate::journal::Journal;
@@ -45,8 +45,8 @@ impl Workspace {
             }
             let outcome = match self.commit(tool, &mut plan) {
                 Ok(change) => Ok((value, Some(change))),
-                Err(Setback::Failed(error)) => Err(error.into()),
-                Err(Setback::Stale(path)) => {
+                Err(CommitError::Failed(error)) => Err(error.into()),
+                Err(CommitError::Stale(path)) => {
                     timeout.check(path)?;
                     locks = plan.locks.relaxed();
                     continue;

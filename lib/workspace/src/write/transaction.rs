@@ -182,7 +182,16 @@ impl<'a> Transaction<'a> {
         }
         let (origin, bytes) = self.workspace.read(source, MAX_FILE_BYTES)?;
         self.count(bytes.len())?;
-        self.origins.entry(source.path.clone()).or_insert(origin);
+        let stamp = origin.stamp;
+        if self
+            .origins
+            .entry(source.path.clone())
+            .or_insert(origin)
+            .stamp
+            != stamp
+        {
+            return Err(Error::Busy(source.to_string()));
+        }
         Ok(Rc::clone(
             self.loaded
                 .entry(source.path.clone())

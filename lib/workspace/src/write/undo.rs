@@ -10,7 +10,7 @@ use rustix::fs::Access;
 use super::locks::Locks;
 use super::rollback::Rollback;
 use crate::disk::Kind;
-use crate::error::{About, Error};
+use crate::error::{Error, WithPath};
 use crate::journal::{Journal, Payload, Record, STATE, Slot, Step};
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
@@ -317,7 +317,7 @@ impl Workspace {
                     .is_some_and(|found| found.kind == Kind::Directory);
             let is_ours =
                 |entry: io::Result<(RelPath, _)>| entry.is_ok_and(|(path, _)| made.contains(&path));
-            Ok(has_folder && (!self.disk.exists(path)? || self.disk.survey(path).all(is_ours)))
+            Ok(has_folder && (!self.disk.exists(path)? || self.disk.list_tree(path).all(is_ours)))
         };
         Ok(match step {
             Step::MakeFolder { .. } => None,

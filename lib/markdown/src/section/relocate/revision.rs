@@ -108,7 +108,7 @@ pub(super) fn check<'a>(
     level_of: impl Fn(&Heading) -> u8,
     clash_of: impl Fn(&Reference) -> Option<&'a Clash>,
 ) -> Result<(), Error> {
-    let broken = |what: String, line: usize| Error::Collateral {
+    let broken = |what: String, line: usize| Error::BreaksStructure {
         what: format!("{what} of {}", old.path),
         line: line + 1,
     };

@@ -15,7 +15,7 @@ const SHORT_TEXT_BYTES: usize = 40;
 const BYTES_PER_STEP: usize = 32;
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct ElementStats {
     pub(super) page: Measures,
     pub(super) base: Option<String>,
     /// The `<main>` with the most text.
@@ -92,11 +92,11 @@ impl AddAssign for Measures {
     }
 }
 
-impl Survey {
+impl ElementStats {
     pub(super) fn of(document: &Document) -> Self {
-        let mut survey = Self::default();
-        survey.page = survey.children(&document.root(), Place::default());
-        survey
+        let mut stats = Self::default();
+        stats.page = stats.children(&document.root(), Place::default());
+        stats
     }
 
     fn children(&mut self, parent: &NodeRef<'_>, place: Place) -> Measures {

@@ -7,20 +7,20 @@ use devkit_markdown_core::links::{self, Entry, Files, Prefilter, Site};
 use devkit_workspace::{Kind, Scope, VisiblePath};
 use moka::sync::Cache;
 
-use crate::collection::Visit;
+use crate::collection::Coverage;
+use crate::documents::Call;
 use crate::error::Error;
-use crate::library::Call;
 use crate::messages::number;
 
 const MAX_DOCUMENTS: usize = 200_000;
 const ANCHOR_CACHE_BYTES: u64 = 32 << 20;
 
 /// All documents that a walk of the root finds.
-pub(crate) struct Survey<'a> {
+pub(crate) struct AllDocuments<'a> {
     pub(crate) site: Site<'a>,
     pub(crate) documents: Vec<VisiblePath>,
     /// What the walk left out.
-    pub(crate) visit: Visit,
+    pub(crate) covered: Coverage,
 }
 
 /// The files of one request, with the anchors of those that links have led to.
@@ -30,7 +30,7 @@ struct WorkspaceFiles<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn survey(self) -> Result<Survey<'a>, Error> {
+    pub(crate) fn all_documents(self) -> Result<AllDocuments<'a>, Error> {
         let mut walk = self
             .workspace
             .walk(Scope::below(self.workspace.resolve("/")?), false);
@@ -54,17 +54,17 @@ impl<'a> Call<'a> {
             }
         }
         self.workspace.check_cancelled()?;
-        let mut visit = Visit::default();
-        visit.add_walk(&walk);
+        let mut covered = Coverage::default();
+        covered.add_walk(&walk);
         let site = Site::new(
             WorkspaceFiles::new(self),
             documents.iter().map(ToString::to_string).collect(),
             symlinks,
         );
-        Ok(Survey {
+        Ok(AllDocuments {
             site,
             documents,
-            visit,
+            covered,
         })
     }
 

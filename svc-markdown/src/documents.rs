@@ -15,7 +15,7 @@ use crate::messages::number;
 
 const CACHE_BYTES: u64 = 32 << 20;
 
-pub(crate) struct Library {
+pub(crate) struct Documents {
     extensions: Vec<String>,
     max_bytes: u64,
     /// Keyed by a hash of the content, so no change to a file can go unseen.
@@ -27,7 +27,7 @@ pub(crate) struct Library {
 pub(crate) struct Call<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) budget: Budget,
-    pub(crate) library: &'a Library,
+    pub(crate) documents: &'a Documents,
 }
 
 /// A page, and the file that it was just read from.
@@ -36,7 +36,7 @@ pub(crate) struct Opened {
     page: Page,
 }
 
-impl Library {
+impl Documents {
     pub(crate) fn new(settings: &MarkdownSettings) -> anyhow::Result<Self> {
         let parsed = Cache::builder()
             .max_capacity(CACHE_BYTES)
@@ -63,7 +63,7 @@ impl Library {
 impl Call<'_> {
     pub(crate) fn is_document(self, path: &VisiblePath) -> bool {
         let path = path.as_path().as_os_str();
-        let extensions = &self.library.extensions;
+        let extensions = &self.documents.extensions;
         let has_extension = |name: &[u8]| {
             extensions
                 .iter()
@@ -80,7 +80,7 @@ impl Call<'_> {
         if path.kind() != Some(Kind::Directory) && !self.is_document(&path) {
             return Err(Error::Extension {
                 path: path.to_string(),
-                allowed: self.library.extensions.join(" or "),
+                allowed: self.documents.extensions.join(" or "),
             });
         }
         self.read(&path)
@@ -88,12 +88,12 @@ impl Call<'_> {
 
     pub(crate) fn read(self, path: &VisiblePath) -> Result<Opened, Error> {
         let (origin, bytes) = self.read_bytes(path)?;
-        if let Some(known) = self.library.parsed.get(&origin.stamp()) {
+        if let Some(known) = self.documents.parsed.get(&origin.stamp()) {
             return Ok(self.opened(origin, known));
         }
         let document = Arc::new(Document::new(origin.decode(bytes)?));
         document.check_headings()?;
-        self.library
+        self.documents
             .parsed
             .insert(origin.stamp(), Arc::clone(&document));
         Ok(self.opened(origin, document))
@@ -108,7 +108,7 @@ impl Call<'_> {
 
     pub(crate) fn read_bytes(self, path: &VisiblePath) -> Result<(Origin, Vec<u8>), Error> {
         self.workspace
-            .read(path, self.library.max_bytes)
+            .read(path, self.documents.max_bytes)
             .map_err(|error| match error {
                 devkit_workspace::Error::TooLarge { path, size, limit } => Error::TooLarge {
                     path,
@@ -124,7 +124,7 @@ impl Call<'_> {
         let page = Page {
             path: origin.path().to_string().into(),
             document,
-            max_bytes: self.library.max_bytes,
+            max_bytes: self.documents.max_bytes,
         };
         Opened { origin, page }
     }
