@@ -4,6 +4,7 @@
 //! ```text
 //! pending STEP PATH [OTHER]    a step of an abandoned change; STEP may also be JSON
 //! history STEP PATH [OTHER]    a step of a change that can be undone
+//! undone STEP PATH [OTHER]     a step of an undo that can be redone
 //! ledger OLDEST LATEST UNKEPT BYTES
 //! note PATH                    a note in the trash
 //! ```
@@ -15,7 +16,7 @@ use std::ops::ControlFlow;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
-use devkit_workspace::{Error, Mode, Root, Settings, Stamp, Template, Workspace};
+use devkit_workspace::{Error, Guarded, Mode, Root, Selection, Settings, Stamp, Workspace};
 use serde_json::{Value, json};
 
 const STATE: &str = "root/.nixdevkit/state";
@@ -48,25 +49,37 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         .enter()
         .unwrap();
     assert_eq!(out_of_reach(top), before, "recovery");
-    assert!(workspace.history().unwrap().count() <= 1);
-    let preview = workspace.preview_undo(Some(1), |_| ControlFlow::Continue(()));
-    let undone = workspace.undo(Some(1));
+    assert!(workspace.history().unwrap().count() <= 2);
+    let preview = workspace.undo(
+        Selection::Change(1),
+        None,
+        Some(&mut |_| ControlFlow::Continue(())),
+    );
+    let undone = workspace.undo(Selection::Change(1), None, None);
     assert!(preview.is_ok() || undone.is_err(), "{preview:?}");
     assert_eq!(out_of_reach(top), before, "undo");
+    let _ = workspace.undo(Selection::LatestUndo, None, None);
+    assert_eq!(out_of_reach(top), before, "redo");
     check_usable(&workspace, top);
 });
 
 /// A write works and can be undone, unless it is refused because of the journal.
 fn check_usable(workspace: &Workspace, top: &Path) {
-    let written = workspace.transact("fuzz", Mode::Apply, |plan| {
-        plan.create(
+    let written = workspace.transact("fuzz", Mode::Apply, |transaction| {
+        transaction.create(
             &workspace.resolve("fresh file")?,
-            NOW.into(),
-            Template::default(),
+            Guarded::forced(NOW.into()),
         )
     });
     match written {
-        Ok(_) => assert_eq!(workspace.undo(None).unwrap().tool, "fuzz"),
+        Ok(_) => assert_eq!(
+            workspace
+                .undo(Selection::Latest, None, None)
+                .unwrap()
+                .changes[0]
+                .tool,
+            "fuzz"
+        ),
         Err(Error::Unrecovered(_) | Error::Journal(_)) => {}
         Err(error) => panic!("{error}"),
     }
@@ -75,7 +88,7 @@ fn check_usable(workspace: &Workspace, top: &Path) {
 
 fn plant(top: &Path, script: &str) {
     let state = top.join(STATE);
-    save(&state.join("format"), "1\n");
+    save(&state.join("format"), "2\n");
     let lines = |kind: &'static str| {
         script
             .lines()
@@ -85,12 +98,18 @@ fn plant(top: &Path, script: &str) {
     for (kind, slot, id) in [
         ("pending ", "pending/0000000000000001", 1),
         ("history ", "history/1", 2),
+        ("undone ", "undone/1-0", 4),
     ] {
         let (steps, slot): (Vec<_>, _) = (lines(kind).map(step).collect(), state.join(slot));
         if steps.is_empty() {
             continue;
         }
-        let record = json!({"id": id, "tool": "planted", "time": 0, "size": 1, "steps": steps});
+        let keep = if kind == "undone " {
+            json!({"undo": []})
+        } else {
+            json!("history")
+        };
+        let record = json!({"id": id, "tool": "planted", "time": 0, "size": 1, "keep": keep, "steps": steps});
         save(
             &slot.join("record"),
             &format!("{}\n{}", seal(&record), THEN.repeat(steps.len())),

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::panic::AssertUnwindSafe;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use devkit_proto::service::v1::Reason;
 use devkit_service::CallLimit;
@@ -21,6 +22,9 @@ pub(crate) struct Gateway {
     pub(crate) services: Services,
     selection: Selection,
     limit: CallLimit,
+    /// Each service knows only of the numbers that it has seen, so one could repeat another's if
+    /// the journal is deleted.
+    highest_change: AtomicU64,
 }
 
 impl Gateway {
@@ -29,6 +33,7 @@ impl Gateway {
             services,
             selection,
             limit: CallLimit::new(max_calls),
+            highest_change: AtomicU64::new(0),
         }
     }
 
@@ -61,6 +66,7 @@ impl Gateway {
             services: &self.services,
             grants: self.selection.grants(),
             own_writes,
+            highest_change: self.highest_change.load(Ordering::Relaxed),
             echoed_bytes: file.as_deref().map_or(0, framing::json_bytes),
         };
         let outcome = tokio::select! {
@@ -89,6 +95,10 @@ impl Gateway {
         let _place = self.limit.admit()?;
         let answer = tool.run(arguments, caller).await?;
         if let Some(write) = write {
+            self.highest_change.fetch_max(
+                answer.change().map_or(0, |change| change.number),
+                Ordering::Relaxed,
+            );
             write.finish(answer.change());
         }
         Ok(answer)

@@ -9,6 +9,7 @@ mod listener;
 mod sites;
 mod sse;
 mod streamable;
+mod unread;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -50,6 +51,7 @@ pub(crate) async fn serve(
             body::BodyBuffers::default(),
             body::buffer,
         ))
+        .route_layer(from_fn_with_state(unread::Unread::default(), unread::limit))
         .route_layer(from_fn_with_state(rule, access::check))
         .route_layer(from_fn_with_state(Arc::new(sites), sites::check))
         .route_layer(from_fn_with_state(app.closing.clone(), closing::refuse))

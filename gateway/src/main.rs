@@ -15,5 +15,5 @@ mod tools;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    devkit_files::launch_if_asked().unwrap_or_else(cli::main)
 }

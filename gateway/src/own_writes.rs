@@ -70,6 +70,13 @@ impl OwnWrites {
             .map(|(number, id)| (*number, *id))
     }
 
+    /// Takes a change that was redone for its own latest write.
+    pub(crate) fn remember(&self, number: u64, id: u64) {
+        let mut state = self.state();
+        state.changes.insert(number, id);
+        state.latest_call = Some(Outcome::Kept);
+    }
+
     pub(crate) fn forget(&self, number: u64) {
         self.state().changes.remove(&number);
     }

@@ -3,6 +3,7 @@
 
 mod catalog;
 mod group;
+mod launcher;
 mod output;
 
 use std::os::unix::process::ExitStatusExt;
@@ -22,6 +23,7 @@ use tonic::{Request, Response, Status};
 use tracing::Instrument;
 
 use self::group::Job;
+pub use self::launcher::launch_if_asked;
 use crate::error::Error;
 
 const MAX_TIMEOUT_SECONDS: f64 = 3600.0;

@@ -2,9 +2,7 @@
 //! the task list (`tasks`), as three gRPC services on one root.
 //!
 //! Every access to the root goes through `devkit-workspace`. What is left here is mostly pure:
-//! matching, diffing,
-
-//! and parsing.
+//! matching, diffing and parsing.
 
 mod commands;
 mod error;
@@ -20,6 +18,8 @@ use devkit_proto::files::v1::task_service_server::{self, TaskServiceServer};
 use devkit_service::{Lifecycle, Service};
 use devkit_workspace::Root;
 use tonic::service::Routes;
+
+pub use self::commands::launch_if_asked;
 
 const NAMES: &[&str] = &[
     file_service_server::SERVICE_NAME,

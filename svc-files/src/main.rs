@@ -35,6 +35,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some(failure) = devkit_files::launch_if_asked() {
+        return failure;
+    }
     let cli: Cli = devkit_service::parse();
     devkit_service::serve(
         "devkit-files",

@@ -23,6 +23,19 @@ impl Call<'_> {
         is_many.then(|| self.scope(file)).transpose()
     }
 
+    /// [`Call::collection`] for a write. A missing `[id].md` is a mistyped name rather than a glob.
+    pub(crate) fn collection_to_change(self, file: &str) -> Result<Option<Scope>, Error> {
+        let is_missing = || {
+            self.workspace
+                .resolve(file)
+                .is_ok_and(|path| path.kind().is_none())
+        };
+        if file.contains(['[', '{']) && !file.contains(['*', '?', ',']) && is_missing() {
+            return Err(devkit_workspace::Error::NotFound(file.to_owned()).into());
+        }
+        self.collection(file)
+    }
+
     /// The entries of a pathspec whose literal start exists.
     pub(crate) fn scope(self, pathspec: &str) -> Result<Scope, Error> {
         let scope = self.workspace.pathspec(pathspec)?;

@@ -14,6 +14,8 @@ use crate::error::Error;
 use crate::messages::number;
 
 const CACHE_BYTES: u64 = 32 << 20;
+/// The most that a syntax tree takes for each byte of its source.
+const MEMORY_PER_BYTE: u64 = 200;
 
 pub(crate) struct Documents {
     extensions: Vec<String>,
@@ -91,6 +93,8 @@ impl Call<'_> {
         if let Some(known) = self.documents.parsed.get(&origin.stamp()) {
             return Ok(self.opened(origin, known));
         }
+        self.workspace
+            .reserve_memory(MEMORY_PER_BYTE * bytes.len() as u64)?;
         let document = Arc::new(Document::new(origin.decode(bytes)?));
         document.check_headings()?;
         self.documents

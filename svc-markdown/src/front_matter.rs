@@ -108,7 +108,7 @@ impl Call<'_> {
             request.remove_keys,
         )?;
         let target = request.target.unwrap_or_default();
-        if let Some(scope) = self.collection(&target.file)? {
+        if let Some(scope) = self.collection_to_change(&target.file)? {
             return self.set_all_front_matter(&scope, &target, &changes);
         }
         let (effective, written) =
@@ -142,6 +142,7 @@ impl Call<'_> {
             "md_set_frontmatter",
             Mode::of(target.dry_run),
             |transaction| {
+                transaction.set_forced(target.force);
                 let mut files = Vec::new();
                 let mut failure = None;
                 // A binary, secret or protected file is passed over, as in any walk. Any other

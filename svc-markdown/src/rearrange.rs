@@ -1,7 +1,6 @@
 //! Renaming and moving sections, with the repair of every link that this affects.
 
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
 
 use devkit_markdown_core::links::{Edited, Rearranged, Redirects, Repaired, repair};
 use devkit_markdown_core::section::{self, Place};
@@ -19,10 +18,6 @@ use crate::messages::{self, link_payload, number};
 const MAX_UNRESOLVED: usize = 20;
 /// How much text is repaired at a time, give or take one document.
 const BATCH_BYTES: usize = 8 << 20;
-
-/// Held from the plan of a write that repairs links to its commit. Such a plan reads every
-/// document, so several at once would keep making each other stale.
-static TURN: Mutex<()> = Mutex::new(());
 
 /// A rename or a move, before its links are repaired.
 struct Planned<'a> {
@@ -117,11 +112,11 @@ impl<'a> Call<'a> {
         target: &pb::Target,
         planner: impl Fn(Opened) -> Result<Planned<'a>, Error>,
     ) -> Result<(pb::Relinking, Option<String>), Error> {
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        self.workspace.check_cancelled()?;
         let ((relinking, anchor), change) =
             self.workspace
                 .transact(tool, Mode::of(target.dry_run), |transaction| {
+                    // The plan depends on every document, and not only on those that it changes.
+                    transaction.hold_root()?;
                     let Planned {
                         all_documents,
                         opened,

@@ -125,8 +125,7 @@ impl Call<'_> {
         request: pb::ReplaceTextRequest,
     ) -> Result<pb::ReplaceTextResponse, Error> {
         let target = request.target.unwrap_or_default();
-        // A missing "[id].md" is a mistyped name rather than a glob.
-        if self.collection(&target.file)?.is_some() && !target.file.contains('[') {
+        if self.collection_to_change(&target.file)?.is_some() {
             return Err(Error::Argument(
                 "file must be one document; to replace text across a directory or glob, use sed \
                  with it as pathspec",

@@ -73,6 +73,7 @@ impl Call<'_> {
         new: &Page,
         splices: Option<&[Splice]>,
     ) -> Result<pb::Revision, Error> {
+        transaction.set_forced(target.force);
         let addressing = if splices.is_some() {
             Addressing::ByContent
         } else {

@@ -11,6 +11,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
@@ -18,6 +19,8 @@ use tower::ServiceExt;
 const MAX_CONNECTIONS: usize = 8192;
 /// How long a connection may take to send a request's head, or stay idle between requests.
 const HEAD: Duration = Duration::from_secs(30);
+/// How long a client may take no byte of a reply.
+const UNREAD: Duration = Duration::from_secs(30);
 /// The pause after a failed accept, which mostly means that descriptors have run out.
 const BACK_OFF: Duration = Duration::from_millis(50);
 
@@ -78,7 +81,11 @@ async fn serve(stream: TcpStream, routes: Router, closing: CancellationToken) ->
     builder
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD)
+        // Otherwise a reply would be copied, and so no longer count as unread.
+        .writev(true)
         .keep_alive(!is_late);
+    let mut stream = Box::pin(TimeoutStream::new(stream));
+    stream.as_mut().set_write_timeout_pinned(Some(UNREAD));
     let mut connection = std::pin::pin!(
         builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes))
     );

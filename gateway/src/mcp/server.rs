@@ -25,6 +25,9 @@ use crate::services::{Backend, Capabilities};
 use crate::tool::{Arguments, Declared, Effect, Reply};
 use crate::tools;
 
+/// How long a cancelled write may go on before it is told to stop.
+const COMMIT_TIME: Duration = Duration::from_secs(1);
+
 const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 
 /// The handler of one connection or, over streamable HTTP, of one request.
@@ -81,13 +84,19 @@ impl Server {
             let call = self
                 .gateway
                 .call(tool, arguments, &self.own_writes, std::future::pending());
-            // A cancelled write may still be made, and later calls could pass it if its end were
-            // not waited for.
-            let must_end = ticket.is_some() && tool.effect != Effect::Reads;
-            return if must_end {
-                Some(call.await)
-            } else {
-                context.ct.run_until_cancelled(call).await
+            // A cancelled write may be in the middle of its commit, which a later read should not
+            // pass.
+            let may_commit = ticket.is_some() && tool.effect != Effect::Reads;
+            let given_up = async {
+                context.ct.cancelled().await;
+                if may_commit {
+                    tokio::time::sleep(COMMIT_TIME).await;
+                }
+            };
+            return tokio::select! {
+                biased;
+                () = given_up => None,
+                reply = call => Some(reply),
             };
         }
         // Its place in the window is given up, or enough slow commands would hold up the calls on

@@ -25,6 +25,8 @@ pub(crate) struct Caller<'a> {
     pub(crate) own_writes: &'a OwnWrites,
     /// What the `file` takes that its reply repeats.
     pub(crate) echoed_bytes: u32,
+    /// The highest change number that the gateway has given out.
+    pub(crate) highest_change: u64,
 }
 
 impl Caller<'_> {
@@ -33,6 +35,7 @@ impl Caller<'_> {
         let reply_bytes = framing.reply_bytes + self.echoed_bytes;
         CallContext {
             grants: Some(self.grants.clone()),
+            highest_change: self.highest_change,
             framing: Some(Framing {
                 reply_bytes,
                 ..framing

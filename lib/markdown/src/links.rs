@@ -6,6 +6,7 @@ mod files;
 mod prefilter;
 mod redirects;
 mod repair;
+mod routes;
 mod site;
 mod spelling;
 mod url;

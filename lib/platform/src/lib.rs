@@ -9,6 +9,7 @@
 mod attributes;
 mod branch;
 mod mounts;
+mod open_files;
 mod paths;
 mod processes;
 mod sockets;
@@ -17,10 +18,13 @@ mod sync;
 #[cfg(any(target_os = "linux", target_vendor = "apple"))]
 pub use attributes::copy_extended_attributes;
 pub use mounts::{is_mount_root, mount_id};
-pub use paths::{open_beneath, rename_without_replacing, search_flags};
-pub use processes::{descendant_groups, ignores_hangup};
+pub use open_files::{
+    inherited_open_file_limit, open_file_limit, raise_open_file_limit, set_open_file_limit,
+};
+pub use paths::{exchange, open_beneath, rename_without_replacing, search_flags};
+pub use processes::{descendant_groups, ignores_hangup, own_program};
 pub use sockets::socket_owner;
-pub use sync::{can_sync_file_system, sync_file, sync_file_system};
+pub use sync::{can_sync_file_system, reserve_space, sync_file, sync_file_system};
 
 /// These systems have no extended attributes that Devkit can reach.
 #[cfg(not(any(target_os = "linux", target_vendor = "apple")))]

@@ -79,3 +79,31 @@ pub fn rename_without_replacing(
         Err(error) => Err(error),
     }
 }
+
+/// Swaps two entries in one step, so that what was displaced can be looked at. Gives false, and has
+/// done nothing, if the system or the file system cannot.
+#[cfg_attr(
+    not(any(target_os = "linux", target_vendor = "apple")),
+    allow(unused_variables)
+)]
+pub fn exchange(
+    folder: BorrowedFd<'_>,
+    name: &OsStr,
+    other_folder: BorrowedFd<'_>,
+    other_name: &OsStr,
+) -> Result<bool> {
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    if is_linux() || cfg!(target_vendor = "apple") {
+        match fs::renameat_with(
+            folder,
+            name,
+            other_folder,
+            other_name,
+            fs::RenameFlags::EXCHANGE,
+        ) {
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+            outcome => return outcome.map(|()| true),
+        }
+    }
+    Ok(false)
+}

@@ -1,6 +1,7 @@
 //! What only `/proc` tells about processes.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use rustix::process::Pid;
 
@@ -16,6 +17,17 @@ pub fn ignores_hangup() -> bool {
         .lines()
         .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     ignored.is_some_and(|signals| signals & 1 != 0)
+}
+
+/// A path that starts this very program. On Linux it still does after an upgrade has replaced the
+/// file.
+pub fn own_program() -> std::io::Result<PathBuf> {
+    let link = PathBuf::from("/proc/self/exe");
+    if is_linux() && link.exists() {
+        Ok(link)
+    } else {
+        std::env::current_exe()
+    }
 }
 
 /// The groups of all who descend from a member of `group`, and that one. Without `/proc`, only that

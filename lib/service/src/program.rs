@@ -39,6 +39,7 @@ pub fn run(
     threads: Threads,
     main: impl AsyncFnOnce(Lifecycle) -> anyhow::Result<ExitCode>,
 ) -> ExitCode {
+    devkit_platform::raise_open_file_limit();
     let runtime = match threads {
         Threads::One => Builder::new_current_thread().enable_all().build(),
         Threads::PerCore => {

@@ -11,7 +11,7 @@ const CONTEXT_LINES: usize = 3;
 /// context.
 const MARGIN_LINES: usize = 1000;
 /// Memory follows the lines that are compared, so more than these are shown as one change.
-const MAX_LINES: usize = 4_000_000;
+pub(crate) const MAX_LINES: usize = 4_000_000;
 
 /// A run of old lines, and the new lines in their place. Either may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -15,6 +15,7 @@
 //! ```
 
 mod charset;
+pub mod delta;
 pub mod diff;
 mod encode;
 mod pattern;

@@ -3,7 +3,7 @@
 use devkit_proto::READ_ONLY_HEADER;
 use devkit_proto::service::v1::{CallContext, CapabilitiesResponse};
 use devkit_service::Budget;
-use devkit_workspace::{Caller, Cancellation, Root, Workspace};
+use devkit_workspace::{Caller, Cancellation, Error, Root, Workspace};
 use tonic::metadata::MetadataValue;
 use tonic::{Request, Response, Status};
 
@@ -42,6 +42,7 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
     let caller = Caller {
         cancellation: Cancellation::default(),
         read_only: grants.read_only,
+        highest_change: context.highest_change,
     };
     let _cancel_on_drop = CancelOnDrop(caller.cancellation.clone());
     let root = root.clone();
@@ -51,16 +52,22 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
         let workspace = root.enter_as(caller).map_err(status)?;
         // They hold the call's place in the limit, and keep the program from exiting in mid-write.
         let (_, _extensions, message) = request.into_parts();
-        let mut outcome = handler(
+        let reply = handler(
             Call {
                 workspace: &workspace,
                 budget,
                 may_run_commands,
             },
             message,
-        )
-        .map(Response::new)
-        .map_err(Into::into);
+        );
+        let mut outcome =
+            reply
+                .map_err(Into::into)
+                .and_then(|reply| match workspace.check_whole() {
+                    // A write is seen through once it has begun.
+                    Ok(()) | Err(Error::Cancelled) => Ok(Response::new(reply)),
+                    Err(error) => Err(status(error)),
+                });
         let metadata = outcome
             .as_mut()
             .map_or_else(Status::metadata_mut, Response::metadata_mut);

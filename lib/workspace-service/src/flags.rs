@@ -1,3 +1,5 @@
+use std::ffi::OsString;
+
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use devkit_text::{Encoding, legacy_encoding};
@@ -39,7 +41,11 @@ pub struct WorkspaceArgs {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=8192))]
     max_output_kb: u32,
 
-    /// The size of the undo history; 0 keeps none
+    /// Another path by which clients know the root, such as its path outside a container
+    #[arg(long, env = "DEVKIT_ROOT_ALIAS", value_name = "PATH")]
+    root_alias: Vec<OsString>,
+
+    /// The disk space for undoing removals, and as much again for other changes; 0 keeps none
     #[arg(long, env = "DEVKIT_UNDO_MB", value_name = "N", default_value_t = Settings::default().undo_mb)]
     undo_mb: u32,
 }
@@ -47,25 +53,16 @@ pub struct WorkspaceArgs {
 impl WorkspaceArgs {
     /// What the flags say.
     pub fn settings(&self) -> Settings {
-        let Self {
-            ignore,
-            read_only,
-            allow_secrets,
-            protect,
-            allow_write,
-            encoding,
-            max_output_kb,
-            undo_mb,
-        } = self.clone();
         Settings {
-            ignore,
-            read_only,
-            allow_secrets,
-            protect,
-            allow_write,
-            encoding,
-            max_output_kb,
-            undo_mb,
+            ignore: self.ignore.clone(),
+            read_only: self.read_only,
+            allow_secrets: self.allow_secrets.clone(),
+            protect: self.protect.clone(),
+            allow_write: self.allow_write.clone(),
+            encoding: self.encoding,
+            max_output_kb: self.max_output_kb,
+            root_aliases: self.root_alias.iter().map(Into::into).collect(),
+            undo_mb: self.undo_mb,
         }
     }
 }

@@ -27,6 +27,7 @@ pub fn status(error: Error) -> Status {
         | Error::Unreadable { .. }
         | Error::RootGone(_) => Reason::FileNotFound,
         Error::Outside(_)
+        | Error::HostPath(_)
         | Error::BadPath { .. }
         | Error::BadGlob { .. }
         | Error::WrongKind { .. }
@@ -40,7 +41,7 @@ pub fn status(error: Error) -> Status {
         Error::NotWritable(_) | Error::Write { .. } | Error::Journal(_) | Error::Unrecovered(_) => {
             Reason::WriteError
         }
-        Error::Busy(_) | Error::Changed(_) => Reason::Conflict,
+        Error::Locked(_) | Error::KeptChanging(_) | Error::Changed(_) => Reason::Conflict,
         Error::Cancelled => return Status::cancelled(error.to_string()),
     };
     reason.status(error)

@@ -5,11 +5,14 @@
 
 mod attributes;
 mod content;
+mod digest;
 mod durability;
 pub(crate) mod fault;
 mod handle;
 mod lock;
 mod metadata;
+mod relocate;
+mod spelling;
 mod tree;
 
 pub(crate) use self::attributes::{copy_attributes, set_mode};
@@ -20,3 +23,5 @@ pub(crate) use self::handle::{Disk, unless};
 pub(crate) use self::lock::Lock;
 pub(crate) use self::metadata::FileId;
 pub use self::metadata::{Kind, Metadata};
+pub(crate) use self::relocate::{Reversed, Scaffold};
+pub(crate) use self::spelling::{Listings, is_respelling};

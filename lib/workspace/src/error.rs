@@ -22,6 +22,8 @@ pub enum Error {
     Secret(String),
     #[error("{0} leaves the root, by \"..\" or a symlink; only paths inside the root can be used")]
     Outside(String),
+    #[error("{} is a path of this machine, but tools reach only the root: / is the root, so give a path in it", clipped(.0))]
+    HostPath(String),
     #[error("{} is not a usable path: {cause}", clipped(path))]
     BadPath { path: String, cause: &'static str },
     #[error("the glob {:?} is not valid: {}", clipped(glob), clipped(cause))]
@@ -60,22 +62,35 @@ pub enum Error {
     Refused(String),
     #[error("cannot write {path}: {source}; nothing was changed")]
     Write { path: String, source: io::Error },
+    #[error("{0} stayed locked, so another program is using it; nothing was changed, so retry")]
+    Locked(String),
     #[error(
-        "{0} stayed locked or kept changing, so another program is using it; nothing was changed, \
-         so retry"
+        "{0} kept changing, so another program is writing to it; nothing was changed, so stop that program or leave the file out"
     )]
-    Busy(String),
+    KeptChanging(String),
     #[error("{0}")]
     Changed(String),
     #[error("the journal in .nixdevkit/state {0}")]
     Journal(String),
     #[error(
-        "an interrupted write could not be rolled back yet ({0}); the next call tries again, so \
-         mend the cause and retry"
+        "a write failed halfway and could not be rolled back yet ({0}); mend the cause, and the next \
+         call makes it all or nothing"
     )]
     Unrecovered(String),
     #[error("the call was cancelled")]
     Cancelled,
+}
+
+pub(crate) fn is_missing_or_forbidden(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
+    // A file that has become a symlink is gone as a file, and a path that is too long leads to
+    // none.
+    let is_link = rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::LOOP);
+    is_link
+        || matches!(
+            error.kind(),
+            NotFound | NotADirectory | PermissionDenied | InvalidFilename
+        )
 }
 
 /// Input may be refused for its very length, and then must not come back whole.

@@ -3,13 +3,24 @@
 //! A change is a [`Slot`]: one folder, which a rename takes from each state to the next.
 
 mod folder;
+mod handle;
 mod history;
 mod layout;
+mod ledger;
+mod pruning;
 mod record;
+mod replaced;
 mod seal;
 mod slot;
+mod stored;
+mod usage;
 
-pub(crate) use self::folder::Journal;
-pub(crate) use self::layout::{OWN_FOLDER, STATE};
-pub(crate) use self::record::{Payload, Record, Step, is_temporary};
+pub(crate) use self::handle::Journal;
+pub(crate) use self::layout::{
+    BLOCK_BYTES, OWN_FOLDER, STATE, entry, is_in_history, is_in_journal,
+};
+pub(crate) use self::record::{Keep, Record, Step, UndoneChange, is_temporary};
+pub(crate) use self::replaced::Replaced;
 pub(crate) use self::slot::Slot;
+pub(crate) use self::stored::{Stored, damaged};
+pub(crate) use self::usage::Usage;

@@ -26,16 +26,20 @@
 mod cancellation;
 mod disk;
 mod error;
+mod git;
 mod journal;
 mod link_targets;
 mod lock_timeout;
+mod memory;
 mod own_file;
 mod path;
 mod policy;
+mod quota;
 mod read;
 mod relative;
 mod root;
 mod settings;
+mod undo;
 mod walk;
 mod workspace;
 mod write;
@@ -48,9 +52,7 @@ pub use path::VisiblePath;
 pub use read::{Access, Origin, TextStream};
 pub use root::{Caller, Root};
 pub use settings::{Config, MarkdownSettings, Settings};
+pub use undo::{Difference, Entry, Reverted, RevertedChange, Selection};
 pub use walk::{Scope, Skipped, Walk, in_order};
 pub use workspace::Workspace;
-pub use write::{
-    Change, Entry, FileState, FileVersion, Guarded, Mode, Removal, Reversal, StagedFile,
-    Transaction,
-};
+pub use write::{Change, FileVersion, Guarded, Mode, Removal, StagedFile, Transaction};

@@ -6,16 +6,19 @@ use std::time::{Duration, Instant, SystemTime};
 
 use devkit_text::{Encoding, Text, TextReader};
 
-use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp, read_up_to};
+use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Snapshot, Stamp, read_up_to};
 use crate::error::{Error, WithPath};
-use crate::journal::Journal;
-use crate::lock_timeout::LockTimeout;
 use crate::path::VisiblePath;
+use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
 /// How long a reader respects a lock while no write is in the journal. After that it is another
 /// program's.
 const FOREIGN_LOCK: Duration = Duration::from_millis(200);
+/// A file that is read whole also becomes text, an index of lines, and a diff or a new version.
+const MEMORY_PER_BYTE: u64 = 6;
+/// The memory for a smaller file is not counted.
+const LARGE_FILE_BYTES: u64 = 256 << 10;
 
 /// Proof of what a file held when it was read. A rewrite needs it, and is planned again if it has
 /// gone stale.
@@ -41,6 +44,22 @@ pub struct Access {
 }
 
 impl Origin {
+    /// For a file that only Devkit itself has named, and that is never decoded.
+    pub(crate) fn of(path: RelPath, found: &Snapshot) -> Self {
+        let path = VisiblePath {
+            path,
+            kind: Some(Kind::File),
+            protected: false,
+            has_secret_alias: false,
+        };
+        Self {
+            path,
+            metadata: found.metadata,
+            stamp: found.stamp(),
+            legacy: None,
+        }
+    }
+
     /// The file.
     pub fn path(&self) -> &VisiblePath {
         &self.path
@@ -71,11 +90,18 @@ impl Workspace {
             size,
             limit,
         };
-        let (file, metadata) = self.open(path)?;
+        let (mut file, mut metadata) = self.open(path)?;
+        if (LARGE_FILE_BYTES..=limit).contains(&metadata.len) {
+            // Those who have the memory may be waiting for this file's lock.
+            drop(file);
+            self.reserve_memory(MEMORY_PER_BYTE * metadata.len)?;
+            (file, metadata) = self.open(path)?;
+        }
         if metadata.len > limit {
             return Err(too_large(metadata.len));
         }
-        let bytes = read_up_to(&file, metadata.len, limit + 1).reading(path)?;
+        let bytes =
+            self.noting_failure(read_up_to(&file, metadata.len, limit + 1).reading(path))?;
         if bytes.len() as u64 > limit {
             return Err(too_large(bytes.len() as u64));
         }
@@ -100,8 +126,9 @@ impl Workspace {
     /// Opens a text file of any size, to be read in bounded memory.
     pub fn stream_text(&self, path: &VisiblePath) -> Result<TextStream, Error> {
         let (file, metadata) = self.open(path)?;
-        let head = read_up_to(&file, metadata.len, TextStream::HEAD_BYTES as u64).reading(path)?;
-        let reader = TextReader::new(head, file, self.settings().encoding).reading(path)?;
+        let head = read_up_to(&file, metadata.len, TextStream::HEAD_BYTES as u64);
+        let reader = head.and_then(|head| TextReader::new(head, file, self.settings().encoding));
+        let reader = self.noting_failure(reader.reading(path))?;
         reader.ok_or_else(|| Error::Binary(path.to_string()))
     }
 
@@ -145,18 +172,25 @@ impl Workspace {
         self.check_cancelled()?;
         path.expect(Kind::File)?;
         self.check_not_secret(path)?;
-        let mut timeout = LockTimeout::new(&self.cancellation);
+        self.noting_failure(self.open_when_free(path))
+    }
+
+    fn open_when_free(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
+        let mut timeout = self.lock_timeout();
         let started = Instant::now();
         loop {
             let (file, metadata) = self.disk.open(&path.path).reading(path)?;
-            match file.try_lock_shared() {
-                Err(TryLockError::WouldBlock)
-                    if metadata.len > 0 && started.elapsed() < FOREIGN_LOCK
-                        || Journal::new(&self.disk).is_busy() =>
-                {
-                    timeout.wait(path)?;
-                }
-                _ => return Ok((file, metadata)),
+            // Where locks do not work, there is no writer either.
+            if !matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+                return Ok((file, metadata));
+            }
+            if self.journal().is_busy() {
+                timeout.wait(path)?;
+            } else if metadata.len == 0
+                || started.elapsed() > FOREIGN_LOCK
+                || timeout.wait(path).is_err()
+            {
+                return Ok((file, metadata));
             }
         }
     }

@@ -1,13 +1,15 @@
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 
 use crate::cancellation::Cancellation;
-use crate::disk::Disk;
+use crate::disk::{Disk, Listings};
 use crate::error::Error;
 use crate::link_targets::{LinkTargets, RootLinks};
+use crate::lock_timeout::WaitedTime;
+use crate::memory::Memory;
 use crate::policy::Policy;
 use crate::settings::{Config, MarkdownSettings, Settings};
 use crate::workspace::{RootState, Workspace};
@@ -19,6 +21,8 @@ pub struct Caller {
     pub cancellation: Cancellation,
     /// Why it may not write, whatever the root's own settings say.
     pub read_only: Option<String>,
+    /// The highest change number that it has been given, by this program or another.
+    pub highest_change: u64,
 }
 
 /// The folder that tools are confined to, with the settings that hold for the life of the program.
@@ -53,8 +57,10 @@ impl Root {
             markdown_extensions: markdown.allowed_extensions().unwrap_or_default(),
             markdown,
             is_swept: AtomicBool::new(false),
+            highest_number: AtomicU64::new(0),
+            was_read_only: AtomicBool::new(false),
+            names: names_of(given, &resolved, &settings.root_aliases),
             resolved,
-            given,
         })))
     }
 
@@ -79,7 +85,7 @@ impl Root {
         self.enter_as(Caller::default())
     }
 
-    /// Starts a request: reads `config.ini`, and rolls back any write whose process died.
+    /// Starts a request: reads `config.ini`, and ends any write whose process died.
     pub fn enter_as(&self, caller: Caller) -> Result<Workspace, Error> {
         let workspace = self.look(caller)?;
         if workspace.check_writable().is_ok()
@@ -94,13 +100,43 @@ impl Root {
     /// again.
     fn look(&self, caller: Caller) -> Result<Workspace, Error> {
         let disk = Disk::open_root(&self.0.resolved).map_err(Error::RootGone)?;
+        let config = Config::load(&disk, self.0.settings.encoding);
+        // `git clean` and `git stash -u` take the file away, and nobody means by that to allow
+        // writes.
+        if config.exists() && config.check_readable().is_ok() {
+            self.0
+                .was_read_only
+                .store(config.is_read_only(), Ordering::Relaxed);
+        }
+        self.0
+            .highest_number
+            .fetch_max(caller.highest_change, Ordering::Relaxed);
         Ok(Workspace {
             root: Arc::clone(&self.0),
             link_targets: LinkTargets::default(),
-            config: Config::load(&disk, self.0.settings.encoding),
+            config,
+            waited: WaitedTime::default(),
+            memory: Memory::default(),
+            listings: Listings::default(),
+            failure: OnceLock::new(),
             disk,
             cancellation: caller.cancellation,
             caller_read_only: caller.read_only,
         })
     }
+}
+
+/// The paths by which callers may know the root, the longest first.
+fn names_of(given: PathBuf, resolved: &Path, aliases: &[PathBuf]) -> Vec<PathBuf> {
+    let mut names = vec![given, resolved.to_owned()];
+    for alias in aliases.iter().filter(|alias| !alias.as_os_str().is_empty()) {
+        // Compose passes on the workspace's path as the user wrote it.
+        if alias.is_absolute() || alias.starts_with("~") {
+            names.push(alias.clone());
+        } else {
+            tracing::warn!(alias = %alias.display(), "--root-alias is not an absolute path, so it is not used");
+        }
+    }
+    names.sort_by_key(|name| std::cmp::Reverse(name.components().count()));
+    names
 }

@@ -7,7 +7,9 @@
 //! it touches. If one of them has changed by the time it is locked, the change is planned again,
 //! now with other writers kept out.
 
+mod apply;
 mod commit;
+mod completion;
 #[cfg(test)]
 mod fault_tests;
 mod forbidden;
@@ -17,20 +19,22 @@ mod mode;
 mod net_effect;
 mod own;
 mod plan;
+mod recording;
 mod recovery;
+mod restore;
 mod restructure;
 mod rollback;
 mod run;
 mod staged;
+mod stages;
 mod stale;
 mod temporary;
 mod transaction;
-mod undo;
 
 pub use self::commit::Change;
 pub use self::guard::Guarded;
 pub use self::mode::Mode;
+pub(crate) use self::plan::{Action, Plan};
 pub use self::restructure::Removal;
 pub use self::staged::{FileVersion, StagedFile};
 pub use self::transaction::Transaction;
-pub use self::undo::{Entry, FileState, Reversal};

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::io;
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use devkit_proto::files::v1::Interruption;
@@ -15,6 +15,7 @@ use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use super::launcher;
 use super::output::Output;
 
 /// The time between SIGTERM and SIGKILL.
@@ -48,7 +49,7 @@ pub(super) async fn supervise(job: Job, lifecycle: &Lifecycle, mut reply: Reply)
         return;
     }
     let deadline = Instant::now() + job.timeout;
-    let mut group = match Group::start(&job) {
+    let mut group = match Group::start(&job).await {
         Ok(group) => group,
         Err(error) => return drop(reply.send(Err(error))),
     };
@@ -114,23 +115,22 @@ struct Group {
 }
 
 impl Group {
-    fn start(job: &Job) -> io::Result<Self> {
+    async fn start(job: &Job) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         let pipe = Receiver::from_owned_fd(reader.into())?;
-        let mut command = Command::new(&job.program);
-        command
-            .args(&job.arguments)
-            .current_dir(&job.folder)
-            .env("PWD", &job.folder)
-            .process_group(0);
-        command
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer);
-        for (name, _) in std::env::vars_os().filter(|(name, _)| is_secret(name)) {
-            command.env_remove(name);
-        }
-        let leader = command.spawn()?;
+        let errors = writer.try_clone()?;
+        let configure = |command: &mut Command| {
+            command
+                .args(&job.arguments)
+                .current_dir(&job.folder)
+                .env("PWD", &job.folder)
+                .process_group(0);
+            command.stdout(writer).stderr(errors);
+            for (name, _) in std::env::vars_os().filter(|(name, _)| is_secret(name)) {
+                command.env_remove(name);
+            }
+        };
+        let leader = launcher::spawn(&job.program, configure).await?;
         let id = leader
             .id()
             .and_then(|id| Pid::from_raw(id.try_into().ok()?));

@@ -1,4 +1,4 @@
-//! Writing unified diffs: of two files, and as the preview of a write.
+//! Writing unified diffs: of two files, of past changes, and as the preview of a write.
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use devkit_proto::files::v1::{DiffRequest, DiffResponse, UnifiedDiff};
 use devkit_text::{Encoding, Text};
-use devkit_workspace::{FileVersion, Transaction};
+use devkit_workspace::{Difference, FileVersion, Transaction};
 use devkit_workspace_service::Call;
 
 use crate::error::Error;
@@ -19,6 +19,16 @@ const NO_FILE: &str = "/dev/null";
 
 pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse, Error> {
     let workspace = call.workspace;
+    if let Some(first) = request.since {
+        let mut differ = Differ::new(call);
+        let pathspec = Some(&*request.old_path).filter(|path| !path.is_empty());
+        workspace.changes_since(first, pathspec, &mut |difference| {
+            differ.difference(difference, Direction::Forward)
+        })?;
+        return Ok(DiffResponse {
+            diff: Some(differ.finish()),
+        });
+    }
     let old_path = workspace.resolve(&request.old_path)?;
     let new_path = workspace.resolve(&request.new_path)?;
     let (_, old) = workspace.read_text(&old_path)?;
@@ -31,6 +41,15 @@ pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse,
     Ok(DiffResponse {
         diff: Some(differ.finish()),
     })
+}
+
+/// Which way a difference between now and then is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    /// As the changes made it.
+    Forward,
+    /// As an undo would.
+    Back,
 }
 
 /// Collects a diff of any number of files, up to the size of a reply.
@@ -69,7 +88,7 @@ impl Differ {
     }
 
     /// Whether there is any use in adding more.
-    pub(super) fn flow(&self) -> ControlFlow<()> {
+    fn flow(&self) -> ControlFlow<()> {
         if self.is_full() {
             ControlFlow::Break(())
         } else {
@@ -77,8 +96,33 @@ impl Differ {
         }
     }
 
+    pub(super) fn difference(
+        &mut self,
+        difference: Difference,
+        direction: Direction,
+    ) -> ControlFlow<()> {
+        let is_back = direction == Direction::Back;
+        match difference {
+            Difference::File { now, then } if is_back => self.change(now.as_ref(), then.as_ref()),
+            Difference::File { now, then } => self.change(then.as_ref(), now.as_ref()),
+            // `git apply` and `patch` pass over such lines.
+            Difference::Opaque { now, then } => {
+                match if is_back { (now, then) } else { (then, now) } {
+                    (Some(old), Some(new)) if old == new => self.line(&["Changes ", &old]),
+                    (Some(old), Some(new)) => self.line(&["Moves ", &old, " to ", &new]),
+                    (Some(old), None) => self.line(&["Removes ", &old]),
+                    (None, new) => self.line(&[
+                        if is_back { "Restores " } else { "Creates " },
+                        &new.unwrap_or_default(),
+                    ]),
+                }
+            }
+        }
+        self.flow()
+    }
+
     /// Adds what happens to one file. What only git's headers can say is said with those.
-    pub(super) fn change(&mut self, old: Option<&FileVersion>, new: Option<&FileVersion>) {
+    fn change(&mut self, old: Option<&FileVersion>, new: Option<&FileVersion>) {
         let (Some(from), Some(to)) = (old.or(new), new.or(old)) else {
             return;
         };
@@ -145,7 +189,7 @@ impl Differ {
     }
 
     /// Adds a line, or enough of it to overfill the reply.
-    pub(super) fn line(&mut self, parts: &[&str]) {
+    fn line(&mut self, parts: &[&str]) {
         for part in parts.iter().chain(&["\n"]) {
             let room = (self.limit + 1).saturating_sub(self.diff.text.len());
             self.diff

@@ -29,6 +29,7 @@ pub(super) fn edit(call: Call<'_>, request: EditRequest) -> Result<EditResponse,
     let mode = Mode::of(request.dry_run);
     let ((preview, guessed_encoding), change) =
         workspace.transact("edit", mode, |transaction| {
+            transaction.set_forced(request.force);
             let path = workspace.resolve(&request.path)?;
             let old = transaction.read_text(&path)?;
             let guessed_encoding = old.charset().guessed().map(str::to_owned);

@@ -16,6 +16,7 @@ pub(super) fn create(
     request: CreateRequest,
 ) -> Result<CreateResponse, Error> {
     let ((), change) = workspace.transact("create", Mode::Apply, |transaction| {
+        transaction.set_forced(request.force);
         let path = workspace.resolve_entry(&request.path)?;
         if request.path.is_empty() || request.path.ends_with('/') {
             return Err(Error::Argument(
@@ -75,7 +76,7 @@ pub(super) fn rename(
 ) -> Result<MoveResponse, Error> {
     let ((), change) = workspace.transact("mv", Mode::Apply, |transaction| {
         let from = workspace.resolve_entry(&request.source)?;
-        let to = workspace.resolve_entry(&request.destination)?;
+        let to = workspace.resolve_destination(&from, &request.destination)?;
         let is_folder_meant = request.destination.ends_with('/') && from.kind() == Some(Kind::File);
         if is_folder_meant || (from.kind().is_some() && to.kind() == Some(Kind::Directory)) {
             return Err(Error::Argument(

@@ -16,15 +16,17 @@ pub(super) struct Omissions {
     binary: Skipped,
     protected: Skipped,
     misread: Skipped,
+    locked: Skipped,
 }
 
 impl Omissions {
     /// Notes a file that a walk could not use, or gives the error back if the walk has to stop.
     pub(super) fn pass_over(&mut self, error: Error) -> Result<(), Error> {
-        use devkit_workspace::Error::{Binary, NotFound, Secret, TooLarge, Unreadable};
+        use devkit_workspace::Error::{Binary, Locked, NotFound, Secret, TooLarge, Unreadable};
         match error {
             Error::Workspace(NotFound(_)) => {}
             Error::Workspace(Binary(path)) => self.binary.add(&path),
+            Error::Workspace(Locked(path)) => self.locked.add(&path),
             Error::Workspace(Secret(path)) => self.secret.add(&path),
             Error::Workspace(Unreadable { path, .. } | TooLarge { path, .. })
             | Error::TooLargeToSearch { path, .. } => {
@@ -50,6 +52,7 @@ impl Omissions {
             binary: listed(self.binary),
             protected: listed(self.protected),
             misread: listed(self.misread),
+            locked: listed(self.locked),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Applying a patch. Its parts go into the staged tree one after another, so a path may appear any
 //! number of times.
 
+mod paths;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use devkit_guards::Addressing;
 use devkit_proto::files::v1::{PatchRequest, PatchResponse};
@@ -11,15 +13,17 @@ use devkit_workspace::Error::{Exists, Unencodable};
 use devkit_workspace::{Kind, Mode, StagedFile, Transaction, VisiblePath, Workspace};
 use devkit_workspace_service::Call;
 
+use self::paths::{from_root, without_prefix};
 use super::diff::Differ;
 use crate::error::Error;
 use crate::unified::{self, Action, Applied, FilePatch, Hunk};
 
 pub(super) fn patch(call: Call<'_>, request: PatchRequest) -> Result<PatchResponse, Error> {
-    let parts = unified::parse(&request.patch)?;
+    let parts = from_root(call.workspace, unified::parse(&request.patch)?)?;
     let (response, change) =
         call.workspace
             .transact("patch", Mode::of(request.dry_run), |transaction| {
+                transaction.set_forced(request.force);
                 let mut patcher = Patcher {
                     workspace: call.workspace,
                     transaction,
@@ -113,8 +117,7 @@ impl Patcher<'_, '_> {
 
     /// The file that a part starts from. One that it renames or deletes leaves its place.
     fn source(&mut self, part: &FilePatch<'_>, old: &VisiblePath) -> Result<StagedFile, Error> {
-        let only_adds =
-            |hunk: &Hunk<'_>| hunk.old().next().is_none() && hunk.stated.unwrap_or(0) == 0;
+        let only_adds = |hunk: &Hunk<'_>| hunk.old().next().is_none() && hunk.stated == Some(0);
         let can_start_empty = !part.hunks.is_empty() && part.hunks.iter().all(only_adds);
         Ok(match part.action {
             Action::Create => StagedFile::default(),
@@ -251,13 +254,4 @@ fn patched(
             .map(|(lines, new)| Splice::new(text.span_of(lines), new))
             .collect(),
     ))
-}
-
-fn without_prefix(path: &Path) -> PathBuf {
-    let rest = ["a", "b"]
-        .iter()
-        .find_map(|prefix| path.strip_prefix(prefix).ok());
-    rest.filter(|rest| !rest.as_os_str().is_empty())
-        .unwrap_or(path)
-        .to_owned()
 }

@@ -49,6 +49,7 @@ fn walk(
     let Call {
         workspace, budget, ..
     } = call;
+    transaction.set_forced(request.force);
     let scope = workspace.pathspec(&request.pathspec)?;
     let has_start = scope.has_start();
     let is_named = scope.itself().is_some();

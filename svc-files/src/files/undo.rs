@@ -1,13 +1,14 @@
 //! The history: listing it, and reverting a change.
 
+use devkit_proto::files::v1::undo_request::What;
 use devkit_proto::files::v1::{
-    ListChangesRequest, ListChangesResponse, PastChange, UndoRequest, UndoResponse,
+    ListChangesRequest, ListChangesResponse, PastChange, RevertedChange, UndoRequest, UndoResponse,
 };
 use devkit_service::Budget;
-use devkit_workspace::{Entry, Reversal};
+use devkit_workspace::{Entry, Reverted, Selection};
 use devkit_workspace_service::Call;
 
-use super::diff::Differ;
+use super::diff::{Differ, Direction};
 use crate::error::Error;
 use crate::messages;
 
@@ -40,45 +41,34 @@ pub(super) fn list_changes(
 }
 
 pub(super) fn undo(call: Call<'_>, request: UndoRequest) -> Result<UndoResponse, Error> {
-    let Call {
-        workspace, budget, ..
-    } = call;
-    let (entry, preview) = if request.dry_run {
-        let mut differ = Differ::new(call);
-        let entry = workspace.preview_undo(request.change, |reversal| {
-            show(&mut differ, &reversal);
-            differ.flow()
-        })?;
-        (entry, Some(differ.finish()))
-    } else {
-        (workspace.undo(request.change)?, None)
+    let selection = match request.what {
+        None | Some(What::Redo(false)) => Selection::Latest,
+        Some(What::Change(number)) => Selection::Change(number),
+        Some(What::Since(number)) => Selection::Since(number),
+        Some(What::Redo(true)) if request.path.is_none() => Selection::LatestUndo,
+        Some(What::Redo(true)) => {
+            return Err(Error::Argument(
+                "redo takes back a whole undo; leave out path",
+            ));
+        }
     };
+    let mut differ = Differ::new(call);
+    let mut show = |difference| differ.difference(difference, Direction::Back);
+    let preview = request.dry_run.then_some(&mut show as _);
+    let Reverted { changes, paths } =
+        call.workspace
+            .undo(selection, request.path.as_deref(), preview)?;
+    let changes = changes.into_iter().map(|change| RevertedChange {
+        number: change.number,
+        tool: change.tool,
+        id: change.id,
+        partial: change.is_partial,
+    });
     Ok(UndoResponse {
-        undone: Some(describe(entry, budget)),
-        preview,
+        changes: changes.collect(),
+        preview: request.dry_run.then(|| differ.finish()),
+        changed: Some(messages::paths(call.budget, paths)),
     })
-}
-
-fn show(differ: &mut Differ, reversal: &Reversal) {
-    let version = |path: &str, bytes: &[u8], mode: u32| devkit_workspace::FileVersion {
-        path: path.to_owned(),
-        bytes: bytes.to_vec().into(),
-        executable: mode & 0o100 != 0,
-    };
-    match reversal {
-        Reversal::Content { path, now, then } => {
-            let [now, then] = [now, then].map(|side| {
-                side.as_ref()
-                    .map(|file| version(path, &file.bytes, file.mode))
-            });
-            differ.change(now.as_ref(), then.as_ref());
-        }
-        Reversal::Move { from, to } => {
-            differ.change(Some(&version(from, b"", 0)), Some(&version(to, b"", 0)))
-        }
-        Reversal::Restore { path } => differ.line(&["Restores ", path]),
-        Reversal::Remove { path } => differ.line(&["Removes ", path]),
-    }
 }
 
 fn describe(entry: Entry, budget: Budget) -> PastChange {

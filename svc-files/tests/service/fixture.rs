@@ -145,6 +145,7 @@ impl Fixture {
         ok(self.files().diff(DiffRequest {
             old_path: old.into(),
             new_path: new.into(),
+            since: None,
         }))
         .diff
         .unwrap()

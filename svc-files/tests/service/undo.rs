@@ -1,14 +1,15 @@
 use std::fs;
 
+use devkit_proto::files::v1::undo_request::What;
 use devkit_proto::files::v1::{
-    CreateRequest, EditRequest, LineRange, ListChangesRequest, MoveRequest, PatchRequest,
-    RemoveRequest, SubstituteRequest, UndoRequest,
+    CreateRequest, DiffRequest, EditRequest, LineRange, ListChangesRequest, MoveRequest,
+    PatchRequest, RemoveRequest, SubstituteRequest, UndoRequest,
 };
 use proptest::collection::vec;
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 use proptest::sample::select;
 
-use crate::fixture::{Fixture, RUNTIME, cases, ok};
+use crate::fixture::{Fixture, Node, RUNTIME, Tree, cases, ok};
 
 const PATHS: &[&str] = &[
     "a", "run", "d", "d/b", "d/e", "d/e/c", "empty", "link", "link/b", "alias", "n", "n/m", "a/x",
@@ -124,6 +125,62 @@ async fn write(
     Ok(change.is_some())
 }
 
+/// The trees that undo and redo must lead to.
+#[derive(Default)]
+struct Model {
+    latest: u64,
+    /// Each change in the history, with the tree before it.
+    done: Vec<(u64, Tree)>,
+    /// Each undo since the latest write: the changes that it took back, and the tree before it.
+    undone: Vec<(Vec<(u64, Tree)>, Tree)>,
+}
+
+impl Model {
+    fn note_write(&mut self, before: Tree) {
+        self.latest += 1;
+        self.done.push((self.latest, before));
+        self.undone.clear();
+    }
+
+    /// Undoes the latest change, and `depth` more.
+    fn undo(&mut self, root: &Fixture, depth: usize) {
+        let changes = self
+            .done
+            .split_off(self.done.len().saturating_sub(1).saturating_sub(depth));
+        let Some((first, wanted)) = changes.first() else {
+            return;
+        };
+        let before = root.tree();
+        ok(root.files().undo(UndoRequest {
+            what: Some(What::Since(*first)),
+            ..Default::default()
+        }));
+        assert_eq!(root.tree(), *wanted);
+        self.undone.push((changes, before));
+    }
+
+    fn redo(&mut self, root: &Fixture) {
+        let Some((changes, wanted)) = self.undone.pop() else {
+            return;
+        };
+        ok(root.files().undo(UndoRequest {
+            what: Some(What::Redo(true)),
+            ..Default::default()
+        }));
+        assert_eq!(root.tree(), wanted);
+        self.done.extend(changes);
+    }
+}
+
+/// All that a patch can say of a tree.
+fn files(root: &Fixture) -> Vec<(std::path::PathBuf, Vec<u8>, bool)> {
+    let describe = |(path, node)| match node {
+        Node::File { bytes, mode } => Some((path, bytes, mode & 0o100 != 0)),
+        _ => None,
+    };
+    root.tree().into_iter().filter_map(describe).collect()
+}
+
 proptest! {
     #![proptest_config(cases(100))]
 
@@ -144,6 +201,43 @@ proptest! {
             prop_assert_eq!(root.tree(), before);
         }
         prop_assert!(RUNTIME.block_on(root.files().undo(UndoRequest::default())).is_err());
+    }
+
+    #[test]
+    fn writes_undos_and_redos_agree_with_a_model(calls in vec((0..TOOLS + 6, select(PATHS), select(PATHS), 0..8_usize), 1..30)) {
+        let root = varied_root();
+        let mut model = Model::default();
+        for (tool, path, other, depth) in calls {
+            let before = root.tree();
+            match tool.checked_sub(TOOLS) {
+                None if RUNTIME.block_on(write(&root, tool, path.into(), other.into())).unwrap_or(false) => model.note_write(before),
+                None => prop_assert_eq!(root.tree(), before),
+                Some(0..3) => model.undo(&root, depth),
+                Some(_) => model.redo(&root),
+            }
+            let listed = ok(root.files().list_changes(ListChangesRequest::default())).changes;
+            let numbers = model.done.iter().rev().map(|(number, _)| *number).take(20);
+            prop_assert!(listed.iter().map(|change| change.number).eq(numbers));
+        }
+        model.undo(&root, usize::MAX);
+    }
+
+    #[test]
+    fn the_diff_of_a_run_of_changes_is_a_patch_that_makes_them(writes in vec((0..TOOLS, select(&PATHS[..6]), select(&PATHS[10..])), 1..12)) {
+        let root = varied_root();
+        for (tool, path, other) in writes {
+            let _ = RUNTIME.block_on(write(&root, tool, path.into(), other.into()));
+        }
+        if let Ok(response) = RUNTIME.block_on(root.files().diff(DiffRequest { since: Some(1), ..Default::default() })) {
+            let patch = response.into_inner().diff.unwrap().text;
+            let other = varied_root();
+            if patch.contains("---") || patch.contains("diff --git") {
+                ok(other.files().patch(PatchRequest { patch: patch.clone(), dry_run: false, force: true }));
+            }
+            prop_assert_eq!(files(&other), files(&root), "{}", patch);
+        } else {
+            prop_assert_eq!(root.tree(), varied_root().tree());
+        }
     }
 }
 
@@ -173,8 +267,9 @@ fn the_history_lists_changes_and_previews_their_reversal() {
     let before = root.tree();
     let preview = |change| {
         ok(root.files().undo(UndoRequest {
-            change: Some(change),
+            what: Some(What::Change(change)),
             dry_run: true,
+            path: None,
         }))
         .preview
         .unwrap()
@@ -215,8 +310,8 @@ fn a_preview_shows_modes() {
         );
         assert_eq!(
             ok(root.files().undo(UndoRequest {
-                change: None,
-                dry_run: true
+                dry_run: true,
+                ..Default::default()
             }))
             .preview
             .unwrap()

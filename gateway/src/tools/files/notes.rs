@@ -64,6 +64,7 @@ impl Reply {
             binary,
             protected,
             misread,
+            locked,
         } = omissions.unwrap_or_default();
         let is_empty = self.result.is_empty();
         let is_shallow = glob.contains('*') && !glob.contains('/') && !glob.contains("**");
@@ -81,6 +82,7 @@ impl Reply {
             }),
         )
         .skipped("unreadable or too large", unreadable)
+        .skipped("locked by another program", locked)
         .skipped("secret (see --allow-secrets)", secret)
         .skipped("binary, although they match", binary)
         .skipped(

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use devkit_proto::files::v1 as pb;
-use devkit_proto::service::v1::Framing;
+use devkit_proto::service::v1::{Framing, Reason};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tonic::Status;
@@ -164,13 +164,16 @@ impl Tool for Grep {
     }
 }
 
-/// Give the unified diff from path1 to path2; empty if they are equal.
+/// Give the unified diff from path1 to path2; empty if they are equal. Or, with since=N, all that
+/// changed from change N on, within path1 if given.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Diff {
-    /// The old file.
-    path1: String,
+    /// The old file. With `since`, a file, folder or glob.
+    path1: Option<String>,
     /// The new file.
-    path2: String,
+    path2: Option<String>,
+    /// The number of the first change to show.
+    since: Option<u64>,
 }
 
 impl Tool for Diff {
@@ -180,9 +183,18 @@ impl Tool for Diff {
     type Output = Reply;
 
     async fn run(self, call: Call<'_>) -> Result<Reply, Status> {
+        let is_complete = match self.since {
+            Some(_) => self.path2.is_none(),
+            None => self.path1.is_some() && self.path2.is_some(),
+        };
+        if !is_complete {
+            return Err(Reason::InvalidInput
+                .status("give path1 and path2, or else since, which only path1 narrows"));
+        }
         let request = pb::DiffRequest {
-            old_path: self.path1,
-            new_path: self.path2,
+            old_path: self.path1.unwrap_or_default(),
+            new_path: self.path2.unwrap_or_default(),
+            since: self.since,
         };
         Ok(Reply::diff(
             call.files()

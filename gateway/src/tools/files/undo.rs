@@ -1,4 +1,5 @@
 use devkit_proto::files::v1 as pb;
+use devkit_proto::files::v1::undo_request::What;
 use devkit_proto::service::v1::{Framing, Reason};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,12 +14,20 @@ use crate::tool::{Call, Effect, Group, Reply, Tool, framing};
 const SUMMARY_BYTES: u32 = 80;
 
 /// Revert a write by any file or md_ tool: the change number from its reply, or else your own
-/// latest, and further back when repeated. Refuses if its files have changed since. list=true only
-/// shows recent changes.
+/// latest, and further back when repeated. since=N reverts N and all later ones; path narrows; redo
+/// takes back an undo. Refuses if the same lines have changed since. list=true only shows recent
+/// changes.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Undo {
     /// The change's number. By default this connection's latest that is not undone yet.
     change: Option<u64>,
+    /// Revert this change and every later one, all or none.
+    since: Option<u64>,
+    /// Revert only what was done to this file, folder or glob.
+    path: Option<String>,
+    /// Take back the latest undo instead.
+    #[serde(default)]
+    redo: bool,
     /// List the latest 20 changes instead.
     #[serde(default)]
     list: bool,
@@ -48,32 +57,61 @@ impl Tool for Undo {
                     .join("\n"),
             ));
         }
-        let change = if self.change.is_some() {
-            self.change
-        } else {
-            meant(call).await?
+        let what = match (self.change, self.since, self.redo) {
+            (None, None, false) => meant(call).await?.map(What::Change),
+            (Some(number), None, false) => Some(What::Change(number)),
+            (None, Some(number), false) => Some(What::Since(number)),
+            (None, None, true) => Some(What::Redo(true)),
+            _ => return Err(Reason::InvalidInput.status("give only one of change, since and redo")),
         };
         let request = pb::UndoRequest {
-            change,
+            what,
             dry_run: self.dry_run,
+            path: self.path,
         };
-        let done = call.files().undo(request).await?.into_inner();
-        let pb::PastChange {
-            number,
-            tool,
+        let pb::UndoResponse {
+            changes,
+            preview,
             changed,
-            ..
-        } = done.undone.unwrap_or_default();
-        if !self.dry_run {
-            call.own_writes.forget(number);
+        } = call.files().undo(request).await?.into_inner();
+        let (would, did) = if self.redo {
+            ("would redo", "redid")
+        } else {
+            ("would undo", "undid")
+        };
+        if let Some(diff) = preview {
+            return Ok(Reply::diff(diff).note(format!("{would} {}", named(&changes))));
+        }
+        for change in changes.iter().filter(|change| !change.partial) {
+            if self.redo {
+                call.own_writes.remember(change.number, change.id);
+            } else {
+                call.own_writes.forget(change.number);
+            }
         }
         let changed = changed.unwrap_or_default();
-        Ok(match done.preview {
-            Some(diff) => Reply::diff(diff).note(format!("would undo {number} ({tool})")),
-            None => Reply::new(changed.paths.join("\n"))
-                .note(format!("undid {number} ({tool})"))
-                .unlisted(changed.omitted, "paths"),
-        })
+        Ok(Reply::new(changed.paths.join("\n"))
+            .note(format!("{did} {}", named(&changes)))
+            .unlisted(changed.omitted, "paths"))
+    }
+}
+
+/// Some changes, of which the latest is first.
+fn named(changes: &[pb::RevertedChange]) -> String {
+    let part = if changes.iter().any(|change| change.partial) {
+        "part of "
+    } else {
+        ""
+    };
+    match changes {
+        [only] => format!("{part}{} ({})", only.number, only.tool),
+        [latest, .., earliest] => format!(
+            "{part}{} changes, from {} to {}",
+            changes.len(),
+            earliest.number,
+            latest.number
+        ),
+        [] => "nothing".to_owned(),
     }
 }
 

@@ -1,26 +1,35 @@
 //! Where a link leads: to a relative path, else to one from the root, else to a site route.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::files::{Entry, Files, Kind};
+use super::routes::{Route, Routes};
 use super::url::Url;
 
 const INDEX_NAMES: [&str; 2] = ["index", "_index"];
 const PAGE_EXTENSIONS: [&str; 5] = [".md", ".mdx", ".markdown", ".html", ".htm"];
+/// With this many routes to look through, the answer is remembered for the next link.
+const MANY_ROUTES: usize = 16;
 
 /// The documents of the whole workspace, as a site generator would see them.
 pub struct Site<'a> {
     pub(super) files: Box<dyn Files + 'a>,
     documents: Vec<String>,
-    /// Each document's routes with its index, by their last name in lower case.
-    routes: HashMap<String, Vec<(String, usize)>>,
+    routes: Routes,
+    /// The index that is nearest to the root.
+    home: OnceLock<Option<Resolution>>,
+    /// What the ends of routes that many documents share have led to, by the end and by whether
+    /// case was ignored.
+    common_ends: Mutex<HashMap<(String, bool), Option<Resolution>>>,
     symlinks: Vec<String>,
 }
 
 /// Where a link leads.
+#[derive(Clone)]
 pub(super) enum Resolution {
     Found(Entry, Style),
-    Ambiguous(Vec<Entry>),
+    Ambiguous(Arc<[Entry]>),
     Missing,
 }
 
@@ -52,21 +61,19 @@ pub(super) enum Style {
 impl<'a> Site<'a> {
     /// `symlinks` are the paths of those that lead to a document.
     pub fn new(files: impl Files + 'a, documents: Vec<String>, symlinks: Vec<String>) -> Self {
-        let mut routes: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, path) in documents.iter().enumerate() {
+        let routes = Routes::new(documents.iter().enumerate().flat_map(|(index, path)| {
             let long = without_extension(path);
             let short = route_of(path);
-            for route in std::iter::once(long).chain((short != long).then_some(short)) {
-                routes
-                    .entry(last_name(route).to_lowercase())
-                    .or_default()
-                    .push((route.to_owned(), index));
-            }
-        }
+            std::iter::once(long)
+                .chain((short != long).then_some(short))
+                .map(move |route| (route, index))
+        }));
         Self {
             files: Box::new(files),
             documents,
             routes,
+            home: OnceLock::new(),
+            common_ends: Mutex::default(),
             symlinks,
         }
     }
@@ -95,7 +102,7 @@ impl<'a> Site<'a> {
 
     /// The documents that a link leads to, or else those that it seems to mean: with another
     /// extension or letter case, from `@site/`, or with the wrong number of `../`.
-    pub(super) fn guess(&self, from: &str, url: &Url<'_>) -> Vec<Entry> {
+    pub(super) fn guess(&self, from: &str, url: &Url<'_>) -> Arc<[Entry]> {
         let written = url.decoded_path();
         let path = written
             .strip_prefix("@site")
@@ -122,7 +129,7 @@ impl<'a> Site<'a> {
                 .join("/")
         };
         let documents = |path: &str| match self.reach(from, path) {
-            Resolution::Found(file, _) if file.kind == Kind::Document => Some(vec![file]),
+            Resolution::Found(file, _) if file.kind == Kind::Document => Some([file].into()),
             Resolution::Ambiguous(files) => Some(files),
             _ => None,
         };
@@ -202,113 +209,120 @@ impl<'a> Site<'a> {
             index => return index,
         };
         let readme = || {
-            let (_, index) = self
-                .named_like("readme")
-                .find(|(route, _)| folder_of(route) == folder)?;
+            let routes = self.routes.like(&join(folder, "readme")?);
+            let route = routes
+                .iter()
+                .find(|route| folder_of(&route.path) == folder)?;
             Some(Resolution::Found(
-                Entry::document(&self.documents[*index]),
+                Entry::document(&self.documents[route.document]),
                 Style::Readme { is_rooted },
             ))
         };
         if !(is_rooted && folder.is_empty()) {
             return readme().or(namesake);
         }
-        let is_above = |folder: &str| {
-            holder
-                .strip_prefix(folder)
-                .is_some_and(|rest| rest.starts_with('/'))
+        let indexes_in = |folder: &str| {
+            let routes = INDEX_NAMES.map(|name| self.routes.like(&format!("{folder}/{name}")));
+            routes
+                .into_iter()
+                .flatten()
+                .filter(|route| folder_of(&route.path) == folder)
+                .collect::<Vec<_>>()
         };
-        self.home(is_above)
+        let above = holder
+            .match_indices('/')
+            .flat_map(|(end, _)| indexes_in(&holder[..end]));
+        let anywhere = || {
+            self.outermost(
+                INDEX_NAMES
+                    .iter()
+                    .flat_map(|name| self.routes.ending_in(name))
+                    .collect(),
+            )
+        };
+        self.outermost(above.collect())
             .or_else(readme)
-            .or_else(|| self.home(|_| true))
+            .or_else(|| self.home.get_or_init(anywhere).clone())
     }
 
-    /// The one index that is nearest to the root, of those in some folders.
-    fn home(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Resolution> {
-        let indexes = INDEX_NAMES.iter().flat_map(|name| self.named_like(name));
-        let indexes = indexes
-            .map(|(route, index)| (folder_of(route), *index))
-            .filter(|(folder, _)| is_wanted(folder));
-        let depth = |folder: &str| folder.matches('/').count();
-        let least = indexes.clone().map(|(folder, _)| depth(folder)).min()?;
-        let mut nearest = indexes.filter(|(folder, _)| depth(folder) == least);
-        let (Some((folder, index)), None) = (nearest.next(), nearest.next()) else {
+    /// The one of some indexes that is nearest to the root.
+    fn outermost(&self, indexes: Vec<&Route>) -> Option<Resolution> {
+        let depth = |route: &Route| folder_of(&route.path).matches('/').count();
+        let least = indexes.iter().map(|route| depth(route)).min()?;
+        let mut nearest = indexes.into_iter().filter(|route| depth(route) == least);
+        let (Some(route), None) = (nearest.next(), nearest.next()) else {
             return None;
         };
+        let style = Style::Route {
+            base: format!("{}/", folder_of(&route.path)),
+            ignores_case: false,
+        };
         Some(Resolution::Found(
-            Entry::document(&self.documents[index]),
-            Style::Route {
-                base: format!("{folder}/"),
-                ignores_case: false,
-            },
+            Entry::document(&self.documents[route.document]),
+            style,
         ))
     }
 
-    fn exactly(&self, route: &str, ignores_case: bool, style: Style) -> Option<Resolution> {
-        let is_same = |it: &str| {
-            if ignores_case {
-                it.to_lowercase() == route.to_lowercase()
-            } else {
-                it == route
-            }
-        };
-        self.resolution(
-            self.named_like(route)
-                .filter(|(known, _)| is_same(known))
-                .map(|&(_, index)| (index, style.clone())),
-        )
+    fn exactly(&self, path: &str, ignores_case: bool, style: Style) -> Option<Resolution> {
+        let routes = self
+            .routes
+            .like(path)
+            .iter()
+            .filter(|route| ignores_case || route.path == path);
+        self.resolution(routes.map(|route| (route.document, style.clone())))
     }
 
     fn ending_in(&self, end: &str, ignores_case: bool) -> Option<Resolution> {
+        let routes = if end.is_empty() {
+            &[]
+        } else {
+            self.routes.ending_in(end)
+        };
         let depth = end.split('/').count();
-        let lower = end.to_lowercase();
-        self.resolution(self.named_like(end).filter(|_| !end.is_empty()).filter_map(
-            |(route, index)| {
-                let (base, rest) = route.split_at(
-                    route
-                        .rmatch_indices('/')
-                        .nth(depth - 1)
-                        .map_or(0, |(at, _)| at + 1),
-                );
-                let matches = if ignores_case {
-                    rest.to_lowercase() == lower
-                } else {
-                    rest == end
+        let resolve = || {
+            self.resolution(routes.iter().filter_map(|route| {
+                let start = route
+                    .path
+                    .rmatch_indices('/')
+                    .nth(depth - 1)
+                    .map_or(0, |(at, _)| at + 1);
+                let (base, rest) = route.path.split_at(start);
+                let style = || Style::Route {
+                    base: base.to_owned(),
+                    ignores_case,
                 };
-                matches.then(|| {
-                    (
-                        *index,
-                        Style::Route {
-                            base: base.to_owned(),
-                            ignores_case,
-                        },
-                    )
-                })
-            },
-        ))
-    }
-
-    fn named_like(&self, route: &str) -> impl Iterator<Item = &(String, usize)> + Clone + use<'_> {
-        self.routes
-            .get(&last_name(route).to_lowercase())
-            .into_iter()
-            .flatten()
+                (ignores_case || rest == end).then(|| (route.document, style()))
+            }))
+        };
+        if routes.len() < MANY_ROUTES {
+            return resolve();
+        }
+        let mut known = self
+            .common_ends
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        known
+            .entry((end.to_owned(), ignores_case))
+            .or_insert_with(resolve)
+            .clone()
     }
 
     fn resolution(&self, matches: impl Iterator<Item = (usize, Style)>) -> Option<Resolution> {
         let mut matches: Vec<_> = matches.collect();
+        matches.sort_by_key(|(index, _)| *index);
         matches.dedup_by_key(|(index, _)| *index);
+        let document = |index: usize| Entry::document(&self.documents[index]);
         if matches.len() > 1 {
             return Some(Resolution::Ambiguous(
                 matches
                     .into_iter()
-                    .map(|(index, _)| Entry::document(&self.documents[index]))
+                    .map(|(index, _)| document(index))
                     .collect(),
             ));
         }
         matches
             .pop()
-            .map(|(index, style)| Resolution::Found(Entry::document(&self.documents[index]), style))
+            .map(|(index, style)| Resolution::Found(document(index), style))
     }
 }
 

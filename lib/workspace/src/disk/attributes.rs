@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::os::fd::AsFd;
 
 use rustix::fs::{self, Mode};
 
@@ -31,11 +32,47 @@ pub(crate) fn copy_attributes(
 }
 
 impl Disk {
-    /// Hands an entry to the root folder's owner, who would otherwise be locked out by one call
-    /// from the superuser.
-    pub(crate) fn give_to_owner(&self, entry: &File) -> io::Result<()> {
-        let root = fs::fstat(&self.root)?;
-        std::os::unix::fs::fchown(entry, Some(root.st_uid), Some(root.st_gid))
+    /// Hands what the superuser has just made to the owner of its folder, who could otherwise not
+    /// change it. Where that is not possible, as on NFS, it stays as it is.
+    pub(crate) fn give_to_owner(&self, made: &RelPath) {
+        if rustix::process::geteuid().is_root() {
+            let _ = self.at(made, |folder, name| {
+                let owner = fs::fstat(folder)?;
+                if owner.st_uid == 0 {
+                    return Ok(());
+                }
+                let user = fs::Uid::from_raw(owner.st_uid);
+                let group = fs::Gid::from_raw(owner.st_gid);
+                fs::chownat(
+                    folder,
+                    name,
+                    Some(user),
+                    Some(group),
+                    fs::AtFlags::SYMLINK_NOFOLLOW,
+                )
+            });
+        }
+    }
+
+    /// Sets an entry's modification time to now.
+    pub(crate) fn touch(&self, path: &RelPath) -> io::Result<()> {
+        let now = fs::Timespec {
+            tv_sec: 0,
+            tv_nsec: fs::UTIME_NOW,
+        };
+        let times = fs::Timestamps {
+            last_access: now,
+            last_modification: now,
+        };
+        self.at(path, |folder, name| {
+            fs::utimensat(folder, name, &times, fs::AtFlags::SYMLINK_NOFOLLOW)
+        })
+    }
+
+    /// The space that is left on a folder's file system.
+    pub(crate) fn free_bytes(&self, folder: &RelPath) -> io::Result<u64> {
+        let found = fs::fstatvfs(self.open_folder(folder)?)?;
+        Ok(found.f_bavail.saturating_mul(found.f_frsize))
     }
 
     /// Gives the same for two folders if an entry can be renamed from one to the other.
@@ -43,17 +80,18 @@ impl Disk {
         let folder = File::from(self.open_with(folder, devkit_platform::search_flags())?);
         Ok((
             Metadata::of(&folder)?.id.device,
-            devkit_platform::mount_id(&folder).unwrap_or(0),
+            devkit_platform::mount_id(folder.as_fd()).unwrap_or(0),
         ))
     }
 
-    /// Whether an open entry of a `folder` is mounted there, so that it cannot be renamed, nor
-    /// anything over it.
-    pub(crate) fn is_mount_point(&self, entry: &File, folder: &RelPath) -> io::Result<bool> {
-        if let Some(answer) = devkit_platform::is_mount_root(entry) {
-            return Ok(answer);
-        }
-        Ok(Metadata::of(entry)?.id.device
-            != self.stat(folder)?.ok_or(io::ErrorKind::NotFound)?.id.device)
+    /// Whether something is mounted at an entry, so that it cannot be renamed, nor anything over
+    /// it.
+    pub(crate) fn is_mount_point(&self, path: &RelPath, found: &Metadata) -> io::Result<bool> {
+        self.at(path, |folder, name| {
+            match devkit_platform::is_mount_root(folder, name) {
+                Some(answer) => Ok(answer),
+                None => Ok(found.id.device != Metadata::from(fs::fstat(folder)?).id.device),
+            }
+        })
     }
 }

@@ -20,9 +20,8 @@ pub struct Stamp {
     hash: [u64; 2],
 }
 
-/// An open file, and all that it holds.
+/// A file, and all that it holds.
 pub(crate) struct Snapshot {
-    pub(crate) file: File,
     pub(crate) metadata: Metadata,
     pub(crate) bytes: Vec<u8>,
 }
@@ -40,6 +39,12 @@ impl Stamp {
     /// The eight hex digits by which callers name a file's version.
     pub fn version(&self) -> String {
         format!("{:08x}", self.hash[0] >> 32)
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn stamp(&self) -> Stamp {
+        Stamp::of(&self.bytes)
     }
 }
 
@@ -61,14 +66,13 @@ impl Disk {
         let (file, metadata) = self.open(path)?;
         Ok(Snapshot {
             bytes: read_up_to(&file, metadata.len, MAX_FILE_BYTES + 1)?,
-            file,
             metadata,
         })
     }
 
     /// The stamp of what [`Disk::current`] would give.
     pub(crate) fn stamp(&self, path: &RelPath) -> io::Result<Option<Stamp>> {
-        Ok(self.current(path)?.map(|found| Stamp::of(&found.bytes)))
+        Ok(self.current(path)?.as_ref().map(Snapshot::stamp))
     }
 }
 
@@ -86,6 +90,8 @@ pub(crate) fn read_up_to(file: &File, expected: u64, limit: u64) -> io::Result<V
 /// Makes an open file hold exactly `bytes`. It is cut only afterwards, so that the old bytes can
 /// always be written back without new blocks.
 pub(crate) fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {
+    fault::point()?;
+    devkit_platform::reserve_space(file, bytes.len() as u64)?;
     fault::tear(file, bytes)?;
     std::os::unix::fs::FileExt::write_all_at(file, bytes, 0)?;
     fault::point()?;

@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use devkit_platform::search_flags;
 use rustix::fs::{self, Access, AtFlags, Mode, OFlags};
@@ -23,7 +23,7 @@ const HARMLESS: OFlags = OFlags::CLOEXEC
 #[derive(Debug)]
 pub(crate) struct Disk {
     pub(super) root: Arc<OwnedFd>,
-    pub(super) host: PathBuf,
+    pub(crate) host: PathBuf,
     /// In a [`Disk::batch`], the folder that was used last.
     recent: Option<Mutex<Option<Folder>>>,
 }
@@ -32,11 +32,8 @@ type Folder = (RelPath, Arc<OwnedFd>);
 
 impl Disk {
     pub(crate) fn open_root(host: &Path) -> io::Result<Self> {
-        let root = Arc::new(fs::open(
-            host,
-            search_flags() | OFlags::CLOEXEC,
-            Mode::empty(),
-        )?);
+        let flags = search_flags() | OFlags::CLOEXEC;
+        let root = Arc::new(with_retries(|| fs::open(host, flags, Mode::empty()))?);
         Ok(Self {
             root,
             host: host.to_owned(),
@@ -148,12 +145,10 @@ impl Disk {
 
     /// Only for settings files, which a user may well link to a shared copy.
     pub(crate) fn open_following_links(&self, path: &str) -> io::Result<(File, Metadata)> {
-        regular(fs::openat(
-            &self.root,
-            path,
-            OFlags::RDONLY | HARMLESS,
-            Mode::empty(),
-        )?)
+        let flags = OFlags::RDONLY | HARMLESS;
+        regular(with_retries(|| {
+            fs::openat(&self.root, path, flags, Mode::empty())
+        })?)
     }
 
     /// Makes a file that must not exist yet. The umask applies to `mode`.
@@ -174,7 +169,9 @@ impl Disk {
     pub(crate) fn make_folder(&self, path: &RelPath, mode: u32) -> io::Result<()> {
         self.change(path, |folder, name| {
             fs::mkdirat(folder, name, Mode::from_bits_truncate(mode as fs::RawMode))
-        })
+        })?;
+        self.give_to_owner(path);
+        Ok(())
     }
 
     pub(crate) fn unlink(&self, path: &RelPath) -> io::Result<()> {
@@ -197,6 +194,14 @@ impl Disk {
         })
     }
 
+    /// Swaps two entries. Gives false, and has done nothing, if the file system cannot.
+    pub(crate) fn exchange(&self, one: &RelPath, other: &RelPath) -> io::Result<bool> {
+        let target = self.folder(other.parent())?;
+        self.change(one, |folder, name| {
+            devkit_platform::exchange(folder, name, target.as_fd(), other.name())
+        })
+    }
+
     /// Renames, unless something is at `to`.
     pub(crate) fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
         let target = self.folder(to.parent())?;
@@ -215,7 +220,7 @@ impl Disk {
     }
 
     /// Makes a call with a path's folder and last name.
-    fn at<T>(
+    pub(super) fn at<T>(
         &self,
         path: &RelPath,
         call: impl FnOnce(BorrowedFd<'_>, &OsStr) -> Result<T, Errno>,
@@ -242,12 +247,21 @@ impl Disk {
     }
 
     pub(super) fn open_with(&self, path: &RelPath, flags: OFlags) -> io::Result<OwnedFd> {
-        Ok(devkit_platform::open_beneath(
-            self.root.as_fd(),
-            path.as_path(),
-            flags,
-        )?)
+        with_retries(|| devkit_platform::open_beneath(self.root.as_fd(), path.as_path(), flags))
     }
+}
+
+/// Gives other calls a moment to close their files, if there is no descriptor left.
+fn with_retries<T>(open: impl Fn() -> Result<T, Errno>) -> io::Result<T> {
+    const RETRIES: usize = 100;
+    const PAUSE: Duration = Duration::from_millis(10);
+    for _ in 0..RETRIES {
+        match open() {
+            Err(Errno::MFILE | Errno::NFILE) => std::thread::sleep(PAUSE),
+            outcome => return Ok(outcome?),
+        }
+    }
+    Ok(open()?)
 }
 
 fn regular(descriptor: OwnedFd) -> io::Result<(File, Metadata)> {

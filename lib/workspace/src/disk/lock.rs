@@ -2,6 +2,8 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::ops::Deref;
 
+use super::fault;
+
 /// An `flock`, which ends when this is dropped.
 ///
 /// Closing the file would not be enough. A process that another thread is just starting has a copy
@@ -11,24 +13,20 @@ use std::ops::Deref;
 pub(crate) struct Lock(File);
 
 impl Lock {
-    /// Waits for an exclusive lock. Only for Devkit's own files, whose locks are held briefly.
-    pub(crate) fn wait_for(file: File) -> io::Result<Self> {
-        loop {
-            match file.lock() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                outcome => return outcome.map(|()| Self(file)),
-            }
-        }
-    }
-
     /// Gives nothing if somebody has any lock on the file.
     pub(crate) fn exclusive(file: File) -> io::Result<Option<Self>> {
+        Self::exclusive_or_back(file).map(Result::ok)
+    }
+
+    /// Gives the file back if somebody has any lock on it.
+    pub(crate) fn exclusive_or_back(file: File) -> io::Result<Result<Self, File>> {
+        fault::point()?;
         Self::granted(file.try_lock(), file)
     }
 
     /// Gives nothing if somebody has an exclusive lock on the file.
     pub(crate) fn shared(file: File) -> io::Result<Option<Self>> {
-        Self::granted(file.try_lock_shared(), file)
+        Self::granted(file.try_lock_shared(), file).map(Result::ok)
     }
 
     /// Lets others have shared locks too.
@@ -36,10 +34,10 @@ impl Lock {
         let _ = self.0.try_lock_shared();
     }
 
-    fn granted(attempt: Result<(), TryLockError>, file: File) -> io::Result<Option<Self>> {
+    fn granted(attempt: Result<(), TryLockError>, file: File) -> io::Result<Result<Self, File>> {
         match attempt {
-            Ok(()) => Ok(Some(Self(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
+            Ok(()) => Ok(Ok(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(Err(file)),
             Err(TryLockError::Error(error)) => Err(error),
         }
     }
@@ -69,7 +67,7 @@ mod tests {
     fn a_child_with_a_copy_of_the_descriptor_does_not_keep_the_lock() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let is_free = || Lock::exclusive(file.reopen().unwrap()).unwrap().is_some();
-        let lock = Lock::wait_for(file.reopen().unwrap()).unwrap();
+        let lock = Lock::exclusive(file.reopen().unwrap()).unwrap().unwrap();
         let mut child = Command::new("cat")
             .stdin(Stdio::piped())
             .stdout(lock.try_clone().unwrap())

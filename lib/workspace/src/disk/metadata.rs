@@ -38,6 +38,8 @@ pub struct Metadata {
     pub changed: SystemTime,
     pub(crate) id: FileId,
     pub(crate) links: u64,
+    /// The space that it takes.
+    pub(crate) disk_bytes: u64,
 }
 
 /// The same for every name of one file.
@@ -64,7 +66,7 @@ impl Metadata {
     }
 
     /// Whether both describe one file, with no change in between that its timestamps would show.
-    pub fn is_same_state(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_state(&self, other: &Self) -> bool {
         (self.id, self.len, self.modified, self.changed)
             == (other.id, other.len, other.modified, other.changed)
     }
@@ -101,6 +103,7 @@ impl From<Stat> for Metadata {
                 inode: stat.st_ino as u64,
             },
             links: stat.st_nlink as u64,
+            disk_bytes: stat.st_blocks as u64 * 512,
         }
     }
 }

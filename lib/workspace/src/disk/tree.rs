@@ -33,8 +33,16 @@ impl Disk {
             })
     }
 
+    /// The space that an entry takes, with all below it that can be seen.
+    pub(crate) fn disk_bytes(&self, top: &RelPath) -> u64 {
+        self.list_tree(top)
+            .flatten()
+            .map(|(_, found)| found.disk_bytes)
+            .sum()
+    }
+
     /// Copies a tree to a place on another file system, and syncs it.
-    pub(crate) fn copy_tree(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
+    pub(super) fn copy_tree(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
         let mut barrier = Barrier::default();
         let mut folders = Vec::new();
         for entry in self.list_tree(from) {
@@ -85,7 +93,7 @@ impl Disk {
 
     /// Whether two trees have the same names, and files of the same sizes and times, as a copy and
     /// its original do.
-    pub(crate) fn is_copy(&self, one: &RelPath, other: &RelPath) -> io::Result<bool> {
+    pub(super) fn is_copy(&self, one: &RelPath, other: &RelPath) -> io::Result<bool> {
         let outline = |top: &RelPath| {
             let describe = |(path, found): (RelPath, Metadata)| {
                 let content = (found.kind == Kind::File).then_some((found.len, found.modified));

@@ -1,18 +1,14 @@
-//! The `record` file of a change: one sealed line of JSON, and then the old bytes of each replaced
-//! file, in order.
+//! What a change does, as the first line of its `record` file has it.
 //!
 //! This is stored data. A change to these types needs a new format version, unless old records
 //! still read.
 
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::os::unix::fs::FileExt;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::seal::unseal;
-use crate::disk::{MAX_FILE_BYTES, Stamp};
+use crate::disk::Stamp;
 use crate::relative::RelPath;
 
 const TEMPORARY: (&str, &str) = (".devkit-", ".tmp");
@@ -31,11 +27,38 @@ pub(crate) struct Record {
     /// sooner.
     #[serde(default)]
     pub(crate) limit: u64,
+    /// Who asked for it, where clients have names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) client: Option<String>,
+    #[serde(default)]
+    pub(crate) keep: Keep,
+    /// In the order in which they are taken.
     pub(crate) steps: Vec<Step>,
 }
 
-/// One reversible step. Whether it has been taken can be told from the tree and the change's folder
-/// alone.
+/// What becomes of a change once it is committed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Keep {
+    /// It joins the history under the next number.
+    #[default]
+    History,
+    /// It uses up a number, so that the history shows a gap.
+    Number,
+    /// It leaves no trace: it is a redo, or it changes one of Devkit's own files.
+    Nothing,
+    /// It is the undo of these changes, and is kept for a redo.
+    Undo(Vec<UndoneChange>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct UndoneChange {
+    pub(crate) number: u64,
+    pub(crate) id: u64,
+    pub(crate) tool: String,
+}
+
+/// One reversible step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub(crate) enum Step {
@@ -54,47 +77,44 @@ pub(crate) enum Step {
         new: Stamp,
         old_mode: u32,
         new_mode: u32,
+        /// The stamp of the delta that the record holds. Without one, it holds the old bytes whole.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        delta: Option<Stamp>,
     },
+    /// Takes an entry into the journal: into this change's folder, or back to where an undo took it
+    /// from.
     Remove {
         path: RelPath,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        into: Option<RelPath>,
     },
+    /// Takes an entry out of the journal. The digest lets a redo tell that it has not changed.
+    Restore {
+        from: RelPath,
+        path: RelPath,
+        digest: Option<Stamp>,
+    },
+    /// It has a digest if something becomes secret by it, and so may be moved back only while it is
+    /// unchanged.
     Move {
         from: RelPath,
         path: RelPath,
-        digest: Stamp,
+        digest: Option<Stamp>,
     },
 }
 
-/// The old bytes that follow a record's first line.
-pub(crate) struct Payload {
-    file: File,
-    /// For each step, where its old bytes start.
-    offsets: Vec<u64>,
-}
-
 impl Record {
-    pub(super) fn read(file: File) -> io::Result<(Self, Payload)> {
-        let mut line = Vec::new();
-        BufReader::new(&file).read_until(b'\n', &mut line)?;
-        let record: Self = unseal(&line).ok_or_else(damaged)?;
-        if record
-            .steps
-            .iter()
-            .flat_map(Step::paths)
-            .any(RelPath::is_root)
-        {
-            return Err(damaged());
-        }
-        let offsets = record.steps.iter().scan(line.len() as u64, |offset, step| {
-            let len = if let Step::Replace { old, .. } = step {
-                old.len
-            } else {
-                0
-            };
-            Some(std::mem::replace(offset, offset.saturating_add(len)))
-        });
-        let offsets = offsets.collect();
-        Ok((record, Payload { file, offsets }))
+    pub(crate) fn time(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.time.min(u32::MAX.into()))
+    }
+
+    /// Whether the history counts it among the removals.
+    pub(crate) fn is_removal(&self) -> bool {
+        self.keep == Keep::History
+            && self
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Remove { .. }))
     }
 
     /// Where a step's file or tree waits, beside its place, to be renamed into it or deleted.
@@ -102,9 +122,14 @@ impl Record {
         self.temporary_named(index, index)
     }
 
-    /// Where a removed tree is copied to, on its way back from another file system.
-    pub(crate) fn partial_copy(&self, index: usize) -> RelPath {
+    /// Where a step makes or deletes a copy of something, beside its place.
+    pub(crate) fn scratch(&self, index: usize) -> RelPath {
         self.temporary_named(index, self.steps.len() + index)
+    }
+
+    /// Where a rollback puts a file's old bytes together again, beside it.
+    pub(crate) fn rebuilt(&self, index: usize) -> RelPath {
+        self.temporary_named(index, 2 * self.steps.len() + index)
     }
 
     fn temporary_named(&self, index: usize, number: usize) -> RelPath {
@@ -125,37 +150,42 @@ impl Step {
         let (Self::MakeFolder { path }
         | Self::Create { path, .. }
         | Self::Replace { path, .. }
-        | Self::Remove { path }
+        | Self::Remove { path, .. }
+        | Self::Restore { path, .. }
         | Self::Move { path, .. }) = self;
         path
     }
 
     /// Every path that it touches.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &RelPath> {
-        let from = if let Self::Move { from, .. } = self {
-            Some(from)
-        } else {
-            None
+        let other = match self {
+            Self::Move { from, .. } | Self::Restore { from, .. } => Some(from),
+            Self::Remove { into, .. } => into.as_ref(),
+            _ => None,
         };
-        from.into_iter().chain([self.path()])
+        other.into_iter().chain([self.path()])
     }
-}
 
-impl Payload {
-    /// The bytes that a step replaced, checked against their stamp.
-    pub(crate) fn old_bytes(&self, index: usize, old: Stamp) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; old.len.min(MAX_FILE_BYTES) as usize];
-        match self.file.read_exact_at(&mut bytes, self.offsets[index]) {
-            Ok(()) if Stamp::of(&bytes) == old => Ok(bytes),
-            Err(error)
-                if !matches!(
-                    error.kind(),
-                    io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput
-                ) =>
-            {
-                Err(error)
+    /// Where it takes an entry from and to, if it is step `index` of the change in `folder`.
+    pub(crate) fn ends(&self, folder: &RelPath, index: usize) -> Option<(&RelPath, RelPath)> {
+        match self {
+            Self::Move { from, path, .. } | Self::Restore { from, path, .. } => {
+                Some((from, path.clone()))
             }
-            _ => Err(damaged()),
+            Self::Remove { path, into } => Some((
+                path,
+                into.clone()
+                    .unwrap_or_else(|| folder.join(index.to_string())),
+            )),
+            _ => None,
+        }
+    }
+
+    /// The stamp of what follows the record's first line for this step.
+    pub(super) fn payload(&self) -> Option<Stamp> {
+        match self {
+            Self::Replace { old, delta, .. } => Some(delta.unwrap_or(*old)),
+            _ => None,
         }
     }
 }
@@ -169,8 +199,4 @@ pub(crate) fn is_temporary(name: &OsStr) -> bool {
         .is_some_and(|(id, number)| {
             id.len() == 16 && u64::from_str_radix(id, 16).is_ok() && number.parse::<usize>().is_ok()
         })
-}
-
-fn damaged() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "its record is damaged")
 }

@@ -1,17 +1,22 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::FileExt;
 
-use super::layout::{KEPT, PENDING, TRASH, state};
-use super::record::{Payload, Record};
-use super::seal::seal;
-use crate::disk::{self, Barrier, Disk, Lock, fault};
+use super::handle::Journal;
+use super::layout::{KEPT, PENDING, RECORD, TRASH, state};
+use super::record::Record;
+use super::seal::{seal, unseal};
+use super::stored::damaged;
+use crate::disk::{self, Barrier, Lock, Scaffold, fault};
 use crate::relative::RelPath;
 
-/// The folder of one change, locked for as long as this exists. Beside the `record` it holds, named
-/// by step, each removed entry (`3`) and the new bytes of each file that is written in place
-/// (`4.new`).
+const PROGRESS: &str = "progress";
+/// The progress is padded to this length, so that it is replaced in one write.
+const PROGRESS_BYTES: usize = 40;
+
+/// The folder of a pending change, locked for as long as this exists.
 pub(crate) struct Slot<'a> {
-    disk: &'a Disk,
+    journal: Journal<'a>,
     path: RelPath,
     folder: Lock,
 }
@@ -19,73 +24,103 @@ pub(crate) struct Slot<'a> {
 impl<'a> Slot<'a> {
     /// Makes a pending change's folder. Only its owner may enter, since it holds copies of private
     /// files.
-    pub(crate) fn begin(disk: &'a Disk, record: &Record) -> io::Result<Self> {
-        let path = state(PENDING).join(name_of(record));
-        disk.make_folder(&path, 0o700)?;
-        Self::open(disk, path)
+    pub(crate) fn begin(journal: Journal<'a>, record: &Record) -> io::Result<Self> {
+        Self::make(journal, state(PENDING).join(name_of(record)))
     }
 
-    pub(super) fn open(disk: &'a Disk, path: RelPath) -> io::Result<Self> {
-        let folder = Lock::wait_for(disk.open_folder(&path)?)?;
-        Ok(Self { disk, path, folder })
+    pub(super) fn begin_again(&mut self) -> io::Result<()> {
+        *self = Self::make(self.journal, self.path.clone())?;
+        Ok(())
+    }
+
+    fn make(journal: Journal<'a>, path: RelPath) -> io::Result<Self> {
+        journal.disk.make_folder(&path, 0o700)?;
+        Self::open(journal, path)
+    }
+
+    pub(super) fn open(journal: Journal<'a>, path: RelPath) -> io::Result<Self> {
+        let folder = journal.lock(journal.disk.open_folder(&path)?)?;
+        Ok(Self {
+            journal,
+            path,
+            folder,
+        })
     }
 
     pub(crate) fn path(&self) -> &RelPath {
         &self.path
     }
 
-    /// Writes the record's first line. The caller appends the old bytes.
-    pub(crate) fn start_record(&self, record: &Record) -> io::Result<File> {
+    /// Writes the record's first line. The caller appends what was replaced, which may be `private`
+    /// to its user.
+    pub(crate) fn start_record(&self, record: &Record, is_private: bool) -> io::Result<File> {
         let line = seal(record)? + "\n";
-        let mut file = self.disk.create(&self.path.join("record"), 0o600)?;
+        let path = self.path.join(RECORD);
+        let mut file = self.journal.disk.create(&path, 0o600)?;
+        if !is_private {
+            self.journal.disk.give_to_owner(&path);
+        }
         fault::point()?;
         file.write_all(line.as_bytes())?;
         Ok(file)
     }
 
+    /// Whether it still has its record, which something like `git clean` may have deleted.
+    pub(super) fn is_whole(&self) -> bool {
+        self.journal.disk.has_entry(&self.path.join(RECORD))
+    }
+
     /// Whether its writer died before it had written anything down, and so before it had done
     /// anything.
     pub(crate) fn is_blank(&self) -> io::Result<bool> {
-        let has_record = self
-            .disk
-            .stat(&self.path.join("record"))?
+        let disk = self.journal.disk;
+        let has_record = disk
+            .stat(&self.path.join(RECORD))?
             .is_some_and(|record| record.len > 0);
         Ok(!has_record
-            && self
-                .disk
+            && disk
                 .list(&self.path)?
                 .iter()
-                .all(|(name, _)| name == "record"))
+                .all(|(name, _)| name == RECORD || name == PROGRESS))
     }
 
-    pub(crate) fn read_record(&self) -> io::Result<(Record, Payload)> {
-        Record::read(self.disk.open(&self.path.join("record"))?.0)
+    /// Notes that no step from `unreached` on has been taken.
+    pub(crate) fn set_progress(&self, unreached: usize, barrier: &mut Barrier) -> io::Result<()> {
+        let file = self.journal.open_or_create(&self.path.join(PROGRESS))?;
+        fault::point()?;
+        file.write_all_at(
+            format!("{:<1$}", seal(&unreached)?, PROGRESS_BYTES).as_bytes(),
+            0,
+        )?;
+        barrier.add(&file)
     }
 
-    /// Where a step's removed entry is.
-    pub(crate) fn removed(&self, index: usize) -> RelPath {
+    /// What [`Slot::set_progress`] has noted, if anything.
+    pub(crate) fn progress(&self) -> io::Result<Option<usize>> {
+        let found = self.journal.disk.current(&self.path.join(PROGRESS))?;
+        found
+            .map(|file| unseal(&file.bytes).ok_or_else(damaged))
+            .transpose()
+    }
+
+    /// Where a step's removed entry is, or a version of its file that had to make way.
+    pub(crate) fn saved(&self, index: usize) -> RelPath {
         self.path.join(index.to_string())
-    }
-
-    /// Makes a step's removed entry from one on another file system. It appears whole or not at
-    /// all.
-    pub(crate) fn copy_in(
-        &self,
-        from: &RelPath,
-        index: usize,
-        barrier: &mut Barrier,
-    ) -> io::Result<()> {
-        let partial = self.path.join("partial");
-        self.disk.delete_tree(&partial)?;
-        self.disk.copy_tree(from, &partial)?;
-        self.disk.rename(&partial, &self.removed(index))?;
-        self.add_to(barrier)
     }
 
     /// Where the bytes are that a step writes in place. With them, a torn file can be told from an
     /// edited one.
     pub(crate) fn in_place(&self, index: usize) -> RelPath {
         self.path.join(format!("{index}.new"))
+    }
+
+    /// The hidden paths that a step may use to move its entry.
+    pub(crate) fn scaffold(&self, record: &Record, index: usize) -> Scaffold {
+        Scaffold {
+            parked: record.temporary(index),
+            scratch: record.scratch(index).name().to_owned(),
+            marker: self.path.join(format!("{index}.pieces")),
+        }
     }
 
     /// Makes a file in this folder, over any that an earlier attempt left.
@@ -95,8 +130,8 @@ impl<'a> Slot<'a> {
         bytes: &[u8],
         barrier: &mut Barrier,
     ) -> io::Result<()> {
-        self.disk.delete_tree(path)?;
-        let mut file = self.disk.create(path, 0o600)?;
+        self.journal.disk.delete_tree(path)?;
+        let mut file = self.journal.disk.create(path, 0o600)?;
         file.write_all(bytes)?;
         barrier.add(&file)?;
         self.add_to(barrier)
@@ -115,48 +150,41 @@ impl<'a> Slot<'a> {
         barrier: &mut Barrier,
     ) -> io::Result<()> {
         let path = state(TRASH).join(format!("{}-{index}", name_of(record)));
-        let mut note = self.disk.create(&path, 0o600)?;
+        let mut note = self.journal.disk.create(&path, 0o600)?;
         note.write_all(seal(&record.temporary(index))?.as_bytes())?;
         barrier.add(&note)?;
-        barrier.add_parent(self.disk, &path)
-    }
-
-    /// Makes a change of the history pending again, so that it is rolled back even if this process
-    /// dies.
-    pub(crate) fn reopen(&mut self, record: &Record) -> io::Result<()> {
-        self.move_durably(state(PENDING).join(name_of(record)))
+        barrier.add_parent(self.journal.disk, &path)
     }
 
     /// Ends a change that there is no more need for.
     pub(crate) fn discard(&mut self) -> io::Result<()> {
-        self.move_durably(state(TRASH).join(uuid::Uuid::new_v4().simple().to_string()))
+        self.end_in(TRASH)
     }
 
     /// Ends a change, but keeps its folder for a person to look through.
     pub(crate) fn keep(&mut self) -> io::Result<()> {
         disk::unless(
             &[ErrorKind::AlreadyExists],
-            self.disk.make_folder(&state(KEPT), 0o777),
+            self.journal.disk.make_folder(&state(KEPT), 0o777),
         )?;
-        self.move_durably(state(KEPT).join(uuid::Uuid::new_v4().simple().to_string()))
+        self.end_in(KEPT)
     }
 
-    /// Moves to another state for good, or else stays in this one.
-    pub(crate) fn move_durably(&mut self, to: RelPath) -> io::Result<()> {
-        let from = self.move_to(to)?;
-        self.sync_move(from, Barrier::default())
+    fn end_in(&mut self, folder: &str) -> io::Result<()> {
+        let from = self.move_to(state(folder).join(uuid::Uuid::new_v4().simple().to_string()))?;
+        self.sync_move(from, &mut Barrier::default())
     }
 
     /// Gives the place that it left.
     pub(super) fn move_to(&mut self, to: RelPath) -> io::Result<RelPath> {
-        self.disk.rename(&self.path, &to)?;
+        self.journal.disk.rename(&self.path, &to)?;
         Ok(std::mem::replace(&mut self.path, to))
     }
 
     /// Syncs the move together with what is in `barrier`, or else takes it back.
-    pub(super) fn sync_move(&mut self, from: RelPath, mut barrier: Barrier) -> io::Result<()> {
+    pub(super) fn sync_move(&mut self, from: RelPath, barrier: &mut Barrier) -> io::Result<()> {
         let synced = barrier
-            .add_parent(self.disk, &self.path)
+            .add_parent(self.journal.disk, &self.path)
             .and_then(|()| barrier.wait());
         if synced.is_err() {
             self.move_to(from)?;

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use super::visible::VisiblePath;
 use crate::disk::Kind;
-use crate::error::Error;
+use crate::error::{Error, WithPath};
 use crate::link_targets::Targets;
 use crate::policy::is_template;
 use crate::relative::RelPath;
@@ -108,8 +108,11 @@ impl Workspace {
         let is_settled = SystemTime::now()
             .duration_since(now.changed)
             .is_ok_and(|age| age > CLOCK_TICK);
-        let entries = self.disk.list(&root).unwrap_or_default().into_iter();
+        let Ok(entries) = self.noting_failure(self.disk.list(&root).reading(&root)) else {
+            return Arc::default();
+        };
         let links: Arc<[_]> = entries
+            .into_iter()
             .filter(|(_, kind)| *kind == Kind::Symlink)
             .map(|(name, _)| root.join(name))
             .collect();

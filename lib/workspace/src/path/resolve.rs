@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use super::visible::VisiblePath;
-use crate::disk::Kind;
+use crate::disk::{Kind, is_respelling};
 use crate::error::{Error, WithPath};
 use crate::relative::{RelPath, unescape};
 use crate::workspace::Workspace;
@@ -25,12 +25,37 @@ enum Rules {
 impl Workspace {
     /// Resolves a caller's path, following symlinks that stay inside the root.
     pub fn resolve(&self, path: impl AsRef<Path>) -> Result<VisiblePath, Error> {
-        self.walk_to(self.strip_root(path.as_ref()), Rules::Follow)
+        self.walk_to(self.strip_root(path.as_ref())?, Rules::Follow)
     }
 
     /// Like [`Workspace::resolve`], but a symlink at the end stands for itself.
     pub fn resolve_entry(&self, path: impl AsRef<Path>) -> Result<VisiblePath, Error> {
-        self.walk_to(self.strip_root(path.as_ref()), Rules::KeepLastLink)
+        self.walk_to(self.strip_root(path.as_ref())?, Rules::KeepLastLink)
+    }
+
+    /// Resolves the new path of an entry that is to be moved. If only the spelling of its name
+    /// differs, that path is free although it leads to the entry itself.
+    pub fn resolve_destination(
+        &self,
+        from: &VisiblePath,
+        to: impl AsRef<Path>,
+    ) -> Result<VisiblePath, Error> {
+        let resolved = self.resolve_entry(&to)?;
+        let respelt = to
+            .as_ref()
+            .file_name()
+            .map(|name| from.path.parent().join(name));
+        Ok(
+            match respelt.filter(|path| *path != from.path && is_respelling(&from.path, path)) {
+                Some(path) if resolved.path == from.path => VisiblePath {
+                    protected: resolved.protected || self.root.policy.protects(&path),
+                    kind: None,
+                    path,
+                    ..resolved
+                },
+                _ => resolved,
+            },
+        )
     }
 
     pub(crate) fn resolve_own(&self, path: &str) -> Result<VisiblePath, Error> {
@@ -44,34 +69,6 @@ impl Workspace {
             .walk_noting_links(path, Rules::SeeHidden, &mut links)
             .ok()?;
         Some((end.path, links))
-    }
-
-    /// Drops the root's host path from the start, unless that path also exists inside the root.
-    pub(crate) fn strip_root<'a>(&self, path: &'a Path) -> &'a Path {
-        let may_exist = |top: &OsString| {
-            top == ".."
-                || self
-                    .disk
-                    .exists(&RelPath::root().join(top))
-                    .unwrap_or(false)
-        };
-        let exists_inside = |host: &Path| {
-            names(host).last().is_none_or(may_exist)
-                && self
-                    .walk_to(host, Rules::Follow)
-                    .is_ok_and(|inside| inside.kind.is_some())
-        };
-        let relative = match self.split_host(path) {
-            Some((host, rest)) if !exists_inside(host) => rest,
-            _ => path,
-        };
-        relative.strip_prefix("/").unwrap_or(relative)
-    }
-
-    fn split_host<'a>(&self, path: &'a Path) -> Option<(&Path, &'a Path)> {
-        [&self.root.given, &self.root.resolved]
-            .into_iter()
-            .find_map(|host| Some((&**host, path.strip_prefix(host).ok()?)))
     }
 
     fn walk_to(&self, given: &Path, rules: Rules) -> Result<VisiblePath, Error> {
@@ -98,7 +95,11 @@ impl Workspace {
         if pending.len() > 1 && !pending.iter().any(|name| name == "..") {
             let path = RelPath::root().join(pending.iter().rev().collect::<PathBuf>());
             if !path.lineage().any(|path| is_hidden(&path))
-                && let Ok(kind @ Some(Kind::File | Kind::Directory)) = self.kind_of(&path)
+                && let Ok(kind @ Some(Kind::File | Kind::Directory)) =
+                    self.disk.stat(&path).map(|found| Some(found?.kind))
+                && !path
+                    .lineage()
+                    .any(|path| self.disk.may_be_spelt_otherwise(&path))
             {
                 return Ok(VisiblePath {
                     protected: policy.protects(&path),
@@ -116,6 +117,9 @@ impl Workspace {
             if name == ".." {
                 if path.is_root() {
                     return Err(Error::Outside(shown()));
+                }
+                if kind != Some(Kind::Directory) {
+                    return Err(Error::NotFound(shown()));
                 }
                 path = path.parent();
                 kind = self.kind_of(&path)?;
@@ -180,8 +184,7 @@ impl Workspace {
         })
     }
 
-    /// Finds a name in a folder, literally or else as it would be displayed. Gives nothing if it is
-    /// hidden.
+    /// Finds a name in a folder. Gives nothing if it is hidden, as it is typed or as it is on disk.
     fn look_up(
         &self,
         folder: &RelPath,
@@ -192,22 +195,7 @@ impl Workspace {
         if is_hidden(&literal) {
             return Ok(None);
         }
-        let kind = self.kind_of(&literal)?;
-        if let (None, Some(raw)) = (kind, unescape(name).map(|raw| folder.join(raw)))
-            && !is_hidden(&raw)
-            && let Some(kind) = self.kind_of(&raw)?
-        {
-            return Ok(Some((raw, Some(kind))));
-        }
-        Ok(Some((literal, kind)))
-    }
-
-    pub(crate) fn kind_of(&self, path: &RelPath) -> Result<Option<Kind>, Error> {
-        Ok(self
-            .disk
-            .stat(path)
-            .reading(path)?
-            .map(|metadata| metadata.kind))
+        Ok(Some(self.entry_named(literal)?).filter(|(path, _)| !is_hidden(path)))
     }
 }
 

@@ -19,6 +19,7 @@ const READ_ONLY: &str = "readonly";
 pub struct Config {
     ini: Ini,
     unreadable: Option<String>,
+    exists: bool,
 }
 
 impl Config {
@@ -28,6 +29,7 @@ impl Config {
                 let config = Self {
                     ini: Ini::parse(&text),
                     unreadable: None,
+                    exists: true,
                 };
                 config.log_malformed(&text);
                 config
@@ -36,6 +38,7 @@ impl Config {
             Err(error) => Self {
                 ini: Ini::default(),
                 unreadable: Some(error.to_string()),
+                exists: true,
             },
         }
     }
@@ -54,6 +57,10 @@ impl Config {
     /// A setting's value. The last of several wins, but one spelt exactly so wins over the rest.
     pub fn get(&self, section: &str, key: &str) -> Option<&str> {
         self.ini.get(section, key)
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.exists
     }
 
     pub(crate) fn is_read_only(&self) -> bool {
@@ -130,6 +137,7 @@ mod tests {
         Config {
             ini: Ini::parse(&Text::decode(text.into()).unwrap()),
             unreadable: None,
+            exists: true,
         }
     }
 

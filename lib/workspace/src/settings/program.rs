@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use devkit_text::Encoding;
 
 /// The settings that a program is started with. Each has the flag of its name.
@@ -17,7 +19,9 @@ pub struct Settings {
     pub encoding: Option<&'static Encoding>,
     /// The most text in one reply.
     pub max_output_kb: u32,
-    /// The size of the undo history.
+    /// Other paths by which clients know the root.
+    pub root_aliases: Vec<PathBuf>,
+    /// The size of the undo history: of its removals, and of its other changes.
     pub undo_mb: u32,
 }
 
@@ -43,6 +47,7 @@ impl Default for Settings {
             encoding: None,
             // Gemini CLI cuts a reply at 40,000 characters, and Codex after about 48,000 bytes.
             max_output_kb: 36,
+            root_aliases: Vec::new(),
             undo_mb: 256,
         }
     }

@@ -32,7 +32,7 @@ enum Shape {
 impl Workspace {
     /// The entries that a root-relative glob matches. A path that exists is taken literally.
     pub fn glob(&self, glob: &str) -> Result<Scope, Error> {
-        let relative = self.strip_root(Path::new(glob));
+        let relative = self.strip_root(Path::new(glob))?;
         let mut literal = PathBuf::new();
         let mut names = relative
             .iter()
@@ -142,7 +142,7 @@ impl Scope {
         matches!(self.0, Shape::Below { max_depth, .. } if depth <= max_depth)
     }
 
-    pub(super) fn selects(&self, path: &RelPath, kind: Kind) -> bool {
+    pub(crate) fn selects(&self, path: &RelPath, kind: Kind) -> bool {
         let Shape::Below {
             folder,
             glob,

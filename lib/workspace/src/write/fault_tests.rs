@@ -1,23 +1,19 @@
 //! Fails or kills the writer at each of its points in turn. Whatever happens, a tree ends wholly
 //! old or wholly new.
 
+mod interference;
 mod scenario;
 
-use std::cell::Cell;
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::rc::Rc;
-
-use tempfile::TempDir;
 
 use self::scenario::{
-    APART, Tree, assert_settled, cases, enter, old_and_new, perform, prepared, tree,
+    MOUNTS, Tree, assert_settled, cases, enter, old_and_new, perform, prepared, tree,
 };
+use crate::Error;
 use crate::disk::fault::{self, Fault};
-use crate::journal::is_temporary;
-use crate::{Error, Guarded, Mode, Transaction};
 
 /// Runs a scenario in a process that kills itself at a point. Says whether it got that far.
 fn killed(root: &Path, scenario: &str, point: usize) -> bool {
@@ -71,9 +67,10 @@ fn a_failure_at_any_point_changes_nothing() {
             let context = format!("{setup:?} {scenario} at {point}: {outcome:?}");
             match outcome {
                 Ok(()) => assert_eq!(tree(enter(root.path()).host_path()), new, "{context}"),
-                // An undo that fails after its first visible step says so, and the next call
-                // finishes it.
-                Err(Error::Unrecovered(_)) if scenario == "undo" => {}
+                // It is gone, and the reply says that it could not be deleted for good.
+                Err(Error::Refused(_)) if scenario == "rm permanent" => {
+                    assert_eq!(tree(root.path()), new)
+                }
                 Err(_) => assert_eq!(tree(root.path()), old, "{context}"),
             }
             enter(root.path());
@@ -112,17 +109,14 @@ fn death_at_any_point_leaves_the_old_tree_or_the_new() {
     println!("{points} points killed");
 }
 
-/// The first point of death at which every step has been taken, and a root whose writer died there.
-fn interrupted(scenario: &str, new: &Tree) -> (usize, TempDir) {
-    let attempts = (0..).map(|point| (point, prepared(None)));
-    let mut dead = attempts.take_while(|(point, root)| killed(root.path(), scenario, *point));
-    let visible = |root: &TempDir| -> Tree {
-        tree(root.path())
-            .into_iter()
-            .filter(|(path, _)| !path.iter().any(is_temporary))
-            .collect()
+/// The last point of death from which recovery rolls a change back. From the next one, it completes
+/// it.
+fn last_point_to_roll_back(setup: Option<&str>, scenario: &str, old: &Tree) -> usize {
+    let rolls_back = |point: &usize| {
+        let root = prepared(setup);
+        killed(root.path(), scenario, *point) && tree(enter(root.path()).host_path()) == *old
     };
-    dead.find(|(_, root)| visible(root) == *new).unwrap()
+    (0..256).collect::<Vec<_>>().partition_point(rolls_back) - 1
 }
 
 #[test]
@@ -131,47 +125,96 @@ fn recovery_survives_its_own_failure_and_death_at_any_point() {
     let mut points = 0;
     for (setup, scenario) in cases() {
         let (old, new) = old_and_new(setup, scenario);
-        // Recovery takes a write back, and carries an undo through. An undo is pending after its
-        // first point.
-        let (death, wanted) = if setup.is_some() {
-            (1, &new)
-        } else {
-            (interrupted(scenario, &new).0, &old)
-        };
-        for (point, dies) in (0..).flat_map(|point| [(point, false), (point, true)]) {
-            let root = prepared(setup);
-            assert!(killed(root.path(), scenario, death));
-            let struck = if dies {
-                killed(root.path(), "recover", point)
-            } else {
-                fault::arm(point, Fault::Fail);
+        let last = last_point_to_roll_back(setup, scenario, &old);
+        for (death, wanted) in [(last, &old), (last + 1, &new)] {
+            for (point, dies) in (0..).flat_map(|point| [(point, false), (point, true)]) {
+                let root = prepared(setup);
+                assert!(killed(root.path(), scenario, death));
+                let struck = disturb_recovery(root.path(), point, dies);
                 enter(root.path());
-                fault::disarm()
-            };
-            enter(root.path());
-            assert_eq!(
-                &tree(root.path()),
-                wanted,
-                "{setup:?} {scenario} at {point}"
-            );
-            assert_settled(root.path());
-            if !struck {
-                assert!(point > 1);
-                break;
+                assert_eq!(
+                    &tree(root.path()),
+                    wanted,
+                    "{setup:?} {scenario} at {death} and {point}"
+                );
+                assert_settled(root.path());
+                if !struck {
+                    assert!(point > 1);
+                    break;
+                }
+                points += 1;
             }
-            points += 1;
         }
     }
     println!("{points} points of recovery failed or killed");
 }
 
+/// Opens a root with a fault at a point. Says whether it got that far.
+fn disturb_recovery(root: &Path, point: usize, dies: bool) -> bool {
+    if dies {
+        return killed(root, "recover", point);
+    }
+    fault::arm(point, Fault::Fail);
+    enter(root);
+    fault::disarm()
+}
+
 #[test]
+fn the_migration_survives_its_failure_and_death() {
+    for (point, dies) in (0..).flat_map(|point| [(point, false), (point, true)]) {
+        let root = tempfile::tempdir_in("/dev/shm")
+            .or_else(|_| tempfile::tempdir())
+            .unwrap();
+        let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1/.");
+        assert!(
+            Command::new("cp")
+                .args(["-R", stored])
+                .arg(root.path())
+                .status()
+                .unwrap()
+                .success()
+        );
+        fs::rename(
+            root.path().join("dot-nixdevkit"),
+            root.path().join(".nixdevkit"),
+        )
+        .unwrap();
+        let struck = disturb_recovery(root.path(), point, dies);
+
+        let workspace = enter(root.path());
+        let read = |path| fs::read_to_string(root.path().join(path)).unwrap();
+        assert_eq!(read(".nixdevkit/state/format"), "2\n");
+        perform(&workspace, "since").unwrap();
+        assert_eq!(
+            ["a.md", "linked.txt", "old/b.md"].map(read),
+            ["a.md\n", "linked.txt\n", "old/b.md\n"],
+            "{point}"
+        );
+        if !struck {
+            assert!(point > 10);
+            break;
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_same_holds_with_the_journal_on_another_file_system() {
+    run_with_mounts("apart");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_same_holds_in_the_lower_layer_of_an_overlay() {
+    run_with_mounts("overlay");
+}
+
 #[cfg(target_os = "linux")]
 #[allow(
     clippy::print_stdout,
     reason = "says that it skipped, or how many points there are"
 )]
-fn the_same_holds_with_the_journal_on_another_file_system() {
+fn run_with_mounts(kind: &str) {
     let private = || {
         let mut command = Command::new("unshare");
         command.args([
@@ -188,13 +231,17 @@ fn the_same_holds_with_the_journal_on_another_file_system() {
         .output()
         .is_ok_and(|output| output.status.success())
     {
+        assert!(
+            std::env::var_os("DEVKIT_TEST_NO_SKIP").is_none(),
+            "this user may not mount"
+        );
         return println!("skipped: this user may not mount");
     }
     let mut command = private();
     command
         .arg(std::env::current_exe().unwrap())
         .args(["at_any_point", "--nocapture"])
-        .env(APART, "1");
+        .env(MOUNTS, kind);
     let output = command.output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(
@@ -205,21 +252,26 @@ fn the_same_holds_with_the_journal_on_another_file_system() {
     report
         .lines()
         .filter(|line| line.contains(" points "))
-        .for_each(|line| println!("apart: {line}"));
+        .for_each(|line| println!("{kind}: {line}"));
+}
+
+/// A root whose writer of several files died just before it was done.
+fn almost_done() -> tempfile::TempDir {
+    let point = last_point_to_roll_back(None, "many", &old_and_new(None, "many").0);
+    let root = prepared(None);
+    assert!(killed(root.path(), "many", point));
+    root
 }
 
 #[test]
 fn an_edit_before_recovery_stays_and_the_other_version_is_kept() {
-    let (_, root) = interrupted("many", &old_and_new(None, "many").1);
+    let root = almost_done();
+    let read = |path| fs::read_to_string(root.path().join(path)).unwrap();
     fs::write(root.path().join("a"), "typed since\n").unwrap();
     enter(root.path());
     assert_eq!(
-        fs::read_to_string(root.path().join("a")).unwrap(),
-        "typed since\n"
-    );
-    assert_eq!(
-        fs::read_to_string(root.path().join("b")).unwrap(),
-        "the old text of b\n"
+        ["a", "b"].map(read),
+        ["typed since\n", "the old text of b\n"]
     );
     let kept = tree(&root.path().join(".nixdevkit/state/kept"));
     assert!(
@@ -229,84 +281,33 @@ fn an_edit_before_recovery_stays_and_the_other_version_is_kept() {
 }
 
 #[test]
-fn recovery_leaves_the_same_change_alone_if_somebody_else_made_it() {
-    for (scenario, path, text) in [("one", "a", "new\n"), ("create", "d/made", "made\n")] {
+fn a_change_that_a_person_has_finished_stays_wherever_its_writer_died() {
+    let new = old_and_new(None, "many").1;
+    for point in 0.. {
         let root = prepared(None);
-        assert!(killed(
-            root.path(),
-            scenario,
-            interrupted(scenario, &old_and_new(None, scenario).1).0 - 1
-        ));
-        fs::write(root.path().join(path), text).unwrap();
+        if !killed(root.path(), "many", point) {
+            break;
+        }
+        interference::delete_temporary_files(root.path());
+        fs::create_dir_all(root.path().join("x/y")).unwrap();
+        for path in ["a", "b", "linked", "x/y/z"] {
+            fs::write(root.path().join(path), &new[Path::new(path)].1).unwrap();
+        }
         enter(root.path());
-        assert_eq!(fs::read_to_string(root.path().join(path)).unwrap(), text);
-        assert_settled(root.path());
+        assert_eq!(tree(root.path()), new, "{point}");
     }
 }
 
-/// Has an editor save `a` at each point of a `call` in turn. Gives what the call said and what `a`
-/// then held.
-fn saves_during<T>(call: impl Fn(&Path) -> T) -> Vec<(T, String)> {
-    let outcomes = (0..).map_while(|point| {
-        let root = prepared(Some("one"));
-        let saved = Rc::new(Cell::new(false));
-        let file = root.path().join("a");
-        let flag = Rc::clone(&saved);
+#[test]
+fn recovery_needs_no_temporary_file() {
+    let (old, new) = old_and_new(None, "many");
+    for point in 0.. {
+        let root = prepared(None);
+        if !killed(root.path(), "many", point) {
+            break;
+        }
+        interference::delete_temporary_files(root.path());
         enter(root.path());
-        fault::arm(
-            point,
-            Fault::Interfere(Box::new(move || flag.set(fs::write(file, "typed").is_ok()))),
-        );
-        let outcome = call(root.path());
-        fault::disarm();
-        saved
-            .get()
-            .then(|| (outcome, fs::read_to_string(root.path().join("a")).unwrap()))
-    });
-    outcomes.collect()
-}
-
-/// No system call renames over a file only if it is unchanged, so a save in that very instant is
-/// lost.
-#[test]
-fn an_editors_save_is_built_upon_up_to_the_instant_of_the_rename() {
-    let mut texts = saves_during(|root| {
-        let workspace = enter(root);
-        let append = |transaction: &mut Transaction<'_>| {
-            let (origin, bytes) = workspace.read(&workspace.resolve("a")?, 1000)?;
-            transaction.rewrite(&origin, Guarded::forced([&bytes[..], b"+"].concat()))
-        };
-        workspace.transact("test", Mode::Apply, append).unwrap();
-    });
-    assert_eq!(
-        texts.iter().filter(|((), text)| text == "new\n+").count(),
-        1
-    );
-    texts.dedup();
-    assert_eq!(
-        texts.iter().map(|((), text)| text).collect::<Vec<_>>(),
-        ["typed+", "new\n+", "typed"]
-    );
-}
-
-#[test]
-fn an_editors_save_stops_an_undo_up_to_the_instant_of_the_rename() {
-    let outcomes = saves_during(|root| matches!(enter(root).undo(None), Err(Error::Changed(_))));
-    let mut outcomes: Vec<_> = outcomes
-        .iter()
-        .map(|(refused, text)| (*refused, text.as_str()))
-        .collect();
-    assert_eq!(
-        outcomes.iter().filter(|(_, text)| *text != "typed").count(),
-        1
-    );
-    outcomes.dedup();
-    assert_eq!(
-        outcomes,
-        [
-            (true, "typed"),
-            (false, "the old text of a\n"),
-            (false, "typed")
-        ]
-    );
+        assert!([&old, &new].contains(&&tree(root.path())), "{point}");
+    }
 }

@@ -1,57 +1,49 @@
 //! A record can come with a cloned repository, so rolling it back may do nothing that a tool could
 //! not.
 
-use crate::journal::{Record, STATE, Slot, Step};
+use crate::journal::{Keep, Record, Slot, is_in_history, is_in_journal};
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
 impl Workspace {
     /// A path that a rollback would reach, though it is protected or the journal's own; or a hidden
-    /// one that it would bring into view. Other hidden paths pass, since another program may hide
-    /// less than this one.
+    /// or secret one that it would bring into view. Other hidden paths pass, since another program
+    /// may hide less than this one.
     pub(super) fn forbidden_path(&self, slot: &Slot<'_>, record: &Record) -> Option<RelPath> {
-        let policy = &self.root.policy;
-        let journal = RelPath::root().join(STATE);
-        let is_barred = |path: &RelPath| self.protects(path) || path.below(&journal).is_some();
+        let may_change_history = matches!(record.keep, Keep::Undo(_) | Keep::Nothing);
+        let is_barred = |path: &RelPath| match is_in_journal(path) {
+            true => !(may_change_history && is_in_history(path)),
+            false => self.protects(path),
+        };
         record.steps.iter().enumerate().find_map(|(index, step)| {
-            step.paths()
-                .find(|path| is_barred(path))
-                .cloned()
-                .or_else(|| match step {
-                    Step::Move { from, path, .. } => {
-                        self.carried(path, from).find_map(|(here, there)| {
-                            let is_exposed = policy.hides(&here) && !policy.hides(&there);
-                            if is_barred(&here) || is_exposed {
-                                Some(here)
-                            } else {
-                                Some(there).filter(is_barred)
-                            }
-                        })
-                    }
-                    Step::Remove { path } => [slot.removed(index), record.temporary(index)]
-                        .iter()
-                        .find_map(|saved| {
-                            self.carried(saved, path)
-                                .map(|(_, there)| there)
-                                .find(is_barred)
-                        }),
-                    _ => None,
-                })
+            if let Some(path) = step.paths().find(|path| is_barred(path)) {
+                return Some(path.clone());
+            }
+            let (from, to) = step.ends(slot.path(), index)?;
+            let scaffold = slot.scaffold(record, index);
+            let leaves_tree = !is_in_journal(&to);
+            let out_of_tree = self.carried(&to, from).filter(|_| leaves_tree);
+            let mut barred_here =
+                out_of_tree.filter(|(here, there)| is_barred(here) || self.is_exposed(here, there));
+            barred_here.next().map(|(here, _)| here).or_else(|| {
+                let sources = [
+                    to.clone(),
+                    scaffold.parked,
+                    from.parent().join(scaffold.scratch),
+                ];
+                let mut arrivals = sources.iter().flat_map(|source| self.carried(source, from));
+                arrivals
+                    .find(|(_, there)| is_barred(there))
+                    .map(|(_, there)| there)
+            })
         })
     }
 
-    /// A secret file that a rollback would give a name under which it can be read. `undo` may do
-    /// that, since it makes sure that the file is as it was under that name.
-    pub(super) fn exposed_secret(&self, record: &Record) -> Option<RelPath> {
-        record.steps.iter().find_map(|step| {
-            let Step::Move { from, path, .. } = step else {
-                return None;
-            };
-            let mut entries = self.carried(path, from);
-            entries
-                .find(|(here, there)| self.is_secret(here) && !self.is_secret(there))
-                .map(|(here, _)| here)
-        })
+    /// Whether an entry could be read after a move, though it cannot now. From the journal, an undo
+    /// could take it anywhere.
+    fn is_exposed(&self, here: &RelPath, there: &RelPath) -> bool {
+        let hides = |path| !is_in_journal(path) && self.root.policy.hides(path);
+        (hides(here) && !hides(there)) || (self.is_secret(here) && !self.is_secret(there))
     }
 
     /// Where each entry of a tree is, and where it would be after a rename.

@@ -2,21 +2,27 @@
 //!
 //! They are `flock`s on the root folder and on the files themselves, so they need no files of their
 //! own, cover hard links, and end with their process. A writer takes all that it needs or none, so
-//! writers cannot deadlock.
+//! writers cannot deadlock. One whose root is inside another locks that too, the outermost first.
 
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
+use std::sync::LazyLock;
 
 use super::stale::CommitError;
 use crate::disk::Lock;
 use crate::error::{Error, WithPath};
-use crate::journal::Journal;
-use crate::lock_timeout::LockTimeout;
+use crate::quota::{Quota, Share};
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
 /// A change to more files than this locks the whole root, rather than hold a descriptor for each.
 const MAX_FILE_LOCKS: usize = 64;
+/// What a writer has open beside the locks of its files.
+const OTHER_DESCRIPTORS: usize = 24;
+
+/// Writers leave half of the descriptors to readers and connections.
+static DESCRIPTORS: LazyLock<Quota> =
+    LazyLock::new(|| Quota::new(devkit_platform::open_file_limit() / 2));
 
 const ROOT: &str = "the workspace";
 
@@ -28,40 +34,55 @@ pub(super) enum FileLocks {
     NotHeld,
 }
 
-#[derive(Default)]
 pub(super) struct Locks {
     files: Vec<Lock>,
-    _root: Option<Lock>,
+    /// Of this root, and of each other that it is in.
+    roots: Vec<Lock>,
     /// No other writer can be at work.
     alone: bool,
+    descriptors: Share<'static>,
+}
+
+impl Default for Locks {
+    fn default() -> Self {
+        Self {
+            files: Vec::new(),
+            roots: Vec::new(),
+            alone: false,
+            descriptors: DESCRIPTORS.share(),
+        }
+    }
 }
 
 impl Locks {
-    /// Locks the whole root, and rolls back what dead writers left.
+    pub(super) fn is_held(&self) -> bool {
+        !self.roots.is_empty()
+    }
+
+    /// Locks the whole root, and ends what dead writers left.
     pub(super) fn take_root(&mut self, workspace: &Workspace) -> Result<(), Error> {
         if self.alone {
             return Ok(());
         }
         *self = Self::default();
         let _span = tracing::info_span!("lock").entered();
-        let mut timeout = LockTimeout::new(&workspace.cancellation);
-        let mut wait_for = |folder: File| loop {
-            match folder.try_clone().and_then(Lock::exclusive).writing(ROOT)? {
-                Some(lock) => return Ok::<_, Error>(lock),
-                None => timeout.wait(ROOT)?,
-            }
+        let mut timeout = workspace.lock_timeout();
+        let mut wait_for = |mut folder: File| loop {
+            folder = match Lock::exclusive_or_back(folder).writing(ROOT)? {
+                Ok(lock) => return Ok::<_, Error>(lock),
+                Err(folder) => folder,
+            };
+            timeout.wait(ROOT)?;
         };
-        let _queue = Journal::new(&workspace.disk)
-            .queue_handle()
-            .map(&mut wait_for)
-            .transpose()?;
-        let root = wait_for(open_root(workspace)?)?;
-        workspace.roll_back_pending()?;
-        *self = Self {
-            files: Vec::new(),
-            _root: Some(root),
-            alone: true,
-        };
+        let mut roots = Vec::new();
+        for (root, queue) in open_roots(workspace)? {
+            let _queue = queue.map(&mut wait_for).transpose()?;
+            roots.push(wait_for(root)?);
+        }
+        workspace.end_pending()?;
+        workspace.memory.note_locks();
+        self.roots = roots;
+        self.alone = true;
         Ok(())
     }
 
@@ -70,12 +91,25 @@ impl Locks {
         &mut self,
         workspace: &Workspace,
         paths: &[&RelPath],
+        new_files: usize,
     ) -> Result<(), CommitError> {
-        if self.alone || paths.len() > MAX_FILE_LOCKS {
+        // A file's successor is locked too.
+        let descriptors = (2 * paths.len() + new_files + OTHER_DESCRIPTORS) as u64;
+        if self.alone
+            || paths.len().max(new_files) > MAX_FILE_LOCKS
+            || descriptors > DESCRIPTORS.capacity()
+        {
             return Ok(self.take_root(workspace)?);
         }
         let span = tracing::info_span!("lock").entered();
-        let mut timeout = LockTimeout::new(&workspace.cancellation);
+        if self.is_held() {
+            self.descriptors.force_to(descriptors);
+        } else {
+            self.descriptors
+                .raise_to(descriptors, &workspace.cancellation)?;
+        }
+        workspace.memory.note_locks();
+        let mut timeout = workspace.lock_timeout();
         loop {
             let obstacle = match self.try_files(workspace, paths) {
                 // Descriptors have run out, or the file system does not lock files that are open
@@ -87,13 +121,14 @@ impl Locks {
                 Ok(None) => break,
                 Err(error) => return Err(error),
             };
-            *self = Self::default();
+            self.files.clear();
+            self.roots.clear();
             timeout.wait(obstacle)?;
         }
         drop(span);
         // The last holder of one of these locks may have died in mid-write. A dying process loses
         // its locks one by one, so its change may not look abandoned yet.
-        let journal = Journal::new(&workspace.disk);
+        let journal = workspace.journal();
         if journal.is_busy() && (journal.is_changing(paths) || journal.has_abandoned()) {
             self.take_root(workspace)?;
         }
@@ -106,22 +141,17 @@ impl Locks {
         workspace: &Workspace,
         paths: &[&RelPath],
     ) -> Result<Option<String>, CommitError> {
-        let queue = Journal::new(&workspace.disk)
-            .queue_handle()
-            .map(Lock::shared)
-            .transpose()
-            .writing(ROOT)?;
-        let (None | Some(Some(_)), Some(root)) =
-            (&queue, Lock::shared(open_root(workspace)?).writing(ROOT)?)
-        else {
-            return Ok(Some(ROOT.to_owned()));
-        };
+        let mut roots = Vec::new();
+        for (root, queue) in open_roots(workspace)? {
+            let queue = queue.map(Lock::shared).transpose().writing(ROOT)?;
+            match (queue, Lock::shared(root).writing(ROOT)?) {
+                (None | Some(Some(_)), Some(root)) => roots.push(root),
+                _ => return Ok(Some(ROOT.to_owned())),
+            }
+        }
         // Locks from an earlier attempt go at the last moment, so that this writer keeps its turn.
-        *self = Self {
-            files: Vec::new(),
-            _root: Some(root),
-            alone: false,
-        };
+        self.files.clear();
+        self.roots = roots;
         for &path in paths {
             let (file, opened) = match workspace.disk.open(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -158,9 +188,10 @@ impl Locks {
 
     /// Locks a new file before it gets its name, so that nobody builds on it until the change is
     /// committed.
-    pub(super) fn adopt(&mut self, file: File) -> std::io::Result<()> {
+    pub(super) fn adopt(&mut self, file: File) -> io::Result<()> {
         if !self.alone {
-            self.files.push(Lock::wait_for(file)?);
+            self.files
+                .push(Lock::exclusive(file)?.ok_or(ErrorKind::AlreadyExists)?);
         }
         Ok(())
     }
@@ -172,9 +203,6 @@ impl Locks {
     }
 }
 
-fn open_root(workspace: &Workspace) -> Result<File, Error> {
-    workspace
-        .disk
-        .open_folder(&RelPath::root())
-        .map_err(Error::RootGone)
+fn open_roots(workspace: &Workspace) -> Result<Vec<(File, Option<File>)>, Error> {
+    workspace.journal().roots().writing(ROOT)
 }

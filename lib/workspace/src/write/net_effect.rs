@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
-use super::plan::{Plan, Template};
+use super::plan::{Plan, Template, with_executable};
 use super::staged::{FileVersion, StagedFile};
 use super::transaction::Transaction;
 use crate::disk::Kind;
@@ -49,8 +49,7 @@ impl<'a> Transaction<'a> {
             .filter(|(_, file)| file.is_some())
             .map(|(path, _)| path)
             .collect();
-        gone.iter()
-            .try_for_each(|path| self.plan.remove_emptied(path, &present))?;
+        self.plan.remove_emptied(&gone, &present)?;
 
         let renamed: HashSet<_> = renames.values().map(|(to, _)| &to.path).collect();
         for (path, file) in staged
@@ -66,6 +65,14 @@ impl<'a> Transaction<'a> {
 
     fn plan_file(&mut self, path: &VisiblePath, file: &StagedFile) -> Result<(), Error> {
         let bytes = self.bytes_of(file)?;
+        if let Some(source) = file.source.as_ref().filter(|_| self.is_moved(path)) {
+            let origin = self.origin_of(source)?;
+            return self.plan.rewrite(
+                &origin,
+                bytes,
+                with_executable(origin.metadata.mode, file.executable),
+            );
+        }
         if !self.is_on_disk(path) {
             let like = file
                 .source
@@ -91,7 +98,11 @@ impl<'a> Transaction<'a> {
             Some(self.is_executable(file)?)
         };
         let origin = self.origin_of(path)?;
-        self.plan.rewrite(&origin, bytes, executable)
+        self.plan.rewrite(
+            &origin,
+            bytes,
+            with_executable(origin.metadata.mode, executable),
+        )
     }
 
     /// Shows each staged file as it is on disk and as it is to be, in path order, until `show`

@@ -6,6 +6,7 @@ use devkit_text::{Splice, Text};
 use super::guard::Guarded;
 use super::mode::Mode;
 use crate::error::Error;
+use crate::journal::Keep;
 use crate::own_file::OwnFile;
 use crate::path::VisiblePath;
 use crate::settings::Config;
@@ -28,7 +29,8 @@ impl Workspace {
         file: OwnFile,
         mut edit: impl FnMut(&Text) -> Result<(T, Vec<Splice>), E>,
     ) -> Result<T, E> {
-        let (value, _) = self.run(None, Mode::Apply, |transaction| {
+        let (value, _) = self.run("", Mode::Apply, |transaction| {
+            transaction.plan.keep = Keep::Nothing;
             let path = self.resolve_own(file.path())?;
             let text = if path.kind.is_some() {
                 transaction.read_text(&path)?

@@ -9,7 +9,7 @@ use super::mode::Mode;
 use super::staged::Bytes;
 use crate::disk::{FileId, Kind, MAX_FILE_BYTES, Stamp};
 use crate::error::Error;
-use crate::journal::Step;
+use crate::journal::{Keep, Step, Usage};
 use crate::path::VisiblePath;
 use crate::read::Origin;
 use crate::relative::RelPath;
@@ -17,32 +17,40 @@ use crate::workspace::Workspace;
 
 /// The most new content in one change, all of which is held in memory.
 const MAX_PLAN_BYTES: u64 = 512 << 20;
-/// What a change and each of its steps cost on disk beside their content, roughly.
-const OVERHEAD: (u64, u64) = (8192, 256);
 
 /// The changes that one transaction is going to make. A path that is to become something else is
 /// removed first.
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) mode: Mode,
     pub(super) locks: Locks,
     pub(super) actions: Vec<Action>,
-    /// What the history has to hold to undo it.
-    pub(super) size: u64,
-    pub(super) permanent: bool,
+    /// The space that the entries take which it moves into the journal.
+    pub(crate) removed_bytes: u64,
+    pub(crate) keep: Keep,
+    /// It is made even if the history cannot hold it.
+    pub(super) is_forced: bool,
+    /// It is an `rm`, which has an argument of its own for that.
+    pub(super) is_rm: bool,
+    /// It is an undo or a redo, so what it brings back must look new to a build.
+    pub(crate) renews_times: bool,
+    /// The changes that it takes out of the history.
+    pub(crate) undone: Vec<Usage>,
     pub(super) vacated: HashSet<RelPath>,
     made: HashMap<RelPath, Kind>,
     rewritten: HashMap<FileId, Stamp>,
-    new_bytes: u64,
+    pub(super) new_bytes: u64,
 }
 
 /// A step, with what it takes to carry it out.
-pub(super) struct Action {
-    pub(super) step: Step,
-    pub(super) bytes: Bytes,
+pub(crate) struct Action {
+    pub(crate) step: Step,
+    pub(crate) bytes: Bytes,
     /// The file that must not have changed since it was read.
-    pub(super) origin: Option<Origin>,
+    pub(crate) origin: Option<Origin>,
     pub(super) template: Template,
+    /// What the record holds for it.
+    pub(super) payload: Vec<u8>,
 }
 
 /// The owner and mode of a new file. By default they are what any new file gets.
@@ -61,8 +69,12 @@ impl<'a> Plan<'a> {
             mode,
             locks,
             actions: Vec::new(),
-            size: OVERHEAD.0,
-            permanent: false,
+            removed_bytes: 0,
+            keep: Keep::History,
+            is_forced: false,
+            is_rm: false,
+            renews_times: false,
+            undone: Vec::new(),
             vacated: HashSet::new(),
             made: HashMap::new(),
             rewritten: HashMap::new(),
@@ -71,7 +83,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Fails if one change cannot take so much new content.
-    pub(super) fn check_total(new_bytes: u64) -> Result<(), Error> {
+    pub(crate) fn check_total(new_bytes: u64) -> Result<(), Error> {
         if new_bytes > MAX_PLAN_BYTES {
             Err(Error::Refused(format!(
                 "one call may write {} MiB; change fewer files at once",
@@ -82,26 +94,31 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Gives a file new bytes and, if `executable` is set, a new mode.
-    pub(super) fn rewrite(
+    /// Keeps all other writers out from here on.
+    pub(crate) fn hold_root(&mut self) -> Result<(), Error> {
+        if self.mode == Mode::Apply {
+            self.locks.take_root(self.workspace)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Gives a file new bytes and a mode.
+    pub(crate) fn rewrite(
         &mut self,
         origin: &Origin,
         bytes: Bytes,
-        executable: Option<bool>,
+        new_mode: u32,
     ) -> Result<(), Error> {
         let path = &origin.path;
         let old = origin.stamp;
         let new = Stamp::of(&bytes);
         let old_mode = origin.metadata.mode;
-        let new_mode = with_executable(origin.metadata.mode, executable);
         self.workspace.check_unprotected(path)?;
         if (new, new_mode) == (old, old_mode) {
             return Ok(());
         }
         self.check_writable(origin)?;
-        if self.vacated.contains(&path.path) {
-            return Err(changed_twice(path));
-        }
         self.made.insert(path.path.clone(), Kind::File);
         // Hard links are several paths to one file.
         match self.rewritten.insert(origin.metadata.id, new) {
@@ -109,20 +126,15 @@ impl<'a> Plan<'a> {
             Some(_) => return Err(changed_twice(path)),
             None => self.count(path, new)?,
         }
-        self.size += old.len;
         let step = Step::Replace {
             path: path.path.clone(),
             old,
             new,
             old_mode,
             new_mode,
+            delta: None,
         };
-        self.push(Action {
-            step,
-            bytes,
-            origin: Some(origin.clone()),
-            template: Template::default(),
-        });
+        self.push(Action::new(step, bytes, Some(origin.clone())));
         Ok(())
     }
 
@@ -142,10 +154,8 @@ impl<'a> Plan<'a> {
             new,
         };
         self.push(Action {
-            step,
-            bytes,
-            origin: None,
             template,
+            ..Action::new(step, bytes, None)
         });
         Ok(())
     }
@@ -156,17 +166,21 @@ impl<'a> Plan<'a> {
         if self.vacated.contains(&origin.path.path) || self.made.contains_key(&origin.path.path) {
             return Err(changed_twice(&origin.path));
         }
-        self.vacate(&origin.path.path, origin.stamp.len, Some(origin.clone()));
+        self.removed_bytes += origin.metadata.disk_bytes;
+        self.vacate(&origin.path.path, Some(origin.clone()));
         Ok(())
     }
 
-    pub(super) fn vacate(&mut self, path: &RelPath, size: u64, origin: Option<Origin>) {
-        self.size += size;
+    pub(super) fn vacate(&mut self, path: &RelPath, origin: Option<Origin>) {
         self.vacated.insert(path.clone());
-        self.push(Action {
+        self.push(Action::new(
+            Step::Remove {
+                path: path.clone(),
+                into: None,
+            },
+            Bytes::default(),
             origin,
-            ..Step::Remove { path: path.clone() }.into()
-        });
+        ));
     }
 
     /// Reserves a free path, and plans the folders above it. Gives the nearest folder that exists
@@ -208,8 +222,7 @@ impl<'a> Plan<'a> {
         Ok(existing)
     }
 
-    pub(super) fn push(&mut self, action: Action) {
-        self.size += OVERHEAD.1;
+    pub(crate) fn push(&mut self, action: Action) {
         self.actions.push(action);
     }
 
@@ -247,14 +260,21 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl From<Step> for Action {
-    fn from(step: Step) -> Self {
+impl Action {
+    pub(crate) fn new(step: Step, bytes: Bytes, origin: Option<Origin>) -> Self {
         Self {
             step,
-            bytes: Bytes::default(),
-            origin: None,
+            bytes,
+            origin,
             template: Template::default(),
+            payload: Vec::new(),
         }
+    }
+}
+
+impl From<Step> for Action {
+    fn from(step: Step) -> Self {
+        Self::new(step, Bytes::default(), None)
     }
 }
 

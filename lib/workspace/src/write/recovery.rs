@@ -6,32 +6,36 @@ use std::sync::atomic::Ordering;
 use super::locks::Locks;
 use super::rollback::Rollback;
 use crate::error::Error;
-use crate::journal::{Journal, Slot};
+use crate::journal::{Slot, Step, Stored};
 use crate::workspace::Workspace;
 
 impl Workspace {
-    /// Rolls back the changes of writers that died, if there are any.
+    /// Ends the changes of writers that died, if there are any.
     pub(crate) fn recover(&self) -> Result<(), Error> {
-        let journal = Journal::new(&self.disk);
+        let journal = self.journal();
+        let is_first = !self.root.is_swept.swap(true, Ordering::Relaxed);
         let has_abandoned = journal.has_abandoned();
+        if is_first {
+            journal.migrate()?;
+        }
         if has_abandoned {
             Locks::default().take_root(self)?;
         }
-        if !self.root.is_swept.swap(true, Ordering::Relaxed) || has_abandoned {
+        if is_first || has_abandoned {
             journal.empty_trash();
         }
         Ok(())
     }
 
     /// The caller has the whole root locked.
-    pub(super) fn roll_back_pending(&self) -> Result<(), Error> {
-        let journal = Journal::new(&self.disk);
-        journal.check_format()?;
+    pub(super) fn end_pending(&self) -> Result<(), Error> {
+        let journal = self.journal();
+        journal.format()?;
         if journal.is_busy() {
             journal.prepare()?;
             let outcome = journal
                 .pending()
-                .try_for_each(|slot| self.end_abandoned(&mut slot?));
+                .and_then(|mut slots| slots.try_for_each(|slot| self.end_abandoned(&mut slot?)));
             // The ledger can only overstate, which is no reason to fail.
             let _ = journal.recount();
             outcome.map_err(|cause| Error::Unrecovered(cause.to_string()))?;
@@ -40,16 +44,16 @@ impl Workspace {
     }
 
     /// A change that can never be rolled back is set aside, so that it does not block every write.
-    fn end_abandoned(&self, slot: &mut Slot<'_>) -> io::Result<()> {
+    fn end_abandoned<'a>(&'a self, slot: &mut Slot<'a>) -> io::Result<()> {
         if slot.is_blank()? {
             return slot.discard();
         }
-        match self.roll_back_abandoned(slot) {
+        match self.complete_or_roll_back(slot) {
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 slot.keep()?;
                 tracing::error!(kept = %slot.path(), %error,
                     "an interrupted write cannot be rolled back, so it may be half done; \
-                     the files that it had not reached have a .devkit-*.tmp file beside them"
+                     its files may have their other version in a .devkit-*.tmp file beside them"
                 );
                 Ok(())
             }
@@ -57,21 +61,41 @@ impl Workspace {
         }
     }
 
-    fn roll_back_abandoned(&self, slot: &mut Slot<'_>) -> io::Result<()> {
-        let (record, _) = slot.read_record().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => io::Error::new(ErrorKind::InvalidData, "its record is missing"),
-            _ => error,
-        })?;
-        if let Some(path) = self
-            .forbidden_path(slot, &record)
-            .or_else(|| self.exposed_secret(&record))
+    fn complete_or_roll_back<'a>(&'a self, slot: &mut Slot<'a>) -> io::Result<()> {
+        let invalid = |cause: String| io::Error::new(ErrorKind::InvalidData, cause);
+        let stored =
+            Stored::read(&self.disk, slot.path().clone()).map_err(|error| match error.kind() {
+                ErrorKind::NotFound => invalid("its record is missing".to_owned()),
+                _ => error,
+            })?;
+        let record = &stored.record;
+        if let Some(path) = self.forbidden_path(slot, record) {
+            return Err(invalid(format!(
+                "it would change {path}, which no tool may"
+            )));
+        }
+        if self.is_complete(record, slot)? {
+            tracing::warn!(
+                tool = record.tool,
+                "an interrupted write was complete, so it stays"
+            );
+            return self.complete(record, slot);
+        }
+        let replaced = |index| stored.replaced(&self.disk, index);
+        // Damage must show before the first file is restored.
+        let is_taken = |step: &Step| matches!(step, Step::Replace { path, new, .. } if self.disk.stamp(path).ok().flatten() == Some(*new));
+        for (index, _) in record
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| is_taken(step))
         {
-            return Err(io::Error::new(
-                ErrorKind::InvalidData,
-                format!("it would change {path}, which no tool may"),
-            ));
+            replaced(index)?;
         }
         tracing::warn!(tool = record.tool, "rolling back an interrupted write");
-        Rollback::of_all(self, &record).run(slot)
+        let unreached = slot.progress()?.unwrap_or(record.steps.len());
+        Rollback::by_recovery(self, record, &replaced, unreached)
+            .run(slot)
+            .map(drop)
     }
 }

@@ -1,17 +1,15 @@
 //! Planning the removal and the renaming of entries, which may be whole trees.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io;
 
-use super::mode::Mode;
-use super::plan::{Action, Plan, Template};
-use crate::disk::{Kind, MAX_FILE_BYTES, Metadata, Stamp};
+use super::plan::{Action, Plan};
+use crate::disk::{Kind, Metadata};
 use crate::error::{Error, WithPath};
-use crate::journal::Step;
+use crate::journal::{Keep, Step};
 use crate::path::VisiblePath;
 use crate::policy::is_client_folder;
 use crate::relative::RelPath;
-use crate::workspace::Workspace;
 
 /// What a removal takes, and what it leaves.
 #[derive(Debug, Default)]
@@ -48,16 +46,21 @@ impl Plan<'_> {
                 going.push((path, metadata));
             }
         }
+        // A mount would move into the journal with the folder above it, and be emptied when that
+        // is.
+        let disk = self.workspace.disk.batch();
         for (path, metadata) in going
             .into_iter()
             .filter(|(path, _)| !staying.contains(*path))
         {
-            if metadata.kind == Kind::Directory {
-                self.check_unmounted(path)?;
+            if disk.is_mount_point(path, metadata).reading(path)? {
+                return Err(Error::Refused(format!(
+                    "{path} is a mount point; unmount it, or change what is in it"
+                )));
             }
-            self.size += metadata.len;
+            self.removed_bytes += metadata.disk_bytes;
             if *path == top.path || staying.contains(&path.parent()) {
-                self.vacate(path, 0, None);
+                self.vacate(path, None);
             }
             let kind = Some(metadata.kind);
             removal.removed.push(VisiblePath {
@@ -70,45 +73,35 @@ impl Plan<'_> {
         if let Some(secret) = first_secret.filter(|_| removal.removed.is_empty()) {
             return Err(Error::Secret(secret.to_string()));
         }
-
-        let limit = self.workspace.settings().history_bytes();
-        if !permanent && limit > 0 && self.size > limit {
-            let size = self.size.div_ceil(1 << 20);
-            let limit = limit >> 20;
-            return Err(Error::Refused(format!(
-                "{top} takes {size} MiB, and undo holds {limit} (--undo-mb); set permanent to \
-                 remove it for good"
-            )));
+        self.is_rm = true;
+        if permanent {
+            self.keep = Keep::Number;
         }
-        self.permanent |= permanent;
         Ok(removal)
     }
 
-    /// Removes the folders above a path that this plan leaves empty, apart from those that it still
-    /// `needs`.
+    /// Removes the folders that are left empty once some files are `gone`, apart from those that
+    /// others are to be in.
     pub(super) fn remove_emptied(
         &mut self,
-        path: &VisiblePath,
-        needs: &[&VisiblePath],
+        gone: &[&VisiblePath],
+        present: &[&VisiblePath],
     ) -> Result<(), Error> {
-        for folder in path.path.parent().lineage() {
-            let is_needed = needs
-                .iter()
-                .any(|needed| needed.path.parent().below(&folder).is_some());
-            let is_fixed =
-                || self.workspace.protects(&folder) || self.check_unmounted(&folder).is_err();
-            if is_needed
-                || self.vacated.contains(&folder)
-                || !self.is_emptied(&folder)?
-                || is_fixed()
-            {
-                break;
+        let needed: HashSet<_> = present
+            .iter()
+            .flat_map(|path| path.path.parent().lineage())
+            .collect();
+        let mut candidates: BTreeSet<_> = gone.iter().map(|path| path.path.parent()).collect();
+        // A folder sorts before what is in it, so it has its turn after them.
+        while let Some(folder) = candidates.pop_last() {
+            if folder.is_root() || needed.contains(&folder) || !self.is_removable(&folder)? {
+                continue;
             }
             self.hold_root()?;
-            if !self.is_emptied(&folder)? {
-                break;
+            if self.is_removable(&folder)? {
+                self.vacate(&folder, None);
+                candidates.insert(folder.parent());
             }
-            self.vacate(&folder, 0, None);
         }
         Ok(())
     }
@@ -158,29 +151,27 @@ impl Plan<'_> {
             .lineage()
             .chain([RelPath::root()])
             .find_map(|folder| mount(&folder));
-        if mount(&from.path.parent()) != destination {
-            if from.kind != Some(Kind::File) {
-                let message = format!(
-                    "{to} is on another file system, to which only files can move; move them \
-                     singly"
-                );
-                return Err(Error::Refused(message));
-            }
-            let (origin, bytes) = self.workspace.read(from, MAX_FILE_BYTES)?;
-            self.delete(&origin)?;
-            return self.create(
-                to,
-                bytes.into(),
-                Template {
-                    like: Some(origin),
-                    executable: None,
-                },
+        if mount(&from.path.parent()) != destination && from.kind != Some(Kind::File) {
+            let message = format!(
+                "{to} is on another file system, to which only files can move; move them singly"
             );
+            return Err(Error::Refused(message));
         }
+        let below = |path: &RelPath| path.below(&from.path).unwrap_or(path.as_path()).to_owned();
+        let entries: Vec<_> = entries
+            .into_iter()
+            .map(|(path, _)| (below(&path), path))
+            .collect();
+        let makes_secret = entries
+            .iter()
+            .any(|(below, _)| self.workspace.is_secret(&to.path.join(below)));
+        let digest = makes_secret
+            .then(|| self.workspace.disk.digest(&entries, |_| None))
+            .transpose()
+            .reading(from)?;
         // Whatever moves in, nothing more may be made below it.
         self.claim(to, Kind::File)?;
         self.vacated.insert(from.path.clone());
-        let digest = self.workspace.digest(&from.path).reading(from)?;
         self.push(Action::from(Step::Move {
             from: from.path.clone(),
             path: to.path.clone(),
@@ -226,65 +217,18 @@ impl Plan<'_> {
         metadata.kind != Kind::Directory && self.workspace.check_not_secret(&entry).is_err()
     }
 
-    /// A mount would move into the journal with the folder above it, and be emptied when that is.
-    fn check_unmounted(&self, folder: &RelPath) -> Result<(), Error> {
+    /// Whether all that is in a folder goes, and the folder itself may.
+    fn is_removable(&self, folder: &RelPath) -> Result<bool, Error> {
         let disk = &self.workspace.disk;
-        if disk
-            .open_folder(folder)
-            .and_then(|opened| disk.is_mount_point(&opened, &folder.parent()))
-            .reading(folder)?
-        {
-            return Err(Error::Refused(format!(
-                "{folder} is a mount point; unmount it, or remove what is in it"
-            )));
-        }
-        Ok(())
-    }
-
-    fn is_emptied(&self, folder: &RelPath) -> Result<bool, Error> {
-        let entries = self.workspace.disk.list(folder).reading(folder)?;
-        Ok(entries
-            .iter()
-            .all(|(name, _)| self.vacated.contains(&folder.join(name))))
-    }
-
-    fn hold_root(&mut self) -> Result<(), Error> {
-        if self.mode == Mode::Apply {
-            self.locks.take_root(self.workspace)
-        } else {
-            Ok(())
-        }
-    }
-}
-
-impl Workspace {
-    /// Stamps a tree by its names, its sizes and as much of its content as fits in memory. Times
-    /// stay out, since they differ after an edit has been undone.
-    pub(super) fn digest(&self, top: &RelPath) -> io::Result<Stamp> {
-        let mut summary = Vec::new();
-        let mut budget = MAX_FILE_BYTES;
-        for entry in self.disk.list_tree(top) {
-            let (path, metadata) = entry?;
-            summary.extend(
-                path.as_bytes()
-                    .get(top.as_bytes().len()..)
-                    .unwrap_or_default(),
-            );
-            summary.push(0);
-            if metadata.kind == Kind::File {
-                let content = budget.checked_sub(metadata.len).and_then(|left| {
-                    budget = left;
-                    self.disk.stamp(&path).ok().flatten()
-                });
-                summary.extend(metadata.len.to_le_bytes());
-                summary.extend(
-                    content
-                        .map(|stamp| stamp.version())
-                        .unwrap_or_default()
-                        .bytes(),
-                );
-            }
-        }
-        Ok(Stamp::of(&summary))
+        let Some(found) = disk.stat(folder).reading(folder)? else {
+            return Ok(false);
+        };
+        let entries = disk.list(folder).reading(folder)?;
+        Ok(!self.vacated.contains(folder)
+            && entries
+                .iter()
+                .all(|(name, _)| self.vacated.contains(&folder.join(name)))
+            && !self.workspace.protects(folder)
+            && !disk.is_mount_point(folder, &found).reading(folder)?)
     }
 }

@@ -1,5 +1,8 @@
 //! A transaction from its first plan to its commit.
 
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
 use super::commit::Change;
 use super::locks::Locks;
 use super::mode::Mode;
@@ -7,9 +10,16 @@ use super::plan::Plan;
 use super::stale::CommitError;
 use super::transaction::Transaction;
 use crate::error::Error;
-use crate::journal::Journal;
-use crate::lock_timeout::LockTimeout;
+use crate::journal::{BLOCK_BYTES, Keep, STATE, is_in_journal};
+use crate::relative::RelPath;
 use crate::workspace::Workspace;
+
+/// For how long a change is planned again while another program keeps changing its files, and the
+/// pause between.
+const RETRY_TIME: Duration = Duration::from_millis(1500);
+const RETRY_PAUSE: Duration = Duration::from_millis(30);
+/// How often history is dropped for one change, since what it needs is only an estimate.
+const MAX_CLEARANCES: usize = 3;
 
 impl Workspace {
     /// Makes all the changes that `planner` stages or none, durably, and enters them in the history
@@ -24,38 +34,130 @@ impl Workspace {
         planner: impl FnMut(&mut Transaction<'_>) -> Result<T, E>,
     ) -> Result<(T, Option<Change>), E> {
         self.check_writable()?;
-        self.run(Some(tool), mode, planner)
+        self.run(tool, mode, planner)
     }
 
-    /// Without a `tool`, the change stays out of the history.
+    /// [`Workspace::transact`], even in read-only mode.
     pub(super) fn run<T, E: From<Error>>(
         &self,
-        tool: Option<&'static str>,
+        tool: &'static str,
         mode: Mode,
         mut planner: impl FnMut(&mut Transaction<'_>) -> Result<T, E>,
     ) -> Result<(T, Option<Change>), E> {
-        let timeout = LockTimeout::new(&self.cancellation);
+        self.waited.begin_write();
         let mut locks = Locks::default();
+        let mut retries = Retries::default();
+        let mut clearances = 0;
         loop {
+            let is_undisturbed = locks.is_held() || mode == Mode::DryRun;
             let mut transaction = Transaction::new(Plan::new(self, mode, locks));
             let value = planner(&mut transaction)?;
             let mut plan = transaction.into_plan()?;
-            if mode == Mode::DryRun || plan.actions.is_empty() {
-                return Ok((value, None));
-            }
-            let outcome = match self.commit(tool, &mut plan) {
-                Ok(change) => Ok((value, Some(change))),
-                Err(CommitError::Failed(error)) => Err(error.into()),
+            self.check_whole()?;
+            let outcome = match mode {
+                _ if plan.actions.is_empty() => return Ok((value, None)),
+                Mode::DryRun => plan.record(tool).map(|_| None),
+                Mode::Apply => self.commit(tool, &mut plan).map(Some),
+            };
+            locks = match outcome {
+                Ok(None) => return Ok((value, None)),
+                Ok(Some(change)) => return Ok((value, Some(self.finish(plan, change)?))),
                 Err(CommitError::Stale(path)) => {
-                    timeout.check(path)?;
-                    locks = plan.locks.relaxed();
-                    continue;
+                    self.check_cancelled()?;
+                    retries.next_locks(plan, &path, is_undisturbed)?
+                }
+                Err(CommitError::Failed(error))
+                    if clearances < MAX_CLEARANCES && self.make_room(&plan, &error) =>
+                {
+                    clearances += 1;
+                    plan.locks.relaxed()
+                }
+                Err(CommitError::Failed(error)) => {
+                    drop(plan);
+                    if mode == Mode::Apply {
+                        self.journal().empty_trash();
+                    }
+                    return Err(error.into());
                 }
             };
-            // Deleting can take long, and needs no lock.
-            drop(plan);
-            Journal::new(&self.disk).empty_trash();
-            return outcome;
         }
+    }
+
+    /// Deletes what a change has put in the trash. That can take long, and needs no lock.
+    fn finish(&self, plan: Plan<'_>, change: Change) -> Result<Change, Error> {
+        let is_permanent = plan.is_rm && plan.keep == Keep::Number;
+        drop(plan);
+        let own_name = format!("{:016x}", change.id);
+        let mut failures = self.journal().empty_trash().into_iter();
+        match failures
+            .find(|(path, _)| is_permanent && path.name().to_string_lossy().starts_with(&own_name))
+        {
+            Some((path, cause)) => Err(Error::Refused(format!(
+                "it was taken out of the tree, but not all of it could be deleted ({cause}); the rest is in {path}, \
+                 where the user has to delete it"
+            ))),
+            None => Ok(change),
+        }
+    }
+
+    /// Drops old history if a plan has failed for lack of space, and if that can help. Says whether
+    /// it did.
+    fn make_room(&self, plan: &Plan<'_>, error: &Error) -> bool {
+        let failed = match error {
+            Error::Write { path, source } if source.kind() == ErrorKind::StorageFull => path,
+            _ => return false,
+        };
+        let journal = self.journal();
+        journal.empty_trash();
+        let state = RelPath::root().join(STATE);
+        let paths = || plan.actions.iter().flat_map(|action| action.step.paths());
+        let is_apart = |path: &RelPath| {
+            !self
+                .disk
+                .is_same_mount(path, &state.join("entry"))
+                .unwrap_or(true)
+        };
+        if paths().any(|path| path.to_string() == *failed && is_apart(path)) {
+            return false;
+        }
+        let needed =
+            plan.journal_bytes() + plan.new_bytes + BLOCK_BYTES * plan.actions.len() as u64;
+        let lacking = needed.saturating_sub(self.disk.free_bytes(&state).unwrap_or(0));
+        let used: Vec<_> = paths().filter(|path| is_in_journal(path)).collect();
+        let is_used = |folder: &RelPath| used.iter().any(|path| path.below(folder).is_some());
+        let has_dropped = journal.make_room(lacking.max(1), is_used).unwrap_or(false);
+        journal.empty_trash();
+        has_dropped
+    }
+}
+
+/// The attempts of one change that have found a file changed.
+#[derive(Default)]
+struct Retries {
+    first: Option<Instant>,
+    /// One of them was made with Devkit's other writers kept out, so another program is at work.
+    has_met_outsider: bool,
+}
+
+impl Retries {
+    /// The locks to plan again with, unless it is time to give up.
+    fn next_locks(
+        &mut self,
+        plan: Plan<'_>,
+        stale: &RelPath,
+        was_undisturbed: bool,
+    ) -> Result<Locks, Error> {
+        let first = *self.first.get_or_insert_with(Instant::now);
+        if self.has_met_outsider && first.elapsed() > RETRY_TIME {
+            return Err(Error::KeptChanging(stale.to_string()));
+        }
+        if !was_undisturbed && plan.locks.is_held() {
+            return Ok(plan.locks.relaxed());
+        }
+        // Locks do not stop that program, and would only hold up other writers.
+        self.has_met_outsider = true;
+        drop(plan);
+        std::thread::sleep(RETRY_PAUSE);
+        Ok(Locks::default())
     }
 }

@@ -7,7 +7,7 @@ use crate::disk::Kind;
 use crate::path::VisiblePath;
 
 /// Bytes that the staged tree, a plan and a preview can share.
-pub(super) type Bytes = Rc<Vec<u8>>;
+pub(crate) type Bytes = Rc<Vec<u8>>;
 
 /// A file in the staged tree. It can be taken from one path and put at another. By default it is
 /// new and empty.

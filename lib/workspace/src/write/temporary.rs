@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Write};
 
 use super::locks::FileLocks;
 use super::plan::{Template, with_executable};
-use crate::disk::{self, Barrier, Disk, Lock, Metadata, Snapshot, fault};
-use crate::lock_timeout::LockTimeout;
+use crate::disk::{self, Barrier, Disk, FileId, Lock, Metadata, fault};
+use crate::lock_timeout::{LockTimeout, WaitedTime};
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
@@ -35,6 +35,8 @@ impl Disk {
                 &file,
                 with_executable(model.metadata.mode, template.executable),
             )?;
+        } else {
+            self.give_to_owner(temporary);
         }
         barrier.add_known(&file, blank.id)?;
         Ok(file)
@@ -45,23 +47,22 @@ impl Disk {
     /// then it must be written in place.
     pub(super) fn stage_successor(
         &self,
-        original: &Snapshot,
+        path: &RelPath,
         temporary: &RelPath,
         (bytes, mode): (&[u8], u32),
         barrier: &mut Barrier,
-    ) -> io::Result<Option<File>> {
-        if original.metadata.links > 1
-            || self.is_mount_point(&original.file, &temporary.parent())?
-        {
+    ) -> io::Result<Option<(File, FileId)>> {
+        let (original, found) = self.open(path)?;
+        if found.links > 1 || self.is_mount_point(path, &found)? {
             return Ok(None);
         }
         let staged = self
             .write_new(temporary, bytes, 0o600)
             .and_then(|(file, blank)| {
-                disk::copy_attributes((&original.file, &original.metadata), (&file, &blank))?;
+                disk::copy_attributes((&original, &found), (&file, &blank))?;
                 disk::set_mode(&file, mode)?;
                 barrier.add_known(&file, blank.id)?;
-                Ok(file)
+                Ok((file, blank.id))
             });
         match staged.as_ref().map_err(io::Error::kind) {
             Err(
@@ -82,35 +83,32 @@ impl Disk {
     }
 }
 
+/// A file that is open to be overwritten, and that none of Devkit's readers is reading.
+pub(super) struct InPlace {
+    file: File,
+    _lock: Option<Lock>,
+}
+
 impl Workspace {
-    /// Overwrites a file. Unless the caller has its lock already, it waits for readers to finish.
-    pub(super) fn write_in_place(
-        &self,
-        path: &RelPath,
-        (bytes, mode): (&[u8], u32),
-        locks: FileLocks,
+    /// Unless the caller has the file's lock already, this waits for readers to finish.
+    pub(super) fn open_in_place(&self, path: &RelPath, locks: FileLocks) -> io::Result<InPlace> {
+        let file = self.disk.open_to_write(path)?;
+        // A rollback must get its turn even if the call has used up its time.
+        let wait = || LockTimeout::uninterruptible(&WaitedTime::default()).lock(file.try_clone()?);
+        let lock = (locks == FileLocks::NotHeld).then(wait).transpose()?;
+        Ok(InPlace { file, _lock: lock })
+    }
+}
+
+impl InPlace {
+    pub(super) fn overwrite(
+        self,
+        bytes: &[u8],
+        mode: u32,
         barrier: &mut Barrier,
     ) -> io::Result<()> {
-        let file = self.disk.open_to_write(path)?;
-        let _lock = if locks == FileLocks::Held {
-            None
-        } else {
-            Some(self.wait_for_readers(path, &file)?)
-        };
-        disk::overwrite(&file, bytes)?;
-        disk::set_mode(&file, mode)?;
-        barrier.add(&file)
-    }
-
-    fn wait_for_readers(&self, path: &RelPath, file: &File) -> io::Result<Lock> {
-        let mut timeout = LockTimeout::uninterruptible();
-        loop {
-            match Lock::exclusive(file.try_clone()?)? {
-                Some(lock) => return Ok(lock),
-                None => timeout
-                    .wait(path)
-                    .map_err(|_| io::Error::other("another program keeps it locked"))?,
-            }
-        }
+        disk::overwrite(&self.file, bytes)?;
+        disk::set_mode(&self.file, mode)?;
+        barrier.add(&self.file)
     }
 }

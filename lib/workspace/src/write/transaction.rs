@@ -24,7 +24,7 @@ const MAX_TOTAL_BYTES: usize = 1 << 30;
 pub struct Transaction<'a> {
     pub(super) workspace: &'a Workspace,
     /// Whole entries that move or go are steps at once. Files become steps at the end.
-    pub(super) plan: Plan<'a>,
+    pub(crate) plan: Plan<'a>,
     /// What each file path that was touched holds by now.
     pub(super) staged: BTreeMap<RelPath, (VisiblePath, Option<StagedFile>)>,
     /// The entries that were renamed whole, by their new paths.
@@ -52,6 +52,17 @@ impl<'a> Transaction<'a> {
     /// of staging it.
     pub fn check_total(new_bytes: u64) -> Result<(), Error> {
         Plan::check_total(new_bytes)
+    }
+
+    /// Lets the change be made even if the history cannot hold it.
+    pub fn set_forced(&mut self, is_forced: bool) {
+        self.plan.is_forced = is_forced;
+    }
+
+    /// Keeps all other writers out, in any process, for a plan that depends on files which it does
+    /// not change.
+    pub fn hold_root(&mut self) -> Result<(), Error> {
+        self.plan.hold_root()
     }
 
     /// The regular file that is at a path by now, if any.
@@ -107,6 +118,11 @@ impl<'a> Transaction<'a> {
                 .map_or(0, |bytes| bytes.len()),
         )?;
         let previous = self.file(path);
+        let source = |file: &Option<StagedFile>| Some(file.as_ref()?.source.as_ref()?.path.clone());
+        // In what has moved whole, files can only be given new bytes.
+        if self.is_moved(path) && (source(&file).is_none() || source(&file) != source(&previous)) {
+            return Err(changed_twice(path));
+        }
         self.staged.insert(path.path.clone(), (path.clone(), file));
         Ok(previous)
     }
@@ -163,7 +179,16 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// The journal cannot undo a change to a file together with a move or removal of its folder.
+    /// Whether a path is, or is in, an entry that was renamed whole.
+    pub(super) fn is_moved(&self, path: &VisiblePath) -> bool {
+        !self.moved.is_empty()
+            && path
+                .path
+                .lineage()
+                .any(|place| self.moved.contains_key(&place))
+    }
+
+    /// An entry moves or goes whole before its files are changed, and not after.
     fn check_nothing_staged(&self, top: &VisiblePath) -> Result<(), Error> {
         match self.staged.range(&top.path..).next() {
             Some((path, (staged, _))) if path.below(&top.path).is_some() => {
@@ -190,7 +215,7 @@ impl<'a> Transaction<'a> {
             .stamp
             != stamp
         {
-            return Err(Error::Busy(source.to_string()));
+            return Err(Error::KeptChanging(source.to_string()));
         }
         Ok(Rc::clone(
             self.loaded
@@ -212,6 +237,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn count(&mut self, len: usize) -> Result<(), Error> {
+        self.workspace.reserve_memory(len as u64)?;
         self.total_bytes += len;
         if self.total_bytes > MAX_TOTAL_BYTES {
             return Err(Error::Refused(

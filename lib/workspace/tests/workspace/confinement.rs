@@ -380,7 +380,7 @@ fn a_printed_path_resolves_again_whatever_its_bytes() {
         workspace.rm(&entry.to_string()).unwrap();
     }
     assert!(sandbox.tree().is_empty());
-    (0..4).for_each(|_| drop(workspace.undo(None).unwrap()));
+    (0..4).for_each(|_| drop(workspace.revert(None).unwrap()));
     assert_eq!(sandbox.tree(), before);
 }
 

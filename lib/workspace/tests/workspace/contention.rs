@@ -39,7 +39,9 @@ fn write(workspace: &Workspace, writer: usize, round: usize) {
         let [made, moved] = ["made", "moved"].map(|name| format!("own/{writer}/{name}"));
         workspace.create(&made, "x").unwrap();
         workspace.mv(&made, &moved).unwrap();
-        workspace.undo(Some(workspace.rm(&moved).unwrap())).unwrap();
+        workspace
+            .revert(Some(workspace.rm(&moved).unwrap()))
+            .unwrap();
         workspace.rm(&format!("own/{writer}")).unwrap();
     }
 }
@@ -73,7 +75,7 @@ fn assert_nothing_lost(sandbox: &Sandbox) {
         workspace.numbers().len(),
         WRITERS * (ROUNDS + 3 * ROUNDS / 8)
     );
-    while workspace.undo(None).is_ok() {}
+    while workspace.revert(None).is_ok() {}
     assert_eq!(
         (workspace.numbers(), FILES.map(|file| sandbox.text(file))),
         (vec![], FILES.map(|file| format!("{file}\n")))

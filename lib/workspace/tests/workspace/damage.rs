@@ -10,7 +10,7 @@ use crate::sandbox::{Sandbox, Tools, assert_refused};
 const STATE: &str = ".nixdevkit/state";
 const FILES: [&str; 3] = ["a", "b", "c"];
 
-/// Change 1 is in the history. The writer of change 2, to two files, died just before its commit.
+/// Change 1 is in the history. The writer of change 2, to two files, died after the first.
 fn interrupted() -> Sandbox {
     let sandbox = Sandbox::with(&FILES);
     sandbox.enter().append(&["a"], "+").unwrap();
@@ -21,6 +21,7 @@ fn interrupted() -> Sandbox {
         state.join("pending/0000000000000002"),
     )
     .unwrap();
+    sandbox.save("c", "c\n");
     sandbox
 }
 
@@ -66,7 +67,7 @@ fn damage_to_any_file_of_the_journal_never_reaches_the_tree() {
 
 fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
     let workspace = sandbox.enter();
-    let undone = workspace.undo(Some(1));
+    let undone = workspace.revert(Some(1));
     let texts = FILES.map(|path| workspace.cat(path).unwrap());
     if let (true, Err(error)) = (file == "format", &undone) {
         assert!(
@@ -74,15 +75,20 @@ fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
                 .to_string()
                 .ends_with("has a damaged format file; move the folder away to start a new one")
         );
-        return assert_eq!(texts, ["a\n+", "b\n+", "c\n+"]);
+        return assert_eq!(texts, ["a\n+", "b\n+", "c\n"]);
     }
     if file.starts_with("history") {
         assert_refused!(undone, Error::Journal(_));
         assert_eq!(texts, ["a\n+", "b\n", "c\n"]);
     } else if file.starts_with("pending") {
-        assert_eq!(texts, ["a\n", "b\n+", "c\n+"]);
+        // What the record holds for the file that was not reached is not needed.
+        assert!(
+            texts == ["a\n", "b\n+", "c\n"] || texts == ["a\n", "b\n", "c\n"],
+            "{texts:?}"
+        );
         assert!(
             is_emptied
+                || texts[1] == "b\n"
                 || sandbox
                     .tree_of(".nixdevkit/state/kept")
                     .keys()
@@ -92,14 +98,14 @@ fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
         assert_eq!(texts, ["a\n", "b\n", "c\n"], "{file:?}");
     }
     let number = workspace.append(&["c"], "again").unwrap();
-    assert_eq!(workspace.undo(None).unwrap().number, number);
+    assert_eq!(workspace.revert(None).unwrap().changes[0].number, number);
     assert_eq!(sandbox.text("c"), texts[2]);
 }
 
 #[test]
 fn a_journal_of_a_newer_format_is_refused_and_left_whole() {
     let sandbox = interrupted();
-    sandbox.save(".nixdevkit/state/format", "2\n");
+    sandbox.save(".nixdevkit/state/format", "3\n");
     sandbox.save(".nixdevkit/state/trash/meaning/unknown", "x");
     let before = sandbox.tree_of("");
     let workspace = sandbox.enter();
@@ -108,12 +114,12 @@ fn a_journal_of_a_newer_format_is_refused_and_left_whole() {
         workspace.create("new", "").unwrap_err(),
         workspace.rm("a").unwrap_err(),
         workspace.mv("a", "z").unwrap_err(),
-        workspace.undo(None).unwrap_err(),
+        workspace.revert(None).unwrap_err(),
         workspace.history().map(drop).unwrap_err(),
         workspace.set_config("core", "readonly", "no").unwrap_err(),
     ];
-    let message = "the journal in .nixdevkit/state has format 2, from a newer Devkit, and this \
-                   one knows only 1; upgrade Devkit";
+    let message = "the journal in .nixdevkit/state has format 3, from a newer Devkit, and this \
+                   one knows only 2; upgrade Devkit";
     assert_eq!(errors.map(|error| error.to_string()), [message; 7]);
     assert_eq!(
         (workspace.cat("a").unwrap(), sandbox.tree_of("")),
@@ -161,4 +167,17 @@ fn nothing_is_built_on_the_change_of_a_writer_that_is_still_dying() {
         last_lock.unlock().unwrap();
     });
     assert_eq!([sandbox.text("b"), sandbox.text("c")], ["b\nnext", "c\n"]);
+}
+
+#[test]
+fn a_change_that_a_person_has_finished_stays_and_can_be_undone() {
+    let sandbox = interrupted();
+    sandbox.save("c", "c\n+");
+    let workspace = sandbox.enter();
+    assert_eq!(
+        FILES.map(|path| sandbox.text(path)),
+        ["a\n+", "b\n+", "c\n+"]
+    );
+    workspace.revert(None).unwrap();
+    assert_eq!(FILES.map(|path| sandbox.text(path)), ["a\n+", "b\n", "c\n"]);
 }

@@ -1,11 +1,11 @@
 use std::fs;
 use std::ops::ControlFlow;
 
-use devkit_workspace::{Error, Mode, Reversal};
+use devkit_workspace::{Difference, Error, Mode, Selection};
 
-use crate::sandbox::{Sandbox, Tools, assert_refused, stage_append};
+use crate::sandbox::{Sandbox, Tools, assert_refused, bytes};
 
-/// A file of which three versions fit a history of 1 MiB.
+/// A file of one line, of which three versions fit a history of 1 MiB.
 fn small_history() -> Sandbox {
     let mut sandbox = Sandbox::with(&["a"]);
     sandbox.save("big", "x".repeat(300 << 10));
@@ -38,11 +38,11 @@ fn each_kind_of_change_is_undone_after_a_restart() {
         &["x/y/z"],
         &["a", "e/c"],
     ] {
-        assert_eq!(sandbox.enter().undo(None).unwrap().paths, paths);
+        assert_eq!(sandbox.enter().revert(None).unwrap().paths, paths);
         assert_eq!(sandbox.tree(), trees.pop().unwrap());
     }
-    assert_refused!(sandbox.enter().undo(None), Error::Refused(_));
-    assert_refused!(sandbox.enter().undo(Some(3)), Error::Refused(_));
+    assert_refused!(sandbox.enter().revert(None), Error::Refused(_));
+    assert_refused!(sandbox.enter().revert(Some(3)), Error::Refused(_));
     assert_eq!(sandbox.enter().append(&["a"], "+").unwrap(), 6);
 }
 
@@ -56,12 +56,12 @@ fn undo_refuses_to_lose_what_was_done_since() {
         workspace.rm("removed"),
         workspace.mv("d", "e"),
     ];
-    ["edited", "created", "removed", "e/moved"]
+    ["edited", "created", "removed", "d/moved"]
         .into_iter()
         .for_each(|path| sandbox.save(path, "since"));
     let before = sandbox.tree();
     for number in numbers.map(Result::unwrap) {
-        assert_refused!(workspace.undo(Some(number)), Error::Changed(_), number);
+        assert_refused!(workspace.revert(Some(number)), Error::Changed(_), number);
     }
     assert_eq!(
         (sandbox.tree(), workspace.numbers()),
@@ -79,9 +79,9 @@ fn undo_obeys_the_rules_of_the_program_that_is_asked() {
     sandbox.chmod("frozen", 0o444);
     sandbox.settings.allow_write.clear();
     sandbox.settings.ignore = Some("^a$".into());
-    assert_refused!(sandbox.enter().undo(Some(1)), Error::Hidden(_));
-    assert_refused!(sandbox.enter().undo(Some(2)), Error::Protected(_));
-    assert_refused!(sandbox.enter().undo(Some(3)), Error::NotWritable(_));
+    assert_refused!(sandbox.enter().revert(Some(1)), Error::Hidden(_));
+    assert_refused!(sandbox.enter().revert(Some(2)), Error::Protected(_));
+    assert_refused!(sandbox.enter().revert(Some(3)), Error::NotWritable(_));
     assert!(
         sandbox
             .enter()
@@ -93,7 +93,7 @@ fn undo_obeys_the_rules_of_the_program_that_is_asked() {
             .is_empty()
     );
     sandbox.settings.read_only = true;
-    assert_refused!(sandbox.enter().undo(None), Error::ReadOnly(_));
+    assert_refused!(sandbox.enter().revert(None), Error::ReadOnly(_));
 }
 
 #[test]
@@ -101,17 +101,18 @@ fn a_preview_shows_the_undo_and_does_none_of_it() {
     let sandbox = Sandbox::with(&["a"]);
     let workspace = sandbox.enter();
     workspace.append(&["a"], "+").unwrap();
-    sandbox.chmod("a", 0o640);
+    sandbox.chmod("a", 0o740);
     let before = sandbox.tree_of("");
     let mut shown = Vec::new();
-    let show = |reversal| {
-        shown.push(reversal);
+    let mut show = |difference| {
+        shown.push(difference);
         ControlFlow::Continue(())
     };
-    workspace.preview_undo(None, show).unwrap();
+    workspace
+        .undo(Selection::Latest, None, Some(&mut show))
+        .unwrap();
     let [
-        Reversal::Content {
-            path,
+        Difference::File {
             now: Some(now),
             then: Some(then),
         },
@@ -119,11 +120,8 @@ fn a_preview_shows_the_undo_and_does_none_of_it() {
     else {
         panic!("{shown:?}")
     };
-    let states = [now, then].map(|file| (&file.bytes[..], file.mode));
-    assert_eq!(
-        (&**path, states),
-        ("a", [(&b"a\n+"[..], 0o640), (b"a\n", 0o640)])
-    );
+    let versions = [now, then].map(|file| (&*file.path, &file.bytes[..], file.executable));
+    assert_eq!(versions, [("a", &b"a\n+"[..], true), ("a", b"a\n", true)]);
     assert_eq!(sandbox.tree_of(""), before);
 }
 
@@ -143,9 +141,13 @@ fn two_programs_share_one_history_of_the_newest_changes_that_fit() {
         );
     }
     assert_eq!(sandbox.enter().numbers(), [10, 9, 8]);
-    assert_eq!(roots[1].enter().unwrap().undo(None).unwrap().number, 10);
+    assert_eq!(
+        roots[1].enter().unwrap().revert(None).unwrap().changes[0].number,
+        10
+    );
     sandbox.enter().append(&["big"], "+").unwrap();
-    assert_eq!(sandbox.enter().numbers(), [11, 9, 8]);
+    // The undo holds a version too.
+    assert_eq!(sandbox.enter().numbers(), [11]);
     let stored: usize = sandbox
         .tree_of(".nixdevkit")
         .values()
@@ -180,38 +182,132 @@ fn a_history_that_was_deleted_by_hand_stops_counting() {
     }
 }
 
-#[test]
-fn a_change_too_large_to_keep_is_made_but_blocks_an_unnamed_undo() {
-    let sandbox = small_history();
+/// Replaces a file that is larger than the history.
+fn empty_huge_file(
+    sandbox: &Sandbox,
+    mode: Mode,
+    is_forced: bool,
+) -> Result<Option<(Option<u64>, bool)>, Error> {
     sandbox.save("huge", "x".repeat(2 << 20));
     let workspace = sandbox.enter();
+    let ((), change) = workspace.transact("test", mode, |transaction| {
+        transaction.set_forced(is_forced);
+        transaction.write(&workspace.resolve("huge")?, bytes(""))
+    })?;
+    Ok(change.map(|change| (change.number, change.is_too_large)))
+}
+
+#[test]
+fn a_change_too_large_to_keep_needs_force_even_in_a_dry_run() {
+    let sandbox = small_history();
+    for mode in [Mode::DryRun, Mode::Apply] {
+        let message = empty_huge_file(&sandbox, mode, false)
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.ends_with("pass force=true to make it for good"),
+            "{message}"
+        );
+        assert_eq!(sandbox.stat("huge").len(), 2 << 20);
+    }
+    let message = sandbox.enter().rm("huge").unwrap_err().to_string();
+    assert!(
+        message.ends_with("set permanent to remove it for good"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_change_that_was_not_kept_blocks_an_undo_that_would_pass_over_it() {
+    let sandbox = small_history();
+    let workspace = sandbox.enter();
     workspace.append(&["a"], "+").unwrap();
-    let change = workspace.transact("test", Mode::Apply, |transaction| {
-        stage_append(&workspace, transaction, "huge", "+")
-    });
     assert_eq!(
-        change
-            .unwrap()
-            .1
-            .map(|change| (change.number, change.is_too_large)),
+        empty_huge_file(&sandbox, Mode::Apply, true).unwrap(),
         Some((None, true))
     );
-    assert_refused!(sandbox.enter().undo(None), Error::Refused(_));
-    assert_refused!(workspace.rm("huge"), Error::Refused(_));
-    assert_eq!(
-        workspace
-            .change(|transaction| transaction
-                .remove(&workspace.resolve("huge")?, true)
-                .map(drop))
-            .unwrap(),
-        0
+    assert_refused!(workspace.revert(None), Error::Refused(_));
+    assert_refused!(
+        workspace.undo(Selection::Since(1), None, None),
+        Error::Refused(_)
     );
-    workspace.undo(Some(1)).unwrap();
+    let removal = workspace.change(|transaction| {
+        transaction
+            .remove(&workspace.resolve("huge")?, true)
+            .map(drop)
+    });
+    assert_eq!(removal.unwrap(), 0);
+    workspace.revert(Some(1)).unwrap();
     assert_eq!(
         (sandbox.paths(), sandbox.text("a")),
         (vec!["a".into(), "big".into()], "a\n".into())
     );
     assert!(sandbox.tree_of(".nixdevkit/state/trash").is_empty());
+}
+
+#[test]
+fn a_small_edit_of_a_large_file_takes_little_room() {
+    let sandbox = small_history();
+    sandbox.save("long", "a line of data\n".repeat(200_000));
+    (0..50).for_each(|_| _ = sandbox.enter().append(&["long"], "more\n").unwrap());
+    assert_eq!(sandbox.enter().numbers().len(), 50);
+}
+
+#[test]
+fn edits_never_push_out_a_removal_and_another_that_does_not_fit_is_refused() {
+    let sandbox = small_history();
+    ["one", "two"]
+        .into_iter()
+        .for_each(|path| sandbox.save(path, "x".repeat(600 << 10)));
+    let workspace = sandbox.enter();
+    workspace.rm("one").unwrap();
+    (0..5).for_each(|_| _ = workspace.append(&["big"], "+").unwrap());
+    assert!(
+        workspace
+            .rm("two")
+            .unwrap_err()
+            .to_string()
+            .contains("last 24 hours")
+    );
+    assert_eq!(workspace.numbers(), [6, 5, 4, 1]);
+    assert_refused!(
+        workspace.undo(Selection::Since(1), None, None),
+        Error::Refused(_)
+    );
+    workspace.revert(Some(1)).unwrap();
+    workspace.rm("two").unwrap();
+}
+
+#[test]
+fn a_removal_of_over_a_day_ago_makes_way() {
+    let sandbox = small_history();
+    ["one", "two"]
+        .into_iter()
+        .for_each(|path| sandbox.save(path, "x".repeat(600 << 10)));
+    sandbox.enter().rm("one").unwrap();
+    let path = ".nixdevkit/state/history/1/record";
+    let mut record: serde_json::Value = serde_json::from_str(&sandbox.text(path)[17..]).unwrap();
+    record["time"] = (record["time"].as_u64().unwrap() - 24 * 60 * 60 - 1).into();
+    sandbox.save(path, crate::planted::seal(&record) + "\n");
+    sandbox.enter().rm("two").unwrap();
+    assert_eq!(sandbox.enter().numbers(), [2]);
+}
+
+#[test]
+fn many_tiny_files_count_for_the_space_that_they_take() {
+    let sandbox = small_history();
+    (0..300).for_each(|number| sandbox.save(&format!("d/{number}"), "x"));
+    assert_refused!(sandbox.enter().rm("d"), Error::Refused(_));
+}
+
+#[test]
+fn a_program_never_gives_out_a_number_twice() {
+    let sandbox = Sandbox::with(&["a"]);
+    let root = sandbox.open().unwrap();
+    for wanted in 1..=3 {
+        assert_eq!(root.enter().unwrap().append(&["a"], "+").unwrap(), wanted);
+        fs::remove_dir_all(sandbox.at(".nixdevkit")).unwrap();
+    }
 }
 
 #[test]
@@ -228,7 +324,8 @@ fn a_history_of_size_zero_keeps_nothing() {
             "history",
             "ledger",
             "pending",
-            "trash"
+            "trash",
+            "undone"
         ]
         .map(std::path::Path::new)
     );
@@ -237,9 +334,8 @@ fn a_history_of_size_zero_keeps_nothing() {
 #[test]
 fn a_program_with_a_smaller_history_drops_no_change_of_one_with_a_larger() {
     let mut sandbox = small_history();
-    sandbox.save("huge", "x".repeat(2 << 20));
     sandbox.settings.undo_mb = 3;
-    sandbox.enter().rm("huge").unwrap();
+    empty_huge_file(&sandbox, Mode::Apply, false).unwrap();
     for undo_mb in [0, 1, 1, 1] {
         sandbox.settings.undo_mb = undo_mb;
         sandbox.enter().append(&["big"], "+").unwrap();

@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use devkit_workspace::{Error, Root, Settings};
+use devkit_workspace::{Error, Root, Selection, Settings};
 
 use crate::sandbox::{Sandbox, Tools, assert_refused, is_superuser, skip, this_test};
 
@@ -23,7 +23,7 @@ fn assert_passes(command: &mut Command) {
 
 /// Says whether this is the run in a private mount namespace, where all that a test mounts ends
 /// with it.
-fn may_mount() -> bool {
+pub(crate) fn may_mount() -> bool {
     if std::env::var_os(INNER).is_some() {
         return true;
     }
@@ -58,7 +58,7 @@ fn may_mount() -> bool {
     false
 }
 
-fn mount(sandbox: &Sandbox, arguments: &[&str], at: &str) {
+pub(crate) fn mount(sandbox: &Sandbox, arguments: &[&str], at: &str) {
     let status = Command::new("mount")
         .current_dir(&sandbox.root)
         .args(arguments)
@@ -96,7 +96,7 @@ fn a_call_that_runs_out_of_space_changes_nothing() {
     let more = "new\n".repeat(3000);
     let calls: [&dyn Fn() -> Result<u64, Error>; 5] = [
         &|| workspace.append(&["a", "linked", "d/b"], &more),
-        &|| workspace.undo(None).map(|entry| entry.number),
+        &|| workspace.revert(None).map(|done| done.changes[0].number),
         &|| workspace.create("x/y", &more),
         &|| workspace.mv("x", "z"),
         &|| workspace.rm("z"),
@@ -117,10 +117,67 @@ fn a_call_that_runs_out_of_space_changes_nothing() {
         }
         assert!(failures > 0 && sandbox.tree() != before, "call {index}");
     }
+    assert_eq!(sandbox.text("twin"), "old\n".repeat(2000));
+}
+
+#[test]
+fn old_history_makes_room_on_a_full_disk_unless_that_cannot_help() {
+    if !may_mount() {
+        return;
+    }
+    let sandbox = Sandbox::with(&[]);
+    mount(&sandbox, &["-t", "tmpfs", "-o", "size=1m", "none"], "");
+    sandbox.save("removed", "only copy");
+    sandbox.save("line", "x".repeat(100 << 10));
+    let workspace = sandbox.enter();
+    workspace.rm("removed").unwrap();
+    (0..4).for_each(|_| _ = workspace.append(&["line"], "+").unwrap());
+    let filler = tempfile::tempfile_in(&sandbox.root).unwrap();
+    std::io::copy(&mut std::io::repeat(1), &mut &filler).unwrap_err();
+
     assert_eq!(
-        (workspace.numbers(), sandbox.text("twin")),
-        (vec![4, 3, 2], "old\n".repeat(2000))
+        cause(workspace.create("huge", &"x".repeat(900 << 10))),
+        ErrorKind::StorageFull
     );
+    assert_eq!(workspace.numbers(), [5, 4, 3, 2, 1]);
+    workspace.create("new", &"x".repeat(150 << 10)).unwrap();
+    assert_eq!(workspace.numbers(), [6, 5, 4, 1]);
+}
+
+#[test]
+fn folders_of_an_overlays_lower_layer_are_moved_removed_and_restored() {
+    if !may_mount() {
+        return;
+    }
+    for is_journal_apart in [false, true] {
+        let sandbox = Sandbox::with(&[
+            "../lower/a/deep/f",
+            "../lower/b/c/g",
+            "../lower/e/h",
+            "../upper/",
+            "../work/",
+        ]);
+        sandbox.chmod("../lower/a/deep", 0o750);
+        let layers = "lowerdir=../lower,upperdir=../upper,workdir=../work,userxattr";
+        mount(&sandbox, &["-t", "overlay", "-o", layers, "overlay"], "");
+        if is_journal_apart {
+            fs::create_dir(sandbox.at(".nixdevkit")).unwrap();
+            mount(&sandbox, &["-t", "tmpfs", "none"], ".nixdevkit");
+        }
+        let workspace = sandbox.enter();
+        let before = sandbox.tree();
+        workspace.mv("a", "x/moved").unwrap();
+        workspace.rm("b").unwrap();
+        workspace
+            .change(|transaction| transaction.put(&workspace.resolve("e/h")?, None).map(drop))
+            .unwrap();
+        assert_eq!(
+            sandbox.paths(),
+            ["x", "x/moved", "x/moved/deep", "x/moved/deep/f"]
+        );
+        workspace.undo(Selection::Since(1), None, None).unwrap();
+        assert_eq!(sandbox.tree(), before);
+    }
 }
 
 #[test]
@@ -143,7 +200,7 @@ fn a_read_only_mount_can_be_read_and_refuses_writes() {
             workspace.mv("a", "c"),
         ];
         assert_eq!(outcomes.map(cause), [ErrorKind::ReadOnlyFilesystem; 4]);
-        assert!(!has_journal || cause(workspace.undo(None)) == ErrorKind::ReadOnlyFilesystem);
+        assert!(!has_journal || cause(workspace.revert(None)) == ErrorKind::ReadOnlyFilesystem);
     }
 }
 
@@ -194,6 +251,7 @@ fn changes_on_other_mounts_are_made_and_undone() {
         let before = sandbox.tree();
 
         assert_refused!(workspace.rm("top"), Error::Refused(_), how);
+        assert_refused!(workspace.rm("bound"), Error::Refused(_), how);
         assert_refused!(workspace.mv("e", "top/far/e"), Error::Refused(_), how);
         assert_eq!(sandbox.tree(), before);
         workspace.append(&["a", "bound", "top/far/b"], "+").unwrap();
@@ -215,7 +273,7 @@ fn changes_on_other_mounts_are_made_and_undone() {
             [sandbox.text("../original"), sandbox.text("top/far/new/a")],
             ["../original\n+", "a\n+"]
         );
-        (0..3).for_each(|_| drop(sandbox.enter().undo(None).unwrap()));
+        (0..3).for_each(|_| drop(sandbox.enter().revert(None).unwrap()));
         assert_eq!(sandbox.tree(), before);
     }
 }
@@ -265,7 +323,7 @@ fn an_ordinary_user_meets_permissions() {
         ("fixed/b\n+".into(), inode)
     );
     workspace.rm("tree").unwrap();
-    (0..2).for_each(|_| drop(workspace.undo(None).unwrap()));
+    (0..2).for_each(|_| drop(workspace.revert(None).unwrap()));
     original
         .into_iter()
         .for_each(|(path, mode)| sandbox.chmod(path, mode));
@@ -292,7 +350,7 @@ fn another_users_file_keeps_its_owner() {
         assert_refused!(workspace.append(&["private"], "+"), Error::NotWritable(_));
         workspace.append(&["shared"], "+").unwrap();
         workspace
-            .undo(Some(workspace.append(&["shared"], "+").unwrap()))
+            .revert(Some(workspace.append(&["shared"], "+").unwrap()))
             .unwrap();
         return;
     }
@@ -317,23 +375,68 @@ fn another_users_file_keeps_its_owner() {
 }
 
 #[test]
-fn a_write_by_the_superuser_does_not_lock_the_owner_out() {
+fn the_superuser_and_the_owner_share_a_root_and_its_history() {
+    let settings = Settings {
+        undo_mb: 1,
+        ..Settings::default()
+    };
+    if let Some(root) = std::env::var_os(INNER) {
+        let workspace = Root::open(Some(root.as_ref()), &settings)
+            .unwrap()
+            .enter()
+            .unwrap();
+        assert_refused!(workspace.revert(Some(1)), Error::Journal(_));
+        workspace.revert(Some(3)).unwrap();
+        workspace.append(&["made/new"], "+").unwrap();
+        (0..3).for_each(|_| _ = workspace.append(&["line"], "+").unwrap());
+        return;
+    }
+    if !is_superuser() {
+        return skip("only the superuser can act as two users");
+    }
+    let mut sandbox = Sandbox::with(&["private"]);
+    sandbox.settings = settings;
+    sandbox.save("line", "x".repeat(300 << 10));
+    sandbox.chmod("..", 0o755);
+    sandbox.chmod("private", 0o600);
+    for path in ["", "line"] {
+        std::os::unix::fs::chown(sandbox.at(path), Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+    let workspace = sandbox.enter();
+    workspace.append(&["private"], "+").unwrap();
+    workspace.create("made/new", "").unwrap();
+    workspace.append(&["line"], "+").unwrap();
+    assert_eq!(
+        ["made", "made/new", "private"].map(|path| sandbox.stat(path).uid()),
+        [NOBODY, NOBODY, 0]
+    );
+    assert_passes(as_nobody().env(INNER, &sandbox.root));
+    assert_eq!(workspace.numbers(), [7, 6, 5, 4]);
+}
+
+#[test]
+fn a_permanent_removal_says_what_it_could_not_delete() {
     if let Some(root) = std::env::var_os(INNER) {
         let workspace = Root::open(Some(root.as_ref()), &Settings::default())
             .unwrap()
             .enter()
             .unwrap();
-        return assert_eq!(workspace.append(&["a"], "+").unwrap(), 2);
+        let outcome = workspace
+            .change(|transaction| transaction.remove(&workspace.resolve("d")?, true).map(drop));
+        return assert!(
+            outcome
+                .unwrap_err()
+                .to_string()
+                .contains("the rest is in .nixdevkit/state/trash/")
+        );
     }
     if !is_superuser() {
         return skip("only the superuser can act as two users");
     }
-    let sandbox = Sandbox::with(&["a"]);
+    let sandbox = Sandbox::with(&["d/theirs/file"]);
     sandbox.chmod("..", 0o755);
-    for path in ["", "a"] {
+    for path in ["", "d"] {
         std::os::unix::fs::chown(sandbox.at(path), Some(NOBODY), Some(NOBODY)).unwrap();
     }
-    sandbox.enter().append(&["a"], "+").unwrap();
     assert_passes(as_nobody().env(INNER, &sandbox.root));
-    assert_eq!(sandbox.text("a"), "a\n++");
 }

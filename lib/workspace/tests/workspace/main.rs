@@ -5,8 +5,11 @@
 mod confinement;
 mod contention;
 mod damage;
+mod git;
 mod history;
 mod machine;
+mod outsiders;
+mod paths;
 mod planted;
 mod portable;
 mod sandbox;
@@ -14,5 +17,6 @@ mod secrets;
 mod settings;
 mod stored;
 mod transactions;
+mod undo;
 mod walks;
 mod writes;

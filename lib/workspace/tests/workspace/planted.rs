@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, Tools, assert_refused};
 
-fn seal(value: &Value) -> String {
+pub(crate) fn seal(value: &Value) -> String {
     format!(
         "{:016x} {value}",
         xxhash_rust::xxh3::xxh3_64(value.to_string().as_bytes())
@@ -53,7 +53,7 @@ fn a_planted_removal_brings_back_nothing_protected() {
             "",
         );
         assert_refused!(
-            sandbox.enter().undo(Some(1)),
+            sandbox.enter().revert(Some(1)),
             Error::Protected(_) | Error::Refused(_)
         );
         assert_eq!(sandbox.paths(), [""; 0]);
@@ -72,6 +72,31 @@ fn a_ledger_with_wild_numbers_holds_up_neither_a_write_nor_its_undo() {
         );
         let workspace = sandbox.enter();
         assert_eq!(workspace.append(&["a"], "+").unwrap(), latest + 1);
-        assert_eq!(workspace.undo(None).unwrap().number, latest + 1);
+        assert_eq!(
+            workspace.revert(None).unwrap().changes[0].number,
+            latest + 1
+        );
     }
+}
+
+#[test]
+fn a_planted_undo_takes_no_secret_into_the_journal() {
+    let sandbox = Sandbox::with(&[".env", ".nixdevkit/state/history/1/"]);
+    let restore =
+        json!({"step": "restore", "from": ".nixdevkit/state/history/1/0", "path": ".env"});
+    let steps = [
+        restore,
+        json!({"step": "create", "path": "x", "staged_in": "", "new": Stamp::of(b"")}),
+    ];
+    let record = json!({"id": 1, "tool": "undo", "time": 0, "size": 1, "keep": {"undo": []}, "steps": steps});
+    for slot in ["pending/1", "undone/0-0"] {
+        sandbox.save(
+            &format!(".nixdevkit/state/{slot}/record"),
+            seal(&record) + "\n",
+        );
+    }
+    let workspace = sandbox.enter();
+    sandbox.save("x", "");
+    assert_refused!(workspace.redo(), Error::Changed(_));
+    assert_eq!(sandbox.text(".env"), ".env\n");
 }

@@ -17,6 +17,8 @@ fn the_portable_branch_passes_the_same_tests() {
         "--skip",
         "an_ordinary_user_meets_permissions",
     ]);
+    // These only wait.
+    tests.args(["--skip", "frozen"]);
     let output = tests.output().unwrap();
     assert!(
         output.status.success(),

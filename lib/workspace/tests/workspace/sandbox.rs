@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use devkit_text::Splice;
-use devkit_workspace::{Error, Guarded, Mode, Root, Settings, Transaction, Workspace};
+use devkit_workspace::{
+    Error, Guarded, Mode, Reverted, Root, Selection, Settings, Transaction, Workspace,
+};
 use tempfile::TempDir;
 
 /// Each entry's mode, and its bytes or its link's target.
@@ -129,6 +131,9 @@ pub(crate) trait Tools {
     fn rm(&self, path: &str) -> Result<u64, Error>;
     fn mv(&self, from: &str, to: &str) -> Result<u64, Error>;
     fn numbers(&self) -> Vec<u64>;
+    /// Undoes a change, or else the latest.
+    fn revert(&self, number: Option<u64>) -> Result<Reverted, Error>;
+    fn redo(&self) -> Result<Reverted, Error>;
 }
 
 impl Tools for Workspace {
@@ -169,8 +174,21 @@ impl Tools for Workspace {
 
     fn mv(&self, from: &str, to: &str) -> Result<u64, Error> {
         self.change(|transaction| {
-            transaction.rename(&self.resolve_entry(from)?, &self.resolve_entry(to)?)
+            let from = self.resolve_entry(from)?;
+            transaction.rename(&from, &self.resolve_destination(&from, to)?)
         })
+    }
+
+    fn revert(&self, number: Option<u64>) -> Result<Reverted, Error> {
+        self.undo(
+            number.map_or(Selection::Latest, Selection::Change),
+            None,
+            None,
+        )
+    }
+
+    fn redo(&self) -> Result<Reverted, Error> {
+        self.undo(Selection::LatestUndo, None, None)
     }
 
     fn numbers(&self) -> Vec<u64> {

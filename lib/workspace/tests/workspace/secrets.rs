@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use devkit_workspace::{Error, Reversal};
+use devkit_workspace::{Difference, Error, Selection};
 
 use crate::sandbox::{Sandbox, Tools, assert_refused};
 
@@ -116,25 +116,34 @@ fn the_history_shows_no_secret_and_reverts_no_change_to_one() {
 
     let mut shown = Vec::new();
     let mut preview = |number| {
-        workspace.preview_undo(Some(number), |reversal| {
-            shown.push(reversal);
+        let mut show = |difference| {
+            shown.push(format!("{difference:?}"));
             ControlFlow::Continue(())
-        })
+        };
+        workspace.undo(Selection::Change(number), None, Some(&mut show))
     };
     assert_refused!(preview(edit), Error::Secret(_));
     preview(removal).unwrap();
     preview(creation).unwrap();
-    assert_eq!(
-        shown,
+    let mut since = Vec::new();
+    let mut show = |difference| {
+        since.push(difference);
+        ControlFlow::Continue(())
+    };
+    workspace.changes_since(edit, None, &mut show).unwrap();
+    assert!(matches!(
+        since[..],
         [
-            Reversal::Restore {
-                path: "removed.key".into()
-            },
-            Reversal::Remove {
-                path: "new.key".into()
-            }
+            Difference::Opaque { .. },
+            Difference::Opaque { .. },
+            Difference::Opaque { .. }
         ]
-    );
+    ));
+    let wanted = [
+        r#"Opaque { now: None, then: Some("removed.key") }"#,
+        r#"Opaque { now: Some("new.key"), then: None }"#,
+    ];
+    assert_eq!(shown, wanted);
 }
 
 #[test]

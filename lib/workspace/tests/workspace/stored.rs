@@ -44,10 +44,32 @@ fn files(sandbox: &Sandbox) -> Vec<String> {
         .collect()
 }
 
-#[test]
-fn a_root_of_format_1_recovers_and_undoes() {
+fn stored_root(format: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[]);
-    copy(&fixture("1"), &sandbox.root, ("/dot-", "/."));
+    copy(&fixture(format), &sandbox.root, ("/dot-", "/."));
+    sandbox
+}
+
+#[test]
+fn a_root_of_format_1_is_migrated_and_recovers_and_undoes() {
+    let sandbox = stored_root("1");
+    check_recovers_and_undoes(&sandbox, 6);
+    assert_eq!(sandbox.text(".nixdevkit/state/format"), "2\n");
+}
+
+#[test]
+fn a_root_of_format_2_recovers_and_undoes() {
+    check_recovers_and_undoes(&stored_root("2"), 7);
+}
+
+#[test]
+fn a_root_of_format_2_redoes() {
+    let sandbox = stored_root("2");
+    assert_eq!(sandbox.enter().redo().unwrap().changes[0].number, 5);
+    assert_eq!(sandbox.text("undone.md"), "undone\n");
+}
+
+fn check_recovers_and_undoes(sandbox: &Sandbox, next_number: u64) {
     assert_eq!(sandbox.text("linked.txt"), "LINked.txt\n");
 
     let workspace = sandbox.enter();
@@ -62,7 +84,7 @@ fn a_root_of_format_1_recovers_and_undoes() {
         "made/new.md: new\n",
         "moved/c.md: d/c.md\n",
     ];
-    assert_eq!(files(&sandbox), recovered);
+    assert_eq!(files(sandbox), recovered);
 
     for (number, paths) in [
         (4, &["old"][..]),
@@ -70,12 +92,15 @@ fn a_root_of_format_1_recovers_and_undoes() {
         (2, &["made/new.md"]),
         (1, &["a.md"]),
     ] {
-        let entry = workspace.undo(None).unwrap();
-        assert_eq!((entry.number, &*entry.tool), (number, "test"));
+        let entry = workspace.revert(None).unwrap();
+        assert_eq!(
+            (entry.changes[0].number, &*entry.changes[0].tool),
+            (number, "test")
+        );
         assert_eq!(entry.paths, paths);
     }
     assert_eq!(
-        files(&sandbox),
+        files(sandbox),
         [
             "a.md: a.md\n",
             "d/c.md: d/c.md\n",
@@ -83,7 +108,7 @@ fn a_root_of_format_1_recovers_and_undoes() {
             "old/b.md: old/b.md\n"
         ]
     );
-    assert_eq!(workspace.append(&["a.md"], "+").unwrap(), 6);
+    assert_eq!(workspace.append(&["a.md"], "+").unwrap(), next_number);
 }
 
 #[test]
@@ -125,6 +150,8 @@ fn store_the_current_format() {
     workspace.create("made/new.md", "new\n").unwrap();
     workspace.mv("d", "moved").unwrap();
     workspace.rm("old").unwrap();
+    workspace.create("undone.md", "undone\n").unwrap();
+    workspace.revert(None).unwrap();
     let interrupted = workspace.change(|transaction| {
         stage_append(&workspace, transaction, "a.md", "interrupted\n")?;
         let (origin, _) = workspace.read_text(&workspace.resolve("linked.txt")?)?;

@@ -16,7 +16,7 @@ fn later_edits_build_on_earlier_ones_and_are_one_change() {
         stage_append(&workspace, transaction, "a", "2")
     });
     assert_eq!((number.unwrap(), sandbox.text("a")), (1, "a\n12".into()));
-    workspace.undo(None).unwrap();
+    workspace.revert(None).unwrap();
     assert_eq!(sandbox.text("a"), "a\n");
 }
 
@@ -123,4 +123,24 @@ fn bytes_made_from_the_disk_never_replace_a_staged_change() {
         assert_refused!(outcome, Error::Refused(_), deletes);
     }
     assert_eq!(sandbox.text("a"), "a\n");
+}
+
+#[test]
+fn a_file_in_a_moved_folder_is_changed_with_the_move_and_undone_with_it() {
+    let sandbox = Sandbox::with(&["d/a"]);
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
+    let outcome = workspace.change(|transaction| {
+        transaction.rename(
+            &workspace.resolve_entry("d")?,
+            &workspace.resolve_entry("e")?,
+        )?;
+        stage_append(&workspace, transaction, "e/a", "+")
+    });
+    assert_eq!(
+        (outcome.unwrap(), sandbox.text("e/a")),
+        (1, "d/a\n+".into())
+    );
+    workspace.revert(None).unwrap();
+    assert_eq!(sandbox.tree(), before);
 }

@@ -30,7 +30,7 @@ fn mode_owner_and_links_survive_a_write_and_its_undo() {
         ["script\n+", "shared\n+", "target\n+"]
     );
     assert_eq!(identity(), before);
-    workspace.undo(None).unwrap();
+    workspace.revert(None).unwrap();
     assert_eq!((identity(), sandbox.tree()), (before, tree));
 }
 
@@ -117,7 +117,7 @@ fn reads_dry_runs_refusals_and_writes_of_nothing_touch_nothing() {
     assert_refused!(workspace.mv("a", "b"), Error::Exists(_));
     assert_refused!(workspace.mv("d", "d/e/f"), Error::Refused(_));
     assert_refused!(workspace.mv("missing", "e"), Error::NotFound(_));
-    assert_refused!(workspace.undo(None), Error::Refused(_));
+    assert_refused!(workspace.revert(None), Error::Refused(_));
     assert_eq!(
         (sandbox.tree_of(""), sandbox.stat("a").ino()),
         (before, inode)
@@ -146,7 +146,7 @@ fn a_change_to_many_files_in_many_folders_is_one_change() {
         );
     }
     assert_eq!(
-        workspace.undo(Some(number.unwrap())).unwrap().paths.len(),
+        workspace.revert(Some(number.unwrap())).unwrap().paths.len(),
         600
     );
     assert_eq!(sandbox.tree(), before);

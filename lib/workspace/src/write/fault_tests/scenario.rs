@@ -9,12 +9,13 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::write::plan::{Plan, Template};
-use crate::{Error, Mode, Root, Settings, Workspace};
+use crate::{Error, Mode, Root, Selection, Settings, Workspace};
 
-/// Set in a private mount namespace, where each journal gets a file system of its own.
-pub(super) const APART: &str = "JOURNAL_APART";
+/// Set in a private mount namespace. With `apart`, each journal gets a file system of its own. With
+/// `overlay`, each tree is a lower layer.
+pub(super) const MOUNTS: &str = "FAULT_TEST_MOUNTS";
 
-const SCENARIOS: [&str; 10] = [
+const SCENARIOS: [&str; 11] = [
     "one",
     "create",
     "many",
@@ -22,6 +23,7 @@ const SCENARIOS: [&str; 10] = [
     "rm",
     "rm permanent",
     "mv",
+    "respell",
     "reshape",
     "remake",
     "rotate",
@@ -43,17 +45,21 @@ fn fixture() -> TempDir {
     fs::set_permissions(at("b"), fs::Permissions::from_mode(0o750)).unwrap();
     fs::hard_link(at("linked"), at("twin")).unwrap();
     std::os::unix::fs::symlink("c", at("d/link")).unwrap();
-    if std::env::var_os(APART).is_some() {
-        fs::create_dir(at(".nixdevkit")).unwrap();
-        assert!(
-            Command::new("mount")
-                .args(["-t", "tmpfs", "none"])
-                .arg(at(".nixdevkit"))
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
+    let script = match std::env::var(MOUNTS).as_deref() {
+        Ok("apart") => "mkdir .nixdevkit && mount -t tmpfs none .nixdevkit",
+        Ok(_) => {
+            r#"mkdir "$PWD-up" "$PWD-work" && mount -t overlay -o "userxattr,lowerdir=$PWD,upperdir=$PWD-up,workdir=$PWD-work" none "$PWD""#
+        }
+        Err(_) => return root,
+    };
+    assert!(
+        Command::new("sh")
+            .args(["-c", script])
+            .current_dir(root.path())
+            .status()
+            .unwrap()
+            .success()
+    );
     root
 }
 
@@ -85,12 +91,22 @@ fn rewrite(
     text: &str,
 ) -> Result<(), Error> {
     let (origin, _) = workspace.read(&workspace.resolve(path)?, 1000)?;
-    plan.rewrite(&origin, Vec::from(text).into(), None)
+    plan.rewrite(&origin, Vec::from(text).into(), origin.metadata.mode)
 }
 
 pub(super) fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error> {
-    if scenario == "undo" {
-        return workspace.undo(None).map(drop);
+    if scenario.contains('+') {
+        return scenario
+            .split('+')
+            .try_for_each(|part| perform(workspace, part));
+    }
+    let reverts = [
+        ("undo", Selection::Latest),
+        ("since", Selection::Since(1)),
+        ("redo", Selection::LatestUndo),
+    ];
+    if let Some((_, selection)) = reverts.into_iter().find(|(name, _)| *name == scenario) {
+        return workspace.undo(selection, None, None).map(drop);
     }
     let planner = |plan: &mut Plan<'_>| match scenario {
         "one" => rewrite(workspace, plan, "a", "new\n"),
@@ -142,6 +158,7 @@ pub(super) fn perform(workspace: &Workspace, scenario: &str) -> Result<(), Error
         "rm" | "rm permanent" => plan
             .remove(&workspace.resolve("d")?, scenario != "rm")
             .map(drop),
+        "respell" => plan.rename(&workspace.resolve("a")?, &workspace.resolve("A")?),
         "mv" => plan.rename(&workspace.resolve("d/empty")?, &workspace.resolve("x/y")?),
         _ => {
             plan.delete(&workspace.read(&workspace.resolve("a")?, 1000)?.0)?;
@@ -168,11 +185,17 @@ pub(super) fn cases() -> impl Iterator<Item = (Option<&'static str>, &'static st
     let all = SCENARIOS
         .into_iter()
         .map(|scenario| (None, scenario))
-        .chain(undos);
-    // Only a removal crosses from the tree to the journal.
-    let removes = |scenario: &str| scenario.starts_with('r') && scenario != "rotate";
+        .chain(undos)
+        .chain([
+            (Some("rotate+one+reshape+rm"), "since"),
+            (Some("rotate+reshape+rm+since"), "redo"),
+        ]);
+    // Only these cross from the tree to the journal, or move a folder.
+    let relocates = |scenario: &str| {
+        scenario.starts_with(['r', 'm']) && !["rotate", "many", "respell"].contains(&scenario)
+    };
     all.filter(move |(setup, scenario)| {
-        std::env::var_os(APART).is_none() || removes(setup.unwrap_or(scenario))
+        std::env::var_os(MOUNTS).is_none() || relocates(setup.unwrap_or(scenario))
     })
 }
 

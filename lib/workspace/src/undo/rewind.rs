@@ -1,0 +1,450 @@
+//! Reversing recorded steps, the last first, without touching the disk.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::path::PathBuf;
+
+use super::content::Contents;
+use super::selection::unusable;
+use super::tree::Tree;
+use crate::disk::{FileId, Kind, Stamp, is_respelling};
+use crate::error::{Error, WithPath};
+use crate::journal::{STATE, Step, Stored, is_in_history, is_in_journal};
+use crate::policy::is_client_folder;
+use crate::read::Origin;
+use crate::relative::RelPath;
+use crate::workspace::Workspace;
+use crate::write::{Action, Plan};
+
+/// What the result is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Undo,
+    /// Its files must be just as the undo left them.
+    Redo,
+    /// Nothing is written, so what is in the way or may not be changed is no obstacle.
+    Compare,
+}
+
+pub(super) struct Rewind<'a> {
+    pub(super) workspace: &'a Workspace,
+    goal: Goal,
+    pub(super) tree: Tree<'a>,
+    pub(super) contents: Contents<'a>,
+    /// The steps to take after the rewrites, each with the file that must not change meanwhile.
+    moves: Vec<(Step, Option<Origin>)>,
+    /// What each `Restore` among them brings back, by its index. Its digest is known only at the
+    /// end.
+    restored: HashMap<usize, Vec<(PathBuf, RelPath)>>,
+    removed_bytes: u64,
+    /// For [`Goal::Compare`], the files whose earlier bytes cannot be told, each with the reason.
+    pub(super) unknown: HashMap<FileId, String>,
+    /// What is being reversed, for errors, as in "change 3".
+    name: String,
+}
+
+impl<'a> Rewind<'a> {
+    /// `first` is the number of the earliest change that is going to be reversed.
+    pub(super) fn new(workspace: &'a Workspace, goal: Goal, first: u64) -> Self {
+        Self {
+            workspace,
+            goal,
+            tree: Tree::new(&workspace.disk),
+            contents: Contents::new(workspace, first),
+            moves: Vec::new(),
+            restored: HashMap::new(),
+            removed_bytes: 0,
+            unknown: HashMap::new(),
+            name: String::new(),
+        }
+    }
+
+    /// Reverses the steps with some indices, which are in order. Of a removal, only what is
+    /// `within` is restored.
+    pub(super) fn reverse(
+        &mut self,
+        name: String,
+        stored: &Stored,
+        steps: &[usize],
+        within: Option<&RelPath>,
+    ) -> Result<(), Error> {
+        self.name = name;
+        let removals = stored
+            .record
+            .steps
+            .iter()
+            .filter(|step| matches!(step, Step::Remove { .. }));
+        let removed: HashSet<_> = removals.map(Step::path).collect();
+        for &index in steps.iter().rev() {
+            self.workspace.check_cancelled()?;
+            let step = &stored.record.steps[index];
+            if self.goal != Goal::Compare {
+                step.paths().try_for_each(|path| self.check_allowed(path))?;
+            }
+            match self.reverse_step(stored, index, within, &removed) {
+                Err(Error::Changed(_)) if self.goal == Goal::Compare => {}
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the rewrites and the moves to a plan.
+    pub(super) fn plan(self, plan: &mut Plan<'_>) -> Result<(), Error> {
+        for file in self.contents.changed() {
+            plan.rewrite(&file.origin, file.then.clone(), file.mode)?;
+        }
+        for (index, (mut step, origin)) in self.moves.into_iter().enumerate() {
+            if let (Step::Restore { path, digest, .. }, Some(entries)) =
+                (&mut step, self.restored.get(&index))
+            {
+                *digest = Some(
+                    self.workspace
+                        .disk
+                        .digest(entries, |file| self.contents.stamp(file))
+                        .reading(&*path)?,
+                );
+            }
+            plan.push(Action::new(step, Default::default(), origin));
+        }
+        plan.removed_bytes += self.removed_bytes;
+        plan.renews_times = true;
+        Ok(())
+    }
+
+    fn reverse_step(
+        &mut self,
+        stored: &Stored,
+        index: usize,
+        within: Option<&RelPath>,
+        removed: &HashSet<&RelPath>,
+    ) -> Result<(), Error> {
+        let step = &stored.record.steps[index];
+        match step {
+            Step::MakeFolder { path } => {
+                let is_folder = self.kind(path)? == Some(Kind::Directory);
+                if is_folder && self.tree.children(path).reading(path)?.is_empty() {
+                    self.discard(path, None);
+                }
+                Ok(())
+            }
+            Step::Create { path, new, .. } => self.remove_created(path, *new),
+            Step::Replace { .. } => self.revert_rewrite(stored, index),
+            Step::Move { from, path, digest } => self.move_back(path, from, *digest),
+            Step::Restore { from, path, digest } => self.remove_restored(path, from, *digest),
+            Step::Remove { path, .. } => {
+                let saved = step
+                    .ends(&stored.folder, index)
+                    .map(|(_, saved)| saved)
+                    .unwrap_or_default();
+                if self.kind(&saved)?.is_none() {
+                    return Err(unusable(
+                        &self.name,
+                        &io::Error::other("what it removed is missing"),
+                    ));
+                }
+                let below = within
+                    .and_then(|part| part.below(path))
+                    .unwrap_or("".as_ref());
+                let wanted = path.join(below);
+                self.make_removed_folders(&wanted.parent(), removed)?;
+                self.restore(&saved.join(below), &wanted)
+            }
+        }
+    }
+
+    fn revert_rewrite(&mut self, stored: &Stored, index: usize) -> Result<(), Error> {
+        let Step::Replace {
+            path,
+            old,
+            new,
+            old_mode,
+            new_mode,
+            ..
+        } = &stored.record.steps[index]
+        else {
+            return Ok(());
+        };
+        if self.goal != Goal::Compare && self.workspace.is_secret(path) {
+            return Err(Error::Secret(path.to_string()));
+        }
+        let file = self.load(path)?;
+        let replaced = stored
+            .replaced(&self.workspace.disk, index)
+            .map_err(|cause| unusable(&self.name, &cause))?;
+        let may_merge = self.goal != Goal::Redo || self.contents.stamp(file) == Some(*new);
+        let Some(bytes) = may_merge
+            .then(|| self.contents.without(file, &replaced, [*old, *new]))
+            .flatten()
+        else {
+            self.workspace.check_cancelled()?;
+            let reason = format!(
+                "another program has changed the lines of {path} that {} wrote",
+                self.name
+            );
+            self.unknown.insert(file, reason);
+            return Err(self.changed(path));
+        };
+        self.contents
+            .set(file, bytes, (old_mode != new_mode).then_some(*old_mode));
+        Ok(())
+    }
+
+    fn remove_created(&mut self, path: &RelPath, new: Stamp) -> Result<(), Error> {
+        let file = self.load(path)?;
+        if self.goal != Goal::Compare && self.contents.stamp(file) != Some(new) {
+            return Err(self.changed(path));
+        }
+        let origin = self.contents.leave_as_it_is(file);
+        self.removed_bytes += origin
+            .as_ref()
+            .map_or(0, |origin| origin.metadata.disk_bytes);
+        self.discard(path, origin);
+        Ok(())
+    }
+
+    /// Moves an entry into the folder of this undo.
+    fn discard(&mut self, path: &RelPath, origin: Option<Origin>) {
+        let place = RelPath::root()
+            .join(STATE)
+            .join(format!("discarded/{}", self.moves.len()));
+        self.tree.relocate(path, &place);
+        self.moves.push((
+            Step::Remove {
+                path: path.clone(),
+                into: None,
+            },
+            origin,
+        ));
+    }
+
+    /// A folder that is there again takes what the removed one held.
+    fn restore(&mut self, saved: &RelPath, path: &RelPath) -> Result<(), Error> {
+        if [self.kind(saved)?, self.kind(path)?] == [Some(Kind::Directory); 2] {
+            let children = self.tree.children(saved).reading(path)?;
+            return children
+                .iter()
+                .try_for_each(|child| self.restore(child, &path.join(child.name())));
+        }
+        self.clear_place(path)?;
+        let entries = self.check_carried(saved, path, |_, there| {
+            if self.workspace.protects(there) {
+                Err(Error::Protected(there.to_string()))
+            } else {
+                Ok(())
+            }
+        })?;
+        if self.goal == Goal::Undo {
+            self.restored.insert(self.moves.len(), entries);
+        }
+        self.tree.relocate(saved, path);
+        self.moves.push((
+            Step::Restore {
+                from: saved.clone(),
+                path: path.clone(),
+                digest: None,
+            },
+            None,
+        ));
+        Ok(())
+    }
+
+    fn remove_restored(
+        &mut self,
+        path: &RelPath,
+        into: &RelPath,
+        digest: Option<Stamp>,
+    ) -> Result<(), Error> {
+        let entries = self.check_carried(path, into, |here, _| {
+            if self.workspace.protects(here) {
+                Err(Error::Protected(here.to_string()))
+            } else {
+                Ok(())
+            }
+        })?;
+        if !is_in_history(into) || digest != Some(self.digest(&entries, path)?) {
+            return Err(self.changed(path));
+        }
+        self.clear_place(into)?;
+        self.tree.relocate(path, into);
+        self.moves.push((
+            Step::Remove {
+                path: path.clone(),
+                into: Some(into.clone()),
+            },
+            None,
+        ));
+        Ok(())
+    }
+
+    /// Whatever the entry has gained goes with it, provided that it stays as hidden, secret and
+    /// protected as it is.
+    fn move_back(
+        &mut self,
+        path: &RelPath,
+        from: &RelPath,
+        digest: Option<Stamp>,
+    ) -> Result<(), Error> {
+        if self.kind(path)?.is_none() || from.below(path).is_some() {
+            return Err(self.changed(path));
+        }
+        // Where a file system ignores the spelling, the old name leads to the entry itself.
+        let is_alias = |source: RelPath| {
+            self.workspace
+                .disk
+                .exists_as_spelt(&source)
+                .is_ok_and(|exists| !exists)
+        };
+        if !(is_respelling(path, from) && self.tree.source(from).is_some_and(is_alias)) {
+            self.clear_place(from)?;
+        }
+        let workspace = self.workspace;
+        let policy = &workspace.root.policy;
+        // Whatever it leads to would become a client's settings.
+        if self.kind(path)? == Some(Kind::Symlink)
+            && is_client_folder(from.name())
+            && !policy.allows_write(from)
+        {
+            return Err(Error::Protected(from.to_string()));
+        }
+        let mut exposed = None;
+        let entries = self.check_carried(path, from, |here, there| {
+            if workspace.is_secret(here) && !workspace.is_secret(there) {
+                exposed.get_or_insert_with(|| here.to_string());
+            }
+            if policy.hides(here) && !policy.hides(there) {
+                Err(Error::Refused(format!(
+                    "{path} holds entries that would no longer be hidden"
+                )))
+            } else if workspace.protects(here) != workspace.protects(there) {
+                Err(Error::Protected(
+                    if workspace.protects(here) {
+                        here
+                    } else {
+                        there
+                    }
+                    .to_string(),
+                ))
+            } else {
+                Ok(())
+            }
+        })?;
+        if let Some(secret) = exposed
+            && digest != Some(self.digest(&entries, path)?)
+        {
+            return Err(Error::Secret(secret));
+        }
+        self.tree.relocate(path, from);
+        self.moves.push((
+            Step::Move {
+                from: path.clone(),
+                path: from.clone(),
+                digest: None,
+            },
+            None,
+        ));
+        Ok(())
+    }
+
+    /// Shows `check` each entry that a move takes along, with its old path and its new. Gives them
+    /// for a digest.
+    fn check_carried(
+        &self,
+        from: &RelPath,
+        to: &RelPath,
+        mut check: impl FnMut(&RelPath, &RelPath) -> Result<(), Error>,
+    ) -> Result<Vec<(PathBuf, RelPath)>, Error> {
+        if self.goal == Goal::Compare {
+            return Ok(Vec::new());
+        }
+        let nodes = self.tree.nodes(from).reading(to)?;
+        for node in &nodes {
+            let there = to.join(&node.below);
+            check(&from.join(&node.below), &there)?;
+        }
+        Ok(nodes
+            .into_iter()
+            .map(|node| (node.below, node.source))
+            .collect())
+    }
+
+    /// Makes sure that a path is free, and that its folder is there.
+    fn clear_place(&mut self, path: &RelPath) -> Result<(), Error> {
+        let is_taken = self.kind(path)?.is_some();
+        if self.goal == Goal::Compare {
+            if is_taken {
+                self.discard(path, None);
+            }
+            Ok(())
+        } else if is_taken || self.kind(&path.parent())? != Some(Kind::Directory) {
+            Err(self.changed(path))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Makes the folders that an undo of only some paths would otherwise lack.
+    fn make_removed_folders(
+        &mut self,
+        folder: &RelPath,
+        removed: &HashSet<&RelPath>,
+    ) -> Result<(), Error> {
+        for place in folder.lineage().collect::<Vec<_>>().into_iter().rev() {
+            if place.lineage().any(|above| removed.contains(&above)) && self.kind(&place)?.is_none()
+            {
+                self.clear_place(&place)?;
+                self.tree.make_folder(&place);
+                self.moves.push((Step::MakeFolder { path: place }, None));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_allowed(&self, path: &RelPath) -> Result<(), Error> {
+        if self.goal == Goal::Redo && is_in_history(path) {
+            Ok(())
+        } else if self.workspace.root.policy.hides(path) {
+            Err(Error::Hidden(format!("a path of {}", self.name)))
+        } else if self.workspace.protects(path) {
+            Err(Error::Protected(path.to_string()))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn load(&mut self, path: &RelPath) -> Result<FileId, Error> {
+        let file = self
+            .tree
+            .source(path)
+            .map(|source| self.contents.load(&source))
+            .transpose()?;
+        file.flatten().ok_or_else(|| self.changed(path))
+    }
+
+    fn kind(&self, path: &RelPath) -> Result<Option<Kind>, Error> {
+        self.tree.kind(path).reading(path)
+    }
+
+    fn digest(&self, entries: &[(PathBuf, RelPath)], top: &RelPath) -> Result<Stamp, Error> {
+        self.workspace
+            .disk
+            .digest(entries, |file| self.contents.stamp(file))
+            .reading(top)
+    }
+
+    fn changed(&self, path: &RelPath) -> Error {
+        Error::Changed(match self.goal {
+            Goal::Redo if is_in_journal(path) => {
+                "what the latest undo took back is no longer in the history".to_owned()
+            }
+            Goal::Redo => {
+                format!("{path} has changed since the latest undo, and redo would lose that")
+            }
+            Goal::Undo | Goal::Compare => format!(
+                "{path} has changed since {}, and undo would lose that; if a later change did that, undo it first, or \
+                 pass since",
+                self.name
+            ),
+        })
+    }
+}
