@@ -103,7 +103,15 @@ fn spellings(devkit: &Devkit) -> Vec<String> {
 fn harmless(tool: &Value) -> Map<String, Value> {
     let schema = &tool["inputSchema"];
     let is_needed = |name: &str| {
-        let decides = ["old_text", "updates", "after", "case_sensitive"].contains(&name);
+        let decides = [
+            "old_text",
+            "updates",
+            "after",
+            "case_sensitive",
+            "path1",
+            "path2",
+        ]
+        .contains(&name);
         decides
             || schema["required"]
                 .as_array()

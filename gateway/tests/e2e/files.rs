@@ -190,16 +190,23 @@ fn a_second_server_lists_and_undoes_the_changes_of_the_first() {
 fn a_write_that_undo_cannot_hold_says_so() {
     let setup = Setup::default()
         .env("DEVKIT_UNDO_MB", "1")
-        .file("big", "x\n".repeat(1 << 20));
+        .file("big", "x".repeat(2 << 20));
     setup
         .file("d/.git/HEAD", "")
         .file("d/a", "")
         .each(|devkit| {
-            let edit = json!({"path": "big", "line_range": "0:1", "content": "y"});
+            let mut edit = json!({"pattern": "^x+", "replacement": "y", "pathspec": "big"});
+            assert!(
+                devkit
+                    .refuses("sed", edit.clone())
+                    .text
+                    .contains("force=true")
+            );
+            edit["force"] = true.into();
             check(
-                devkit.call("edit", edit),
-                "ok",
-                "too large to keep, so it cannot be undone",
+                devkit.call("sed", edit),
+                "big",
+                "too large to keep, so it cannot be undone\n1 replacement",
             );
             let spared = "not kept, so it cannot be undone\nhidden, secret or protected entries \
                           are left, with the folders above them: 1; see --allow-secrets and \

@@ -8,6 +8,7 @@ mod cli;
 mod commands;
 mod confinement;
 mod documents;
+mod environments;
 mod faults;
 mod files;
 mod harness;

@@ -109,3 +109,27 @@ fn it_does_not_take_a_change_that_only_has_the_same_number() {
             .contains("no longer in the history")
     );
 }
+
+#[test]
+fn a_run_of_changes_is_shown_undone_and_redone() {
+    Setup::default().file("f", "a\n").each(|devkit| {
+        devkit.call(
+            "edit",
+            json!({"path": "f", "old_text": "a", "content": "b"}),
+        );
+        devkit.call("create", json!({"path": "g", "content": "new\n"}));
+        let patch = "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n";
+        assert_eq!(
+            devkit.call("diff", json!({"since": 1, "path1": "f"})).text,
+            patch
+        );
+        assert_eq!(
+            devkit.call("undo", json!({"since": 1})).note,
+            "undid 2 changes, from 1 to 2"
+        );
+        assert_eq!(devkit.call("diff", json!({"since": 1})).text, "");
+        assert_eq!(devkit.call("undo", json!({"redo": true})).text, "f\ng");
+        assert_eq!(devkit.call("undo", json!({})).note, "undid 2 (create)");
+        devkit.refuses("undo", json!({"change": 1, "since": 1}));
+    });
+}

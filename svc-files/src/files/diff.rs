@@ -20,7 +20,10 @@ const NO_FILE: &str = "/dev/null";
 pub(super) fn diff(call: Call<'_>, request: DiffRequest) -> Result<DiffResponse, Error> {
     let workspace = call.workspace;
     if let Some(first) = request.since {
-        let mut differ = Differ::new(call);
+        let mut differ = Differ {
+            is_for_git: true,
+            ..Differ::new(call)
+        };
         let pathspec = Some(&*request.old_path).filter(|path| !path.is_empty());
         workspace.changes_since(first, pathspec, &mut |difference| {
             differ.difference(difference, Direction::Forward)
@@ -58,6 +61,8 @@ pub(super) struct Differ {
     limit: usize,
     deadline: Instant,
     legacy: Option<&'static Encoding>,
+    /// Even a plain change gets git's header.
+    is_for_git: bool,
 }
 
 impl Differ {
@@ -67,6 +72,7 @@ impl Differ {
             limit: call.budget.left(),
             deadline: Instant::now() + DIFF_TIME,
             legacy: call.workspace.settings().encoding,
+            is_for_git: false,
         }
     }
 
@@ -128,9 +134,11 @@ impl Differ {
         };
         let bytes = [old, new].map(|version| version.map_or(&b""[..], |version| &version.bytes));
         let stays = from.path == to.path && from.executable == to.executable;
-        if old.is_some() && new.is_some() && stays {
+        if old.is_some() && new.is_some() && stays && !self.is_for_git {
             return self.compare([&from.path, &to.path], bytes);
         }
+        // A plain part that followed would be taken for the hunks of this one.
+        self.is_for_git = true;
         let a = format!("a/{}", from.path);
         let b = format!("b/{}", to.path);
         self.line(&["diff --git ", &quote(&a), " ", &quote(&b)]);

@@ -248,8 +248,24 @@ impl<'a> Parser<'_, 'a> {
         let has_prefixes = old_prefix.is_some() && new_prefix.is_some() && old_prefix != new_prefix;
 
         let mut dated_zero = (false, false);
-        if starts_with_names(&self.lines[self.at..]) {
-            let [old, new] = [0, 1].map(|offset| Label::parse(&self.lines[self.at + offset][4..]));
+        // A git header may be a whole change, and then the names that follow start another file's.
+        let is_whole = file.action != Action::Modify || file.executable.is_some();
+        let known = [
+            moved.0.as_ref().unwrap_or(&file.old),
+            moved.1.as_ref().unwrap_or(&file.new),
+        ];
+        let is_known = |path: &PathBuf| {
+            known
+                .iter()
+                .any(|known| known.file_name() == path.file_name())
+        };
+        let labels = starts_with_names(&self.lines[self.at..])
+            .then(|| [0, 1].map(|offset| Label::parse(&self.lines[self.at + offset][4..])))
+            .filter(|labels| {
+                let is_unnamed = known[0].as_os_str().is_empty();
+                !is_whole || is_unnamed || labels.iter().flat_map(|label| &label.path).all(is_known)
+            });
+        if let Some([old, new]) = labels {
             self.at += 2;
             dated_zero = (old.is_dated_zero, new.is_dated_zero);
             (file.old, file.new, file.action) = match (old.path, new.path) {

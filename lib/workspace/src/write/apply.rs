@@ -18,6 +18,7 @@ use crate::read::Origin;
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
+const ATTEMPTS: usize = 4;
 const RECORD_BUFFER_BYTES: usize = 64 << 10;
 
 pub(super) struct Run<'a, 'w> {
@@ -92,21 +93,36 @@ impl<'a, 'w> Run<'a, 'w> {
         for stage in stages {
             if stage.start > 0 {
                 self.sync()?;
-                self.workspace
-                    .journal()
-                    .revive(&mut self.slot)
-                    .in_journal()?;
-                self.slot
-                    .set_progress(stage.end, &mut self.barrier)
-                    .in_journal()?;
+                self.despite_cleaning(|run| {
+                    run.slot
+                        .set_progress(stage.end, &mut run.barrier)
+                        .in_journal()
+                })?;
                 self.sync()?;
             }
-            stage.into_iter().try_for_each(|index| self.take(index))?;
+            for index in stage {
+                self.despite_cleaning(|run| run.take(index))?;
+            }
         }
         if !is_atomic {
             self.sync()?;
         }
         Ok(std::mem::take(&mut self.barrier))
+    }
+
+    /// Something like `git clean` may delete the journal and the temporary files. What earlier
+    /// steps have removed is then gone for good, so the only way to a whole tree is onwards.
+    fn despite_cleaning(
+        &mut self,
+        step: impl Fn(&mut Self) -> Result<(), CommitError>,
+    ) -> Result<(), CommitError> {
+        for _ in 1..ATTEMPTS {
+            match step(self) {
+                Err(CommitError::Stale(_)) => drop(self.workspace.journal().revive(&mut self.slot)),
+                outcome => return outcome,
+            }
+        }
+        step(self)
     }
 
     fn write_record(&mut self) -> io::Result<()> {
@@ -265,8 +281,6 @@ impl<'a, 'w> Run<'a, 'w> {
             },
             Step::Create { .. } => {
                 let temporary = self.record.temporary(index);
-                // `git clean` may have taken it, and with it what earlier steps need for a
-                // rollback.
                 if !disk.has_entry(&temporary) {
                     self.stage_new(disk, index).at(path)?;
                     self.sync()?;
@@ -288,10 +302,6 @@ impl<'a, 'w> Run<'a, 'w> {
         let Some((from, mut to)) = step.ends(self.slot.path(), index) else {
             return Ok(());
         };
-        self.workspace
-            .journal()
-            .revive(&mut self.slot)
-            .in_journal()?;
         let scaffold = self.slot.scaffold(self.record, index);
         let is_for_good = matches!(step, Step::Remove { into: None, .. })
             && matches!(self.record.keep, Keep::Number | Keep::Nothing);
@@ -305,8 +315,13 @@ impl<'a, 'w> Run<'a, 'w> {
         self.progress[index] = Progress::MaybeTaken;
         disk.relocate(from, &to, &scaffold).at(path)?;
         self.slot.add_to(&mut self.barrier).in_journal()?;
-        if let Some(origin) = origin {
-            check_bytes(disk, &to, origin)?;
+        if let Some(origin) = origin
+            && disk
+                .stamp(&to)
+                .at(path)?
+                .is_some_and(|removed| removed != origin.stamp)
+        {
+            return Err(CommitError::Stale(path.clone()));
         }
         if self.renews_times && !is_in_journal(&to) {
             // Only an entry's owner may set its time.

@@ -69,7 +69,7 @@ fn a_failure_at_any_point_changes_nothing() {
                 Ok(()) => assert_eq!(tree(enter(root.path()).host_path()), new, "{context}"),
                 // It is gone, and the reply says that it could not be deleted for good.
                 Err(Error::Refused(_)) if scenario == "rm permanent" => {
-                    assert_eq!(tree(root.path()), new)
+                    assert_eq!(tree(enter(root.path()).host_path()), new)
                 }
                 Err(_) => assert_eq!(tree(root.path()), old, "{context}"),
             }

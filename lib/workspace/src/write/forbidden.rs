@@ -1,7 +1,7 @@
 //! A record can come with a cloned repository, so rolling it back may do nothing that a tool could
 //! not.
 
-use crate::journal::{Keep, Record, Slot, is_in_history, is_in_journal};
+use crate::journal::{Keep, Record, Slot, is_in_history, is_in_journal, is_temporary};
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
@@ -9,7 +9,12 @@ impl Workspace {
     /// A path that a rollback would reach, though it is protected or the journal's own; or a hidden
     /// or secret one that it would bring into view. Other hidden paths pass, since another program
     /// may hide less than this one.
-    pub(super) fn forbidden_path(&self, slot: &Slot<'_>, record: &Record) -> Option<RelPath> {
+    pub(super) fn forbidden_path(
+        &self,
+        slot: &Slot<'_>,
+        record: &Record,
+        unreached: usize,
+    ) -> Option<RelPath> {
         let may_change_history = matches!(record.keep, Keep::Undo(_) | Keep::Nothing);
         let is_barred = |path: &RelPath| match is_in_journal(path) {
             true => !(may_change_history && is_in_history(path)),
@@ -19,7 +24,9 @@ impl Workspace {
             if let Some(path) = step.paths().find(|path| is_barred(path)) {
                 return Some(path.clone());
             }
-            let (from, to) = step.ends(slot.path(), index)?;
+            let (from, to) = step
+                .ends(slot.path(), index)
+                .filter(|_| index < unreached)?;
             let scaffold = slot.scaffold(record, index);
             let leaves_tree = !is_in_journal(&to);
             let out_of_tree = self.carried(&to, from).filter(|_| leaves_tree);
@@ -42,7 +49,9 @@ impl Workspace {
     /// Whether an entry could be read after a move, though it cannot now. From the journal, an undo
     /// could take it anywhere.
     fn is_exposed(&self, here: &RelPath, there: &RelPath) -> bool {
-        let hides = |path| !is_in_journal(path) && self.root.policy.hides(path);
+        let is_own =
+            |path: &RelPath| is_in_journal(path) || path.as_path().iter().any(is_temporary);
+        let hides = |path| !is_own(path) && self.root.policy.hides(path);
         (hides(here) && !hides(there)) || (self.is_secret(here) && !self.is_secret(there))
     }
 

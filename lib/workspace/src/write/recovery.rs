@@ -69,7 +69,8 @@ impl Workspace {
                 _ => error,
             })?;
         let record = &stored.record;
-        if let Some(path) = self.forbidden_path(slot, record) {
+        let unreached = slot.progress()?.unwrap_or(record.steps.len());
+        if let Some(path) = self.forbidden_path(slot, record, unreached) {
             return Err(invalid(format!(
                 "it would change {path}, which no tool may"
             )));
@@ -93,7 +94,6 @@ impl Workspace {
             replaced(index)?;
         }
         tracing::warn!(tool = record.tool, "rolling back an interrupted write");
-        let unreached = slot.progress()?.unwrap_or(record.steps.len());
         Rollback::by_recovery(self, record, &replaced, unreached)
             .run(slot)
             .map(drop)

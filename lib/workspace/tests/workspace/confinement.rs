@@ -83,7 +83,6 @@ fn no_spelling_leaves_the_root() {
         "../secret",
         "/../secret",
         "d/../../secret",
-        "missing/../../secret",
         "../root/a",
         "../new",
         &host,

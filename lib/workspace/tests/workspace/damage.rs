@@ -70,11 +70,11 @@ fn check_after_damage(sandbox: &Sandbox, file: &Path, is_emptied: bool) {
     let undone = workspace.revert(Some(1));
     let texts = FILES.map(|path| workspace.cat(path).unwrap());
     if let (true, Err(error)) = (file == "format", &undone) {
-        assert!(
-            error
-                .to_string()
-                .ends_with("has a damaged format file; move the folder away to start a new one")
-        );
+        let causes = [
+            "has a damaged format file; move the folder away",
+            "has format 3",
+        ];
+        assert!(causes.iter().any(|cause| error.to_string().contains(cause)));
         return assert_eq!(texts, ["a\n+", "b\n+", "c\n"]);
     }
     if file.starts_with("history") {

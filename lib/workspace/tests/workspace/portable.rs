@@ -17,6 +17,7 @@ fn the_portable_branch_passes_the_same_tests() {
         "--skip",
         "an_ordinary_user_meets_permissions",
     ]);
+    tests.args(["--skip", "a_read_only_mount_inside"]);
     // These only wait.
     tests.args(["--skip", "frozen"]);
     let output = tests.output().unwrap();

@@ -164,7 +164,7 @@ fn store_the_current_format() {
         ".nixdevkit/state/history/{}",
         interrupted.unwrap()
     ));
-    let record = fs::read_to_string(entry.join("record")).unwrap();
+    let record = String::from_utf8_lossy(&fs::read(entry.join("record")).unwrap()).into_owned();
     let id: u64 = record
         .split_once(r#""id":"#)
         .unwrap()

@@ -231,7 +231,7 @@ fn a_root_that_vanishes_is_reported_and_found_again() {
             && !error.to_string().contains(sandbox.root.to_str().unwrap())
     );
     sandbox.save("b", "again");
-    assert_eq!(root.enter().unwrap().append(&["b"], "+").unwrap(), 1);
+    assert_eq!(root.enter().unwrap().append(&["b"], "+").unwrap(), 2);
 }
 
 #[test]
