@@ -26,7 +26,7 @@ type Kind = fn(usize, TempDir) -> anyhow::Result<Trial>;
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        let kinds: [(&str, usize, Kind); 8] = [
+        let kinds: [(&str, usize, Kind); 11] = [
             ("First outline, by bytes", 400_000, |bytes, root| {
                 outline(Writer::new(0).document(bytes, 900), root)
             }),
@@ -48,6 +48,19 @@ impl Args {
             ("The same with a full history", 500, |changes, root| {
                 write(changes, true, root)
             }),
+            (
+                "A patch that deletes all files of a folder but one, by files",
+                500,
+                deleting_patch,
+            ),
+            ("`md_links` to `/`, by index pages", 500, |count, root| {
+                links(count, "index.md", "/", root)
+            }),
+            (
+                "`md_links` to an ambiguous route, by pages",
+                500,
+                |count, root| links(count, "setup.md", "/setup", root),
+            ),
             ("100 reads from each client, by clients", 25, clients),
         ];
         measure::heading(&["Work", "From, to", "Time", "Ratio", "Peak memory", "Ratio"])?;
@@ -173,6 +186,56 @@ fn write(changes: usize, is_full: bool, root: TempDir) -> anyhow::Result<Trial> 
         changes < 500 || first_change.exists() != is_full,
         "the history is not as full as it should be"
     );
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
+}
+
+fn deleting_patch(files: usize, root: TempDir) -> anyhow::Result<Trial> {
+    std::fs::create_dir(root.path().join("d"))?;
+    std::fs::write(root.path().join("d/stays"), "")?;
+    let patch: String = (0..files)
+        .map(|number| format!("--- d/{number}\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n"))
+        .collect();
+    // Removals stay for a day, and these would not fit the history.
+    let mut devkit = Client::start(client::devkit(root.path())?.args(["--undo-mb", "4096"]))?;
+    let process = devkit.process_id();
+    let work = move || {
+        (0..files).try_for_each(|number| {
+            std::fs::write(root.path().join(format!("d/{number}")), "x\n")
+        })?;
+        rustix::fs::sync();
+        let time = timed(|| devkit.call("patch", json!({"patch": patch})))?.0;
+        ensure!(
+            std::fs::read_dir(root.path().join("d"))?.count() == 1,
+            "files are left"
+        );
+        Ok(time)
+    };
+    Ok(Trial {
+        process,
+        work: Box::new(work),
+    })
+}
+
+/// Each of one more than `count` folders has a page of one name, with one link. It is broken, since
+/// no page is nearest.
+fn links(count: usize, name: &str, target: &str, root: TempDir) -> anyhow::Result<Trial> {
+    for number in 0..=count {
+        let folder = root.path().join(format!("site/{number}"));
+        std::fs::create_dir_all(&folder)?;
+        std::fs::write(folder.join(name), format!("# Page\n\n[link]({target})\n"))?;
+    }
+    let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
+    let process = devkit.process_id();
+    let first = format!("site/0/{name}");
+    let work = move || {
+        let _kept = &root;
+        let (time, reply) = timed(|| devkit.call("md_links", json!({"file": "/"})))?;
+        ensure!(reply.text.contains(&first), "the first link was missed");
+        Ok(time)
+    };
     Ok(Trial {
         process,
         work: Box::new(work),

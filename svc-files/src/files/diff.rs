@@ -134,7 +134,7 @@ impl Differ {
         };
         let bytes = [old, new].map(|version| version.map_or(&b""[..], |version| &version.bytes));
         let stays = from.path == to.path && from.executable == to.executable;
-        if old.is_some() && new.is_some() && stays && !self.is_for_git {
+        if old.is_some() && new.is_some() && stays && (!self.is_for_git || bytes[0] == bytes[1]) {
             return self.compare([&from.path, &to.path], bytes);
         }
         // A plain part that followed would be taken for the hunks of this one.

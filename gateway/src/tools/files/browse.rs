@@ -39,12 +39,12 @@ impl Tool for Ls {
 }
 
 /// Find paths by a glob from the root. * stays within one name, so use **/*.rs for any depth. Skips
-/// what .gitignore names.
+/// what git ignores.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Find {
     /// A glob with `*`, `**`, `?`, `[…]` and `{a,b}`.
     pattern: String,
-    /// Also look in `.git` and in what a `.gitignore` names.
+    /// Also look in `.git` and in what git ignores.
     #[serde(default)]
     include_ignored: bool,
     /// How many entries to pass over, as the note of a cut result gives it.

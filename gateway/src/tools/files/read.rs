@@ -74,7 +74,7 @@ impl Tool for Read {
 }
 
 /// Search files line by line for a regex; gives path:line:text, lines from 1. pathspec is a file,
-/// directory or glob (default: all but what .gitignore names). files_only is cheapest; context adds
+/// directory or glob (default: all but what git ignores). files_only is cheapest; context adds
 /// nearby lines and often saves a read.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Grep {
@@ -95,7 +95,7 @@ pub(super) struct Grep {
     /// Give only the paths of the files that match.
     #[serde(default)]
     files_only: bool,
-    /// Also search `.git` and what a `.gitignore` names.
+    /// Also search `.git` and what git ignores.
     #[serde(default)]
     include_ignored: bool,
     /// How many lines of the result to pass over, as the note of a cut result gives it.

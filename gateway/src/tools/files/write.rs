@@ -79,7 +79,7 @@ pub(super) struct Sed {
     /// Give the diff, but change nothing.
     #[serde(default)]
     dry_run: bool,
-    /// Also change what a `.gitignore` names.
+    /// Also change what git ignores.
     #[serde(default)]
     include_ignored: bool,
     /// Write even what looks like a slip.

@@ -108,7 +108,7 @@ fn no_spelling_leaves_the_root() {
     }
     assert_refused!(
         sandbox.enter().cat(sandbox.root.with_file_name("secret")),
-        Error::NotFound(_)
+        Error::HostPath(_)
     );
 }
 

@@ -15,6 +15,7 @@ mod portable;
 mod sandbox;
 mod secrets;
 mod settings;
+mod share;
 mod stored;
 mod transactions;
 mod undo;
