@@ -58,3 +58,29 @@ pub(super) async fn limit(State(unread): State<Unread>, request: Request, next: 
         .extend(length.map(|length| (CONTENT_LENGTH, length.into())));
     response
 }
+
+#[cfg(test)]
+mod tests {
+    use axum::Router;
+    use axum::middleware::from_fn_with_state;
+    use tower::ServiceExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn requests_are_refused_for_as_long_as_too_much_is_unread() {
+        let routes = Router::new().fallback(async || vec![0; MAX_BYTES + 1]);
+        let routes = routes.layer(from_fn_with_state(Unread::default(), limit));
+        let ask = async || {
+            routes
+                .clone()
+                .oneshot(Request::new(Body::empty()))
+                .await
+                .unwrap()
+        };
+        let unread = ask().await.into_body().frame().await;
+        assert_eq!(ask().await.status(), StatusCode::SERVICE_UNAVAILABLE);
+        drop(unread);
+        assert_eq!(ask().await.status(), StatusCode::OK);
+    }
+}

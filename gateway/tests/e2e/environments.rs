@@ -1,10 +1,10 @@
-//! The programs beside git and each other, and with few descriptors or a client that does not read.
+//! The programs beside git and each other, and with few descriptors.
 
 use std::process::Command;
 
 use serde_json::json;
 
-use crate::harness::{Client, Setup, Tree, call_message, command, eventually};
+use crate::harness::{Client, Setup, Tree, command};
 
 /// A gateway on a root, started after `ulimit` with some arguments.
 fn limited(root: &Tree, limit: &str) -> Client {
@@ -109,29 +109,6 @@ fn renames_and_moves_in_two_servers_break_no_link() {
         assert!(!renamer.reply(rename).failed);
         assert!(root.read("a.md").contains("target.md#new"));
     }
-}
-
-#[test]
-fn replies_that_nobody_reads_are_bounded() {
-    let setup = Setup::default().file("big", "a line\n".repeat(1 << 20));
-    let (gateway, _root) = setup.flags(&["--max-output-kb", "8192"]).http();
-    let read = call_message("read", json!({"path": "big"}));
-    let mut unread = Vec::new();
-    eventually("requests are refused", || {
-        unread.push(gateway.open("POST /mcp", &[], &read));
-        unread.last().unwrap().peek(&mut [0]).unwrap();
-        gateway
-            .http("POST /mcp", &[], &call_message("ls", json!({})))
-            .status
-            == 503
-    });
-    drop(unread);
-    eventually("they are served again", || {
-        gateway
-            .http("POST /mcp", &[], &call_message("ls", json!({})))
-            .status
-            == 200
-    });
 }
 
 #[test]

@@ -9,12 +9,19 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Instant;
 
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::lines::LineEnd;
+use self::lines::{CONTEXT_LINES, LineEnd};
 pub use self::merge::merge;
 use self::merge::{Edit, differences, splice};
+
+/// The most for the runs of a delta, multiplied by the size of its file. Beyond that, their context
+/// is not used.
+const MAX_SEARCHED_BYTES: usize = 256 << 20;
+/// In place of the hash of context lines that cannot be relied on.
+const NO_ANCHOR: u64 = 0;
 
 /// The lines that a change replaced, and where their replacements are.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,13 +57,38 @@ impl Delta {
     pub fn between(old: &[u8], new: &[u8], deadline: Instant) -> Self {
         let line_end = LineEnd::of(new);
         let mut delta = Self::default();
-        for Edit { range, bytes } in differences(new, old, deadline) {
+        let edits = differences(new, old, deadline);
+        let may_search = edits.len().saturating_mul(new.len()) <= MAX_SEARCHED_BYTES;
+        // Lines that the file has twice could later lead to the wrong one, even if the right one is
+        // gone by then.
+        let anchor = |context: &[u8], bytes_on_its_side: usize| {
+            let is_edge = context.len() == bytes_on_its_side
+                && line_end
+                    .starts_after(context, 0)
+                    .nth(CONTEXT_LINES - 1)
+                    .is_none();
+            let finder = memmem::Finder::new(context);
+            let is_only = || {
+                finder
+                    .find(new)
+                    .is_some_and(|at| finder.find(&new[at + 1..]).is_none())
+            };
+            if is_edge || (may_search && is_only()) {
+                xxh3_64(context)
+            } else {
+                NO_ANCHOR
+            }
+        };
+        for Edit { range, bytes } in edits {
             delta.runs.push(Run {
                 start: range.start,
                 len: range.len(),
                 replaced_len: bytes.len(),
-                before: xxh3_64(line_end.context_before(new, range.start)),
-                after: xxh3_64(line_end.context_after(new, range.end)),
+                before: anchor(line_end.context_before(new, range.start), range.start),
+                after: anchor(
+                    line_end.context_after(new, range.end),
+                    new.len() - range.end,
+                ),
                 hash: xxh3_64(&new[range]),
             });
             delta.replaced.extend_from_slice(bytes);

@@ -23,5 +23,5 @@ pub(crate) use self::handle::{Disk, unless};
 pub(crate) use self::lock::Lock;
 pub(crate) use self::metadata::FileId;
 pub use self::metadata::{Kind, Metadata};
-pub(crate) use self::relocate::{Reversed, Scaffold};
+pub(crate) use self::relocate::{MovePaths, Reversed};
 pub(crate) use self::spelling::{Listings, is_respelling};

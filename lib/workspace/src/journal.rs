@@ -2,24 +2,26 @@
 //!
 //! A change is a [`Slot`]: one folder, which a rename takes from each state to the next.
 
-mod folder;
+mod format;
 mod handle;
 mod history;
 mod layout;
 mod ledger;
+mod pending;
 mod pruning;
 mod record;
 mod replaced;
 mod seal;
 mod slot;
 mod stored;
+mod trash;
 mod usage;
 
 pub(crate) use self::handle::Journal;
 pub(crate) use self::layout::{
-    BLOCK_BYTES, OWN_FOLDER, STATE, entry, is_in_history, is_in_journal,
+    BLOCK_BYTES, OWN_FOLDER, STATE, entry, is_in_history, is_in_journal, pending_folder,
 };
-pub(crate) use self::record::{Keep, Record, Step, UndoneChange, is_temporary};
+pub(crate) use self::record::{Keep, Record, Rewrite, Step, UndoneChange, is_temporary};
 pub(crate) use self::replaced::Replaced;
 pub(crate) use self::slot::Slot;
 pub(crate) use self::stored::{Stored, damaged};

@@ -46,6 +46,11 @@ impl Memory {
         }
     }
 
+    /// Starts another plan, which can use the memory of the one before.
+    pub(crate) fn restart(&self) {
+        self.needed.store(0, Ordering::Relaxed);
+    }
+
     /// From here on the call never waits for memory, since those who have it may be waiting for its
     /// locks.
     pub(crate) fn note_locks(&self) {

@@ -9,6 +9,7 @@ mod content;
 mod differences;
 mod entry;
 mod filter;
+mod parts;
 mod requests;
 mod rewind;
 mod selection;

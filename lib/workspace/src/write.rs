@@ -9,6 +9,7 @@
 
 mod apply;
 mod commit;
+mod commit_error;
 mod completion;
 #[cfg(test)]
 mod fault_tests;
@@ -16,6 +17,7 @@ mod forbidden;
 mod guard;
 mod locks;
 mod mode;
+mod nesting;
 mod net_effect;
 mod own;
 mod plan;
@@ -25,9 +27,8 @@ mod restore;
 mod restructure;
 mod rollback;
 mod run;
-mod staged;
+mod staged_file;
 mod stages;
-mod stale;
 mod temporary;
 mod transaction;
 
@@ -36,5 +37,5 @@ pub use self::guard::Guarded;
 pub use self::mode::Mode;
 pub(crate) use self::plan::{Action, Plan};
 pub use self::restructure::Removal;
-pub use self::staged::{FileVersion, StagedFile};
+pub use self::staged_file::{FileVersion, StagedFile};
 pub use self::transaction::Transaction;

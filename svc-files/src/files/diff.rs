@@ -108,6 +108,7 @@ impl Differ {
         direction: Direction,
     ) -> ControlFlow<()> {
         let is_back = direction == Direction::Back;
+        self.diff.incomplete |= !is_back && matches!(difference, Difference::Opaque { .. });
         match difference {
             Difference::File { now, then } if is_back => self.change(now.as_ref(), then.as_ref()),
             Difference::File { now, then } => self.change(then.as_ref(), now.as_ref()),
@@ -178,6 +179,7 @@ impl Differ {
             _ => {
                 decoded = bytes.map(|bytes| Text::decode_with(bytes.to_vec(), self.legacy));
                 let [Some(old), Some(new)] = &decoded else {
+                    self.diff.incomplete |= self.is_for_git;
                     self.line(&["Binary files ", &old_name, " and ", &new_name, " differ"]);
                     return;
                 };

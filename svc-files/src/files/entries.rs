@@ -53,6 +53,9 @@ pub(super) fn remove(
         if path.kind().is_none() && request.path.contains(['*', '?']) {
             return Err(Error::GlobToRemove(path.to_string()));
         }
+        if path.kind() == Some(Kind::File) && request.path.trim_end_matches('.').ends_with('/') {
+            path.expect(Kind::Directory)?;
+        }
         Ok(transaction.remove(&path, request.permanent)?)
     })?;
     let removed = removal.removed.len() as u64;

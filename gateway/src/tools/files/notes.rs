@@ -46,6 +46,7 @@ impl Reply {
             .note(diff.cut.then(|| {
                 "the diff is cut short, so patch refuses it; read the files for the rest".to_owned()
             }))
+            .note(diff.incomplete.then(|| "symlinks and binary, secret or lost files are only named, so as a patch this does not change them".to_owned()))
             .note(diff.decoded.then(|| decoded.to_owned()))
     }
 

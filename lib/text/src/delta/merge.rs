@@ -95,8 +95,10 @@ pub(super) fn differences<'a>(from: &[u8], to: &'a [u8], deadline: Instant) -> V
             .map(|ends| &bytes[ends[0]..ends[1]])
             .collect::<Vec<_>>()
     });
-    let hunks = line_by_line(&from_lines, &to_lines)
-        .unwrap_or_else(|| diff::hunks(&from_lines, &to_lines, deadline, |_| false));
+    let mut hunks = diff::hunks(&from_lines, &to_lines, deadline, |_| false);
+    if Instant::now() >= deadline && from_lines.len() == to_lines.len() {
+        hunks = line_by_line(&from_lines, &to_lines);
+    }
     let edit = |Hunk { old, new }| Edit {
         range: from_places[old.start]..from_places[old.end],
         bytes: &to[to_places[new.start]..to_places[new.end]],
@@ -104,13 +106,9 @@ pub(super) fn differences<'a>(from: &[u8], to: &'a [u8], deadline: Instant) -> V
     hunks.into_iter().map(edit).collect()
 }
 
-/// The changed lines, if most lines have stayed where they were. That is how a replacement in all
-/// of a long file leaves it, which would take a real diff far longer.
-fn line_by_line(from: &[&[u8]], to: &[&[u8]]) -> Option<Vec<Hunk>> {
-    const FEW_LINES: usize = 64;
-    if from.len() != to.len() || from.len() <= FEW_LINES {
-        return None;
-    }
+/// The changed lines, if none has shifted. That is how a replacement in all of a long file leaves
+/// it, for which a real diff runs out of time.
+fn line_by_line(from: &[&[u8]], to: &[&[u8]]) -> Vec<Hunk> {
     let mut hunks: Vec<Hunk> = Vec::new();
     for line in (0..from.len()).filter(|line| from[*line] != to[*line]) {
         match hunks.last_mut() {
@@ -124,11 +122,7 @@ fn line_by_line(from: &[&[u8]], to: &[&[u8]]) -> Option<Vec<Hunk>> {
             }),
         }
     }
-    // A long run may be lines that have only shifted.
     hunks
-        .iter()
-        .all(|hunk| hunk.old.len() <= FEW_LINES)
-        .then_some(hunks)
 }
 
 fn common_start(a: &[u8], b: &[u8]) -> usize {

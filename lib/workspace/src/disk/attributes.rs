@@ -54,6 +54,25 @@ impl Disk {
         }
     }
 
+    /// Makes a folder with the owner, ACL and mode of a `model`, or else with those that any new
+    /// one gets. Its owner may always fill it.
+    pub(crate) fn make_folder_like(
+        &self,
+        path: &RelPath,
+        model: Option<&RelPath>,
+    ) -> io::Result<()> {
+        let Some(model) = model else {
+            return self.make_folder(path, 0o777);
+        };
+        let model = self.open_folder(model)?;
+        let wanted = Metadata::of(&model)?;
+        self.make_folder(path, 0o700)?;
+        let folder = self.open_folder(path)?;
+        // Not every user may give a folder away.
+        let _ = copy_attributes((&model, &wanted), (&folder, &Metadata::of(&folder)?));
+        set_mode(&folder, wanted.mode | 0o700)
+    }
+
     /// Sets an entry's modification time to now.
     pub(crate) fn touch(&self, path: &RelPath) -> io::Result<()> {
         let now = fs::Timespec {

@@ -3,8 +3,8 @@
 //! | Where | How | What a crash leaves |
 //! | --- | --- | --- |
 //! | Mostly | One rename | The entry, at one place |
-//! | A new spelling of a name | Two renames | Or else at [`Scaffold::parked`] |
-//! | A folder of an overlay's lower layer | Its entries one by one | Some at each place, and [`Scaffold::marker`] |
+//! | A new spelling of a name | Two renames | Or else at [`MovePaths::parked`] |
+//! | A folder of an overlay's lower layer | Its entries one by one | Some at each place, and [`MovePaths::marker`] |
 //! | Another file system | A copy, and then the original goes | The entry at one place or both, and scratch entries |
 
 use std::ffi::OsString;
@@ -18,7 +18,7 @@ use super::spelling::is_respelling;
 use crate::relative::RelPath;
 
 /// The hidden paths that one relocation may use.
-pub(crate) struct Scaffold {
+pub(crate) struct MovePaths {
     /// Where the only copy of the entry may wait, beside its old place.
     pub(crate) parked: RelPath,
     /// The name, beside either place, of a copy that is being made or deleted.
@@ -34,6 +34,8 @@ pub(crate) enum Reversed {
     Yes,
     /// Something else has taken its old place, so it is at the new one.
     Blocked,
+    /// It is known to have been moved, and is at neither place.
+    Lost,
 }
 
 impl Disk {
@@ -42,20 +44,20 @@ impl Disk {
         &self,
         from: &RelPath,
         to: &RelPath,
-        scaffold: &Scaffold,
+        move_paths: &MovePaths,
     ) -> io::Result<()> {
         if is_respelling(from, to) {
-            self.relocate(from, &scaffold.parked, scaffold)?;
-            return self.rename(&scaffold.parked, to);
+            self.relocate(from, &move_paths.parked, move_paths)?;
+            return self.rename(&move_paths.parked, to);
         }
         match self.rename(from, to) {
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
             renamed => return renamed,
         }
         if self.is_same_mount(from, to)? {
-            self.marked(&scaffold.marker, || self.move_in_pieces(from, to))
+            self.marked(&move_paths.marker, || self.move_in_pieces(from, to))
         } else {
-            self.move_by_copy(from, to, scaffold)
+            self.move_by_copy(from, to, move_paths)
         }
     }
 
@@ -65,18 +67,18 @@ impl Disk {
         &self,
         from: &RelPath,
         to: &RelPath,
-        scaffold: &Scaffold,
+        move_paths: &MovePaths,
     ) -> io::Result<Reversed> {
         let [old_scratch, new_scratch] =
-            [from, to].map(|place| place.parent().join(&scaffold.scratch));
-        if self.exists(&scaffold.marker)? {
-            for peer in [&scaffold.parked, &old_scratch, to] {
+            [from, to].map(|place| place.parent().join(&move_paths.scratch));
+        if self.exists(&move_paths.marker)? {
+            for peer in [&move_paths.parked, &old_scratch, to] {
                 if self.exists(peer)? && self.is_same_mount(from, peer)? {
                     self.move_in_pieces(peer, from)?;
                     break;
                 }
             }
-            self.unlink(&scaffold.marker)?;
+            self.unlink(&move_paths.marker)?;
         }
         self.delete_tree(&old_scratch)?;
         self.delete_tree(&new_scratch)?;
@@ -88,19 +90,21 @@ impl Disk {
                 self.exists(path)
             }
         };
-        let is_parked = self.exists(&scaffold.parked)?;
+        let is_parked = self.exists(&move_paths.parked)?;
         if !is_parked && !exists(to)? {
             return Ok(Reversed::Yes);
         }
-        let place = if is_parked { &scaffold.parked } else { to };
+        let place = if is_parked { &move_paths.parked } else { to };
         let has_folder = self
             .stat(&from.parent())?
             .is_some_and(|found| found.kind == Kind::Directory);
         if has_folder && !exists(from)? {
-            return self.relocate(place, from, scaffold).map(|()| Reversed::Yes);
+            return self
+                .relocate(place, from, move_paths)
+                .map(|()| Reversed::Yes);
         }
         if is_parked {
-            self.relocate(place, to, scaffold)?;
+            self.relocate(place, to, move_paths)?;
         } else if has_folder && !self.is_same_mount(from, to)? && self.is_copy(from, to)? {
             self.rename(to, &new_scratch)?;
             return self.delete_tree(&new_scratch).map(|()| Reversed::Yes);
@@ -113,12 +117,12 @@ impl Disk {
         Ok(self.mount_of(&one.parent())? == self.mount_of(&other.parent())?)
     }
 
-    fn move_by_copy(&self, from: &RelPath, to: &RelPath, scaffold: &Scaffold) -> io::Result<()> {
-        let [original, copy] = [from, to].map(|place| place.parent().join(&scaffold.scratch));
+    fn move_by_copy(&self, from: &RelPath, to: &RelPath, move_paths: &MovePaths) -> io::Result<()> {
+        let [original, copy] = [from, to].map(|place| place.parent().join(&move_paths.scratch));
         self.copy_tree(from, &copy)?;
         self.rename(&copy, to)?;
         self.sync_parent(to)?;
-        self.relocate(from, &original, scaffold)?;
+        self.relocate(from, &original, move_paths)?;
         if !self.is_copy(&original, to)? {
             self.rename(&original, from)?;
             return Err(io::Error::other("it changed while it was being copied"));

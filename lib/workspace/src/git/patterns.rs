@@ -23,9 +23,15 @@ impl Patterns {
             Err(error) if is_missing_or_forbidden(&error) => {}
             file => drop(file?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?),
         }
+        // Like names, patterns are bytes, so a guess at their encoding would only spoil them.
         let text = Text::decode(bytes).unwrap_or_default();
+        let bytes = if text.charset().guessed().is_some() {
+            text.as_bytes()
+        } else {
+            text.as_str().as_bytes()
+        };
         Ok(Self(
-            gix_ignore::parse(text.as_str().as_bytes(), false)
+            gix_ignore::parse(bytes, false)
                 .map(|(pattern, ..)| pattern)
                 .collect(),
         ))

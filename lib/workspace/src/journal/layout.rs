@@ -36,3 +36,7 @@ pub(crate) fn is_in_history(path: &RelPath) -> bool {
         .into_iter()
         .any(|folder| path.parent().below(&state(folder)).is_some())
 }
+
+pub(crate) fn pending_folder() -> RelPath {
+    state(PENDING)
+}

@@ -23,18 +23,27 @@ impl Journal<'_> {
     /// The space that the removals take which must stay, if that leaves no room for `bytes` more
     /// within `limit`.
     pub(crate) fn removals_in_the_way(self, bytes: u64, limit: u64) -> io::Result<Option<u64>> {
-        if self.read_ledger()?.removals.bytes.saturating_add(bytes) <= limit {
-            return Ok(None);
+        let ledger = self.read_ledger()?;
+        let mut staying = ledger.removals.bytes;
+        let mut oldest_first = self
+            .oldest_first(ledger, true)?
+            .map(|candidate| candidate.usage);
+        while staying.saturating_add(bytes) > limit {
+            match oldest_first.next() {
+                Some(usage) if !usage.must_stay() => staying = staying.saturating_sub(usage.bytes),
+                // The ledger may count changes that were deleted by hand, so a refusal goes by the
+                // records.
+                first => {
+                    let usages = first
+                        .into_iter()
+                        .chain(oldest_first)
+                        .filter(|usage| usage.must_stay());
+                    let staying = usages.map(|usage| usage.bytes).fold(0, u64::saturating_add);
+                    return Ok((staying.saturating_add(bytes) > limit).then_some(staying));
+                }
+            }
         }
-        let usages = self
-            .numbers()?
-            .into_iter()
-            .map(|number| self.usage_of(&entry(number)));
-        let staying = usages
-            .filter(|usage| usage.must_stay())
-            .map(|usage| usage.bytes)
-            .fold(0, u64::saturating_add);
-        Ok((staying.saturating_add(bytes) > limit).then_some(staying))
+        Ok(None)
     }
 
     /// Moves the oldest changes of each pool to the trash until the rest fit. The one that is

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::layout::is_in_history;
 use crate::disk::Stamp;
 use crate::relative::RelPath;
 
@@ -71,16 +72,7 @@ pub(crate) enum Step {
         staged_in: RelPath,
         new: Stamp,
     },
-    Replace {
-        path: RelPath,
-        old: Stamp,
-        new: Stamp,
-        old_mode: u32,
-        new_mode: u32,
-        /// The stamp of the delta that the record holds. Without one, it holds the old bytes whole.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        delta: Option<Stamp>,
-    },
+    Replace(Rewrite),
     /// Takes an entry into the journal: into this change's folder, or back to where an undo took it
     /// from.
     Remove {
@@ -103,7 +95,37 @@ pub(crate) enum Step {
     },
 }
 
+/// New bytes, or a new mode, for a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rewrite {
+    pub(crate) path: RelPath,
+    pub(crate) old: Stamp,
+    pub(crate) new: Stamp,
+    pub(crate) old_mode: u32,
+    pub(crate) new_mode: u32,
+    /// The stamp of the delta that the record holds. Without one, it holds the old bytes whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) delta: Option<Stamp>,
+}
+
 impl Record {
+    /// Whether Devkit could have written it. A record can come with a cloned repository.
+    pub(super) fn is_well_formed(&self) -> bool {
+        let is_plain = |path: &RelPath| !path.as_path().iter().any(is_temporary);
+        let is_reversal = matches!(self.keep, Keep::Undo(_) | Keep::Nothing);
+        self.steps.iter().all(|step| {
+            step.paths().all(|path| !path.is_root() && is_plain(path))
+                && match step {
+                    Step::Create { staged_in, .. } => is_plain(staged_in),
+                    Step::Remove {
+                        into: Some(place), ..
+                    } => self.keep == Keep::Nothing && is_in_history(place),
+                    Step::Restore { from, .. } => is_reversal && is_in_history(from),
+                    _ => true,
+                }
+        })
+    }
+
     pub(crate) fn time(&self) -> SystemTime {
         SystemTime::UNIX_EPOCH + Duration::from_secs(self.time.min(u32::MAX.into()))
     }
@@ -149,7 +171,7 @@ impl Step {
     pub(crate) fn path(&self) -> &RelPath {
         let (Self::MakeFolder { path }
         | Self::Create { path, .. }
-        | Self::Replace { path, .. }
+        | Self::Replace(Rewrite { path, .. })
         | Self::Remove { path, .. }
         | Self::Restore { path, .. }
         | Self::Move { path, .. }) = self;
@@ -164,6 +186,23 @@ impl Step {
             _ => None,
         };
         other.into_iter().chain([self.path()])
+    }
+
+    /// Makes it follow an entry that has been moved since.
+    pub(crate) fn follow(&mut self, old: &RelPath, new: &RelPath) {
+        let (path, other) = match self {
+            Self::Move { from, path, .. } => (path, Some(from)),
+            Self::MakeFolder { path }
+            | Self::Create { path, .. }
+            | Self::Replace(Rewrite { path, .. })
+            | Self::Remove { path, .. }
+            | Self::Restore { path, .. } => (path, None),
+        };
+        for path in [path].into_iter().chain(other) {
+            if let Some(moved) = path.below(old).map(|below| new.join(below)) {
+                *path = moved;
+            }
+        }
     }
 
     /// Where it takes an entry from and to, if it is step `index` of the change in `folder`.
@@ -184,7 +223,7 @@ impl Step {
     /// The stamp of what follows the record's first line for this step.
     pub(super) fn payload(&self) -> Option<Stamp> {
         match self {
-            Self::Replace { old, delta, .. } => Some(delta.unwrap_or(*old)),
+            Self::Replace(Rewrite { old, delta, .. }) => Some(delta.unwrap_or(*old)),
             _ => None,
         }
     }

@@ -7,9 +7,10 @@ use super::layout::{KEPT, PENDING, RECORD, TRASH, state};
 use super::record::Record;
 use super::seal::{seal, unseal};
 use super::stored::damaged;
-use crate::disk::{self, Barrier, Lock, Scaffold, fault};
+use crate::disk::{self, Barrier, Lock, MovePaths, fault};
 use crate::relative::RelPath;
 
+const STAGED: &str = "staged";
 const PROGRESS: &str = "progress";
 /// The progress is padded to this length, so that it is replaced in one write.
 const PROGRESS_BYTES: usize = 40;
@@ -66,7 +67,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Whether it still has its record, which something like `git clean` may have deleted.
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.journal.disk.has_entry(&self.path.join(RECORD))
     }
 
@@ -103,6 +104,28 @@ impl<'a> Slot<'a> {
             .transpose()
     }
 
+    /// Notes that all temporary files are whole. From here on, one that holds something else was
+    /// displaced by a swap.
+    pub(crate) fn mark_staged(&self) -> io::Result<()> {
+        self.journal
+            .disk
+            .create(&self.path.join(STAGED), 0o600)
+            .map(drop)
+    }
+
+    pub(crate) fn is_staged(&self) -> bool {
+        self.journal.disk.has_entry(&self.path.join(STAGED))
+    }
+
+    /// Deletes what only a rollback needs, and the history's size does not count. These steps wrote
+    /// `in_place`.
+    pub(crate) fn drop_working_files(&self, in_place: &[usize]) {
+        let new_bytes = in_place.iter().map(|index| self.in_place(*index));
+        for path in new_bytes.chain([STAGED, PROGRESS].map(|name| self.path.join(name))) {
+            let _ = self.journal.disk.unlink(&path);
+        }
+    }
+
     /// Where a step's removed entry is, or a version of its file that had to make way.
     pub(crate) fn saved(&self, index: usize) -> RelPath {
         self.path.join(index.to_string())
@@ -115,8 +138,8 @@ impl<'a> Slot<'a> {
     }
 
     /// The hidden paths that a step may use to move its entry.
-    pub(crate) fn scaffold(&self, record: &Record, index: usize) -> Scaffold {
-        Scaffold {
+    pub(crate) fn move_paths(&self, record: &Record, index: usize) -> MovePaths {
+        MovePaths {
             parked: record.temporary(index),
             scratch: record.scratch(index).name().to_owned(),
             marker: self.path.join(format!("{index}.pieces")),

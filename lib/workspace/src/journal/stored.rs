@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::FileExt;
 
 use super::layout::RECORD;
-use super::record::{Record, Step};
+use super::record::{Record, Rewrite, Step};
 use super::replaced::Replaced;
 use super::seal::{seal, unseal};
 use crate::disk::{Disk, MAX_FILE_BYTES, Stamp};
@@ -30,15 +30,9 @@ impl Stored {
         let (file, found) = disk.open(&folder.join(RECORD))?;
         let mut line = Vec::new();
         BufReader::new(file).read_until(b'\n', &mut line)?;
-        let record: Record = unseal(&line).ok_or_else(damaged)?;
-        if record
-            .steps
-            .iter()
-            .flat_map(Step::paths)
-            .any(RelPath::is_root)
-        {
-            return Err(damaged());
-        }
+        let record = unseal(&line)
+            .filter(Record::is_well_formed)
+            .ok_or_else(damaged)?;
         let mut offsets = Vec::new();
         let mut offset = line.len() as u64;
         for step in &record.steps {
@@ -68,8 +62,11 @@ impl Stored {
         if Stamp::of(&bytes) != stamp {
             return Err(damaged());
         }
-        Replaced::decode(bytes, matches!(step, Step::Replace { delta: Some(_), .. }))
-            .ok_or_else(damaged)
+        Replaced::decode(
+            bytes,
+            matches!(step, Step::Replace(Rewrite { delta: Some(_), .. })),
+        )
+        .ok_or_else(damaged)
     }
 
     /// The steps that have been undone apart from the others.

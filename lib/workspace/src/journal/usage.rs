@@ -39,16 +39,31 @@ impl Journal<'_> {
     /// Of a change whose record is damaged or private to the superuser, this goes by what its
     /// folder shows.
     pub(super) fn usage_of(self, folder: &RelPath) -> Usage {
+        let modified = || {
+            self.disk
+                .stat(folder)
+                .ok()
+                .flatten()
+                .map_or(SystemTime::UNIX_EPOCH, |found| found.modified)
+        };
         if let Ok(stored) = Stored::read(self.disk, folder.clone()) {
-            return Usage::of(&stored.record);
+            let usage = Usage::of(&stored.record);
+            // One from the future would stay for ever.
+            return if usage.time > SystemTime::now() {
+                Usage {
+                    time: modified(),
+                    ..usage
+                }
+            } else {
+                usage
+            };
         }
         let entries = self.disk.list(folder).unwrap_or_default();
-        let found = self.disk.stat(folder).ok().flatten();
         Usage {
             bytes: self.disk.disk_bytes(folder),
             is_removal: entries.iter().any(|(name, _)| name != RECORD),
             limit: 0,
-            time: found.map_or(SystemTime::UNIX_EPOCH, |found| found.modified),
+            time: modified(),
         }
     }
 }

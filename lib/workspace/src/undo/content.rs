@@ -1,6 +1,6 @@
 //! The bytes that files will have once some rewrites are reverted.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -35,6 +35,9 @@ pub(super) struct Content {
     pub(super) now: Rc<Vec<u8>>,
     pub(super) then: Rc<Vec<u8>>,
     pub(super) mode: u32,
+    /// The earliest version that the records have led to so far, from which older ones are nearer
+    /// than from `now`.
+    earliest: RefCell<Option<Vec<u8>>>,
 }
 
 impl<'a> Contents<'a> {
@@ -87,6 +90,7 @@ impl<'a> Contents<'a> {
                     then: Rc::clone(&now),
                     now,
                     mode: found.mode,
+                    earliest: RefCell::default(),
                 },
             );
         }
@@ -121,7 +125,12 @@ impl<'a> Contents<'a> {
         replaced: &Replaced,
         [old, new]: [Stamp; 2],
     ) -> Option<Vec<u8>> {
-        let Content { now, then, .. } = self.get(file)?;
+        let Content {
+            now,
+            then,
+            earliest,
+            ..
+        } = self.get(file)?;
         match Stamp::of(then) {
             stamp if stamp == new => return replaced.old_bytes(then, old),
             stamp if stamp == old => return Some(then.to_vec()),
@@ -132,13 +141,12 @@ impl<'a> Contents<'a> {
         let versions = self
             .versions
             .get_or_init(|| Versions::since(self.workspace, self.first));
-        if let Some(base) = versions.find(now, new) {
-            return delta::merge(
-                &base,
-                &replaced.old_bytes(&base, old)?,
-                then,
-                Instant::now() + MERGE_TIME,
-            );
+        let nearer = earliest.take().and_then(|known| versions.find(&known, new));
+        if let Some(base) = nearer.or_else(|| versions.find(now, new)) {
+            let before = replaced.old_bytes(&base, old)?;
+            let merged = delta::merge(&base, &before, then, Instant::now() + MERGE_TIME);
+            earliest.replace(Some(before));
+            return merged;
         }
         match replaced {
             Replaced::Lines(delta) => delta.revert_by_context(then),

@@ -21,8 +21,8 @@ pub enum Difference {
         now: Option<FileVersion>,
         then: Option<FileVersion>,
     },
-    /// The paths of a symlink, an empty folder, or a secret or very large file, whose content is
-    /// not shown.
+    /// The paths of a symlink, an empty folder, or a secret, very large or lost file, whose content
+    /// is not shown.
     Opaque {
         now: Option<String>,
         then: Option<String>,
@@ -49,6 +49,18 @@ impl Rewind<'_> {
         show: &mut dyn FnMut(Difference) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let policy = &self.workspace.root.policy;
+        for path in &self.deleted {
+            let is_shown = filter.is_none_or(|filter| filter.selects(path)) && !policy.hides(path);
+            if is_shown
+                && show(Difference::Opaque {
+                    now: None,
+                    then: Some(path.to_string()),
+                })
+                .is_break()
+            {
+                return Ok(());
+            }
+        }
         for pair in self.pairs()? {
             let paths = || pair.iter().flatten().map(|side| &side.path);
             let is_selected = filter.is_none_or(|filter| paths().any(|path| filter.selects(path)));

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use super::differences::Difference;
 use super::filter::Filter;
+use super::parts::Part;
 use super::rewind::{Goal, Rewind};
-use super::selection::{Selection, unusable};
+use super::selection::Selection;
 use crate::disk::Stamp;
 use crate::error::{Error, WithPath};
-use crate::journal::{BLOCK_BYTES, Keep, STATE, Step, Stored, UndoneChange, Usage};
+use crate::journal::{BLOCK_BYTES, Keep, STATE, Step, UndoneChange, Usage};
 use crate::workspace::Workspace;
 use crate::write::{Action, Mode, Plan};
 
@@ -37,15 +38,6 @@ pub struct RevertedChange {
 /// Gets each difference that an undo would make, until it breaks.
 type Show<'a> = &'a mut dyn FnMut(Difference) -> ControlFlow<()>;
 
-/// The part of a change that is to be undone.
-struct Part {
-    number: u64,
-    stored: Stored,
-    steps: Vec<usize>,
-    /// If it is not all of the change: those of its steps that nothing is left of afterwards.
-    finished: Option<Vec<usize>>,
-}
-
 impl Workspace {
     /// Reverts changes, or only the paths of them that a `pathspec` selects. An undo takes no
     /// number of its own.
@@ -66,15 +58,24 @@ impl Workspace {
             if selection == Selection::LatestUndo {
                 return self.plan_redo(plan, show);
             }
-            let filter = pathspec
+            let mut filter = pathspec
                 .map(|pathspec| Filter::new(self, pathspec))
                 .transpose()?;
-            self.plan_undo(
-                plan,
-                &self.parts(&numbers, filter.as_ref())?,
-                filter.as_ref(),
-                show,
-            )
+            let parts = self.parts(&numbers, filter.as_mut())?;
+            if parts.is_empty() {
+                return Err(Error::Refused(
+                    match filter.filter(|_| !numbers.is_empty()) {
+                        Some(filter) => format!(
+                            "there is nothing to undo at {}; list shows the paths of each change",
+                            filter.literal
+                        ),
+                        None => {
+                            "there is nothing to undo: those changes are undone already".to_owned()
+                        }
+                    },
+                ));
+            }
+            self.plan_undo(plan, &parts, filter.as_ref(), show)
         })?;
         if selection == Selection::LatestUndo && mode == Mode::Apply {
             // The ledger only decides what is dropped when.
@@ -95,8 +96,13 @@ impl Workspace {
             .map(|pathspec| Filter::new(self, pathspec))
             .transpose()?;
         let mut rewind = Rewind::new(self, Goal::Compare, first);
-        for number in self.numbers_of(Selection::Since(first))? {
-            let Part { stored, steps, .. } = self.part(number, None)?;
+        for Part {
+            number,
+            stored,
+            steps,
+            ..
+        } in self.parts(&self.numbers_of(Selection::Since(first))?, None)?
+        {
             rewind.reverse(format!("change {number}"), &stored, &steps, None)?;
         }
         rewind.differences(filter.as_ref(), show)
@@ -117,14 +123,10 @@ impl Workspace {
             ..
         } in parts
         {
-            rewind.reverse(
-                format!("change {number}"),
-                stored,
-                steps,
-                filter.map(|filter| &filter.literal),
-            )?;
+            rewind.reverse(format!("change {number}"), stored, steps, filter)?;
         }
         show.map_or(Ok(()), |show| rewind.differences(None, show))?;
+        let restored_parts = std::mem::take(&mut rewind.restored_parts);
         rewind.plan(plan)?;
 
         let mut changes = Vec::new();
@@ -168,16 +170,12 @@ impl Workspace {
                 .iter()
                 .map(|index| &part.stored.record.steps[*index])
         });
-        let mut paths = self.shown_paths(steps);
         // Of a removed folder, only what was asked for has come back.
-        if let Some(filter) = filter {
-            let part = filter.literal.to_string();
-            paths
-                .iter_mut()
-                .filter(|path| part.starts_with(&format!("{path}/")))
-                .for_each(|path| path.clone_from(&part));
-            paths.dedup();
-        }
+        let is_whole = |step: &&Step| {
+            filter.is_none_or(|filter| step.paths().any(|path| filter.selects(path)))
+        };
+        let mut paths = self.shown_paths(steps.filter(is_whole));
+        paths.extend(restored_parts.iter().map(ToString::to_string));
         let changes = changes
             .into_iter()
             .zip(parts)
@@ -216,74 +214,6 @@ impl Workspace {
                 .map(|change| reverted(change, false))
                 .collect(),
             paths,
-        })
-    }
-
-    /// The parts of some changes that a `filter` selects. Fails if there are none.
-    fn parts(&self, numbers: &[u64], filter: Option<&Filter>) -> Result<Vec<Part>, Error> {
-        let mut parts = numbers
-            .iter()
-            .map(|number| self.part(*number, filter))
-            .collect::<Result<Vec<_>, _>>()?;
-        let changes_something = |part: &Part| {
-            part.steps
-                .iter()
-                .any(|index| !matches!(part.stored.record.steps[*index], Step::MakeFolder { .. }))
-        };
-        parts.retain(|part| filter.is_none() || changes_something(part));
-        match (parts.is_empty(), filter) {
-            (false, _) => Ok(parts),
-            (true, Some(filter)) if !numbers.is_empty() => Err(Error::Refused(format!(
-                "there is nothing to undo at {}; list shows the paths of each change",
-                filter.literal
-            ))),
-            (true, _) => Err(Error::Refused(
-                "there is nothing to undo: those changes are undone already".to_owned(),
-            )),
-        }
-    }
-
-    fn part(&self, number: u64, filter: Option<&Filter>) -> Result<Part, Error> {
-        let stored = self.read_change(number)?;
-        let undone = stored
-            .undone_steps(&self.disk)
-            .map_err(|cause| unusable(&format!("change {number}"), &cause))?;
-        let mut steps = Vec::new();
-        let mut finished = Vec::new();
-        let mut is_whole = true;
-        for (index, step) in stored
-            .record
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !undone.contains(index))
-        {
-            if matches!(step, Step::MakeFolder { .. }) {
-                // It goes only if it is empty by then.
-                steps.push(index);
-            } else if filter.is_none_or(|filter| step.paths().any(|path| filter.selects(path))) {
-                steps.push(index);
-                finished.push(index);
-            } else {
-                is_whole = false;
-                // A removed folder may hold what is asked for.
-                let part = filter.and_then(|filter| filter.literal.below(step.path()));
-                let saved = step
-                    .ends(&stored.folder, index)
-                    .filter(|_| matches!(step, Step::Remove { .. }));
-                if saved
-                    .zip(part)
-                    .is_some_and(|((_, saved), part)| self.disk.has_entry(&saved.join(part)))
-                {
-                    steps.push(index);
-                }
-            }
-        }
-        Ok(Part {
-            number,
-            stored,
-            steps,
-            finished: (!is_whole).then_some(finished),
         })
     }
 }

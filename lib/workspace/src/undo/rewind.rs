@@ -1,15 +1,16 @@
 //! Reversing recorded steps, the last first, without touching the disk.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::PathBuf;
 
 use super::content::Contents;
+use super::filter::Filter;
 use super::selection::unusable;
 use super::tree::Tree;
 use crate::disk::{FileId, Kind, Stamp, is_respelling};
 use crate::error::{Error, WithPath};
-use crate::journal::{STATE, Step, Stored, is_in_history, is_in_journal};
+use crate::journal::{Rewrite, STATE, Step, Stored, is_in_history, is_in_journal};
 use crate::policy::is_client_folder;
 use crate::read::Origin;
 use crate::relative::RelPath;
@@ -26,17 +27,24 @@ pub(super) enum Goal {
     Compare,
 }
 
+/// Where each entry that a change removed is saved, by its path.
+type Removed<'a> = HashMap<&'a RelPath, RelPath>;
+
 pub(super) struct Rewind<'a> {
     pub(super) workspace: &'a Workspace,
     goal: Goal,
     pub(super) tree: Tree<'a>,
     pub(super) contents: Contents<'a>,
-    /// The steps to take after the rewrites, each with the file that must not change meanwhile.
-    moves: Vec<(Step, Option<Origin>)>,
+    /// The steps to take after the rewrites.
+    moves: Vec<Action>,
     /// What each `Restore` among them brings back, by its index. Its digest is known only at the
     /// end.
     restored: HashMap<usize, Vec<(PathBuf, RelPath)>>,
+    /// What has come back out of removed folders that stay removed.
+    pub(super) restored_parts: Vec<RelPath>,
     removed_bytes: u64,
+    /// For [`Goal::Compare`], the files that were rewritten and that another program has deleted.
+    pub(super) deleted: BTreeSet<RelPath>,
     /// For [`Goal::Compare`], the files whose earlier bytes cannot be told, each with the reason.
     pub(super) unknown: HashMap<FileId, String>,
     /// What is being reversed, for errors, as in "change 3".
@@ -53,35 +61,40 @@ impl<'a> Rewind<'a> {
             contents: Contents::new(workspace, first),
             moves: Vec::new(),
             restored: HashMap::new(),
+            restored_parts: Vec::new(),
             removed_bytes: 0,
+            deleted: BTreeSet::new(),
             unknown: HashMap::new(),
             name: String::new(),
         }
     }
 
-    /// Reverses the steps with some indices, which are in order. Of a removal, only what is
-    /// `within` is restored.
+    /// Reverses the steps with some indices, which are in order. Of a removal, only what a
+    /// `filter` selects is restored.
     pub(super) fn reverse(
         &mut self,
         name: String,
         stored: &Stored,
         steps: &[usize],
-        within: Option<&RelPath>,
+        filter: Option<&Filter>,
     ) -> Result<(), Error> {
         self.name = name;
         let removals = stored
             .record
             .steps
             .iter()
-            .filter(|step| matches!(step, Step::Remove { .. }));
-        let removed: HashSet<_> = removals.map(Step::path).collect();
+            .enumerate()
+            .filter(|(_, step)| matches!(step, Step::Remove { .. }));
+        let removed: Removed<'_> = removals
+            .filter_map(|(index, step)| step.ends(&stored.folder, index))
+            .collect();
         for &index in steps.iter().rev() {
             self.workspace.check_cancelled()?;
             let step = &stored.record.steps[index];
             if self.goal != Goal::Compare {
                 step.paths().try_for_each(|path| self.check_allowed(path))?;
             }
-            match self.reverse_step(stored, index, within, &removed) {
+            match self.reverse_step(stored, index, filter, &removed) {
                 Err(Error::Changed(_)) if self.goal == Goal::Compare => {}
                 outcome => outcome?,
             }
@@ -91,12 +104,21 @@ impl<'a> Rewind<'a> {
 
     /// Adds the rewrites and the moves to a plan.
     pub(super) fn plan(self, plan: &mut Plan<'_>) -> Result<(), Error> {
+        let limit = self.workspace.settings().history_bytes();
+        if self.goal == Goal::Undo && limit > 0 && self.removed_bytes > limit {
+            return Err(Error::Refused(format!(
+                "this would remove {} MiB of files, and undo holds {} (--undo-mb), so they could not be brought back; use \
+                 rm with permanent=true for those, and path for the rest",
+                self.removed_bytes.div_ceil(1 << 20),
+                limit >> 20
+            )));
+        }
         for file in self.contents.changed() {
             plan.rewrite(&file.origin, file.then.clone(), file.mode)?;
         }
-        for (index, (mut step, origin)) in self.moves.into_iter().enumerate() {
+        for (index, mut action) in self.moves.into_iter().enumerate() {
             if let (Step::Restore { path, digest, .. }, Some(entries)) =
-                (&mut step, self.restored.get(&index))
+                (&mut action.step, self.restored.get(&index))
             {
                 *digest = Some(
                     self.workspace
@@ -105,7 +127,7 @@ impl<'a> Rewind<'a> {
                         .reading(&*path)?,
                 );
             }
-            plan.push(Action::new(step, Default::default(), origin));
+            plan.push(action);
         }
         plan.removed_bytes += self.removed_bytes;
         plan.renews_times = true;
@@ -116,8 +138,8 @@ impl<'a> Rewind<'a> {
         &mut self,
         stored: &Stored,
         index: usize,
-        within: Option<&RelPath>,
-        removed: &HashSet<&RelPath>,
+        filter: Option<&Filter>,
+        removed: &Removed<'_>,
     ) -> Result<(), Error> {
         let step = &stored.record.steps[index];
         match step {
@@ -129,7 +151,7 @@ impl<'a> Rewind<'a> {
                 Ok(())
             }
             Step::Create { path, new, .. } => self.remove_created(path, *new),
-            Step::Replace { .. } => self.revert_rewrite(stored, index),
+            Step::Replace(_) => self.revert_rewrite(stored, index),
             Step::Move { from, path, digest } => self.move_back(path, from, *digest),
             Step::Restore { from, path, digest } => self.remove_restored(path, from, *digest),
             Step::Remove { path, .. } => {
@@ -143,32 +165,40 @@ impl<'a> Rewind<'a> {
                         &io::Error::other("what it removed is missing"),
                     ));
                 }
-                let below = within
-                    .and_then(|part| part.below(path))
-                    .unwrap_or("".as_ref());
-                let wanted = path.join(below);
-                self.make_removed_folders(&wanted.parent(), removed)?;
-                self.restore(&saved.join(below), &wanted)
+                let Some(filter) = filter.filter(|filter| !filter.selects(path)) else {
+                    self.make_removed_folders(&path.parent(), removed)?;
+                    return self.restore(&saved, path);
+                };
+                for below in filter.parts_of(&self.workspace.disk, path, &saved) {
+                    let part = path.join(&below);
+                    self.check_allowed(&part)?;
+                    self.make_removed_folders(&part.parent(), removed)?;
+                    self.restore(&saved.join(&below), &part)?;
+                    self.restored_parts.push(part);
+                }
+                Ok(())
             }
         }
     }
 
     fn revert_rewrite(&mut self, stored: &Stored, index: usize) -> Result<(), Error> {
-        let Step::Replace {
+        let Step::Replace(Rewrite {
             path,
             old,
             new,
             old_mode,
             new_mode,
             ..
-        } = &stored.record.steps[index]
+        }) = &stored.record.steps[index]
         else {
             return Ok(());
         };
         if self.goal != Goal::Compare && self.workspace.is_secret(path) {
             return Err(Error::Secret(path.to_string()));
         }
-        let file = self.load(path)?;
+        let file = self
+            .load(path)
+            .inspect_err(|_| _ = self.deleted.insert(path.clone()))?;
         let replaced = stored
             .replaced(&self.workspace.disk, index)
             .map_err(|cause| unusable(&self.name, &cause))?;
@@ -191,6 +221,7 @@ impl<'a> Rewind<'a> {
     }
 
     fn remove_created(&mut self, path: &RelPath, new: Stamp) -> Result<(), Error> {
+        self.deleted.remove(path);
         let file = self.load(path)?;
         if self.goal != Goal::Compare && self.contents.stamp(file) != Some(new) {
             return Err(self.changed(path));
@@ -203,17 +234,19 @@ impl<'a> Rewind<'a> {
         Ok(())
     }
 
-    /// Moves an entry into the folder of this undo.
+    /// Moves an entry into the folder of this undo. That has no name yet, so in the picture it gets
+    /// a made-up one.
     fn discard(&mut self, path: &RelPath, origin: Option<Origin>) {
         let place = RelPath::root()
             .join(STATE)
             .join(format!("discarded/{}", self.moves.len()));
         self.tree.relocate(path, &place);
-        self.moves.push((
+        self.moves.push(Action::new(
             Step::Remove {
                 path: path.clone(),
                 into: None,
             },
+            Default::default(),
             origin,
         ));
     }
@@ -238,14 +271,14 @@ impl<'a> Rewind<'a> {
             self.restored.insert(self.moves.len(), entries);
         }
         self.tree.relocate(saved, path);
-        self.moves.push((
+        self.moves.push(
             Step::Restore {
                 from: saved.clone(),
                 path: path.clone(),
                 digest: None,
-            },
-            None,
-        ));
+            }
+            .into(),
+        );
         Ok(())
     }
 
@@ -267,13 +300,13 @@ impl<'a> Rewind<'a> {
         }
         self.clear_place(into)?;
         self.tree.relocate(path, into);
-        self.moves.push((
+        self.moves.push(
             Step::Remove {
                 path: path.clone(),
                 into: Some(into.clone()),
-            },
-            None,
-        ));
+            }
+            .into(),
+        );
         Ok(())
     }
 
@@ -335,14 +368,14 @@ impl<'a> Rewind<'a> {
             return Err(Error::Secret(secret));
         }
         self.tree.relocate(path, from);
-        self.moves.push((
+        self.moves.push(
             Step::Move {
                 from: path.clone(),
                 path: from.clone(),
                 digest: None,
-            },
-            None,
-        ));
+            }
+            .into(),
+        );
         Ok(())
     }
 
@@ -387,14 +420,18 @@ impl<'a> Rewind<'a> {
     fn make_removed_folders(
         &mut self,
         folder: &RelPath,
-        removed: &HashSet<&RelPath>,
+        removed: &Removed<'_>,
     ) -> Result<(), Error> {
         for place in folder.lineage().collect::<Vec<_>>().into_iter().rev() {
-            if place.lineage().any(|above| removed.contains(&above)) && self.kind(&place)?.is_none()
-            {
+            let saved = place
+                .lineage()
+                .find_map(|above| Some(removed.get(&above)?.join(place.below(&above)?)));
+            if saved.is_some() && self.kind(&place)?.is_none() {
                 self.clear_place(&place)?;
                 self.tree.make_folder(&place);
-                self.moves.push((Step::MakeFolder { path: place }, None));
+                let mut action = Action::from(Step::MakeFolder { path: place });
+                action.model_folder = saved;
+                self.moves.push(action);
             }
         }
         Ok(())

@@ -5,18 +5,18 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 
 use crate::disk::Stamp;
-use crate::journal::{Keep, Step, Stored, entry};
+use crate::journal::{Keep, Rewrite, Step, Stored, entry, is_in_history};
 use crate::workspace::Workspace;
 
 /// The rewrites from some change on, those that were undone and their undos among them.
 pub(super) struct Versions<'a> {
     workspace: &'a Workspace,
     records: Vec<Stored>,
-    by_new_stamp: HashMap<Stamp, Vec<Rewrite>>,
+    by_new_stamp: HashMap<Stamp, Vec<Link>>,
 }
 
 #[derive(Clone, Copy)]
-struct Rewrite {
+struct Link {
     record: usize,
     step: usize,
     old: Stamp,
@@ -41,11 +41,7 @@ impl<'a> Versions<'a> {
             .filter(|((after, _), _)| *after >= first);
         for undo in undos.filter_map(|(_, folder)| read(folder)) {
             if let Keep::Undo(changes) = &undo.record.keep {
-                let is_change = |step: &Step| {
-                    changes
-                        .iter()
-                        .any(|change| *step.path() == entry(change.number))
-                };
+                let is_change = |step: &Step| is_in_history(step.path());
                 // The undone changes are moved into the undo's folder by its last steps.
                 let steps = undo
                     .record
@@ -64,8 +60,8 @@ impl<'a> Versions<'a> {
         let mut by_new_stamp = HashMap::<_, Vec<_>>::new();
         for (record, stored) in records.iter().enumerate() {
             for (step, recorded) in stored.record.steps.iter().enumerate() {
-                if let Step::Replace { old, new, .. } = *recorded {
-                    by_new_stamp.entry(new).or_default().push(Rewrite {
+                if let Step::Replace(Rewrite { old, new, .. }) = *recorded {
+                    by_new_stamp.entry(new).or_default().push(Link {
                         record,
                         step,
                         old,
@@ -96,7 +92,7 @@ impl<'a> Versions<'a> {
     }
 
     /// The fewest rewrites to revert, in order.
-    fn route(&self, start: Stamp, wanted: Stamp) -> Option<Vec<Rewrite>> {
+    fn route(&self, start: Stamp, wanted: Stamp) -> Option<Vec<Link>> {
         let mut reached_by = HashMap::from([(start, None)]);
         let mut queue = VecDeque::from([start]);
         while !reached_by.contains_key(&wanted) {

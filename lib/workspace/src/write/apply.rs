@@ -3,17 +3,17 @@
 //! Other programs take no locks. So a file is not renamed over, but swapped with its successor, and
 //! what that displaced is looked at before it is deleted.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
+use super::commit_error::{AtPath, CommitError};
 use super::locks::Locks;
 use super::plan::Action;
 use super::rollback::Progress;
 use super::stages::stages;
-use super::stale::{AtPath, CommitError};
 use crate::disk::{Barrier, Disk, FileId, Metadata, fault};
-use crate::journal::{Keep, Record, Slot, Step, is_in_journal};
+use crate::journal::{Keep, Record, Rewrite, Slot, Step, is_in_journal};
 use crate::read::Origin;
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
@@ -21,7 +21,7 @@ use crate::workspace::Workspace;
 const ATTEMPTS: usize = 4;
 const RECORD_BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) struct Run<'a, 'w> {
+pub(super) struct Applier<'a, 'w> {
     workspace: &'w Workspace,
     actions: &'a [Action],
     record: &'a Record,
@@ -37,7 +37,7 @@ pub(super) struct Run<'a, 'w> {
     synced_folders: HashSet<RelPath>,
 }
 
-impl<'a, 'w> Run<'a, 'w> {
+impl<'a, 'w> Applier<'a, 'w> {
     pub(super) fn new(
         workspace: &'w Workspace,
         actions: &'a [Action],
@@ -75,7 +75,7 @@ impl<'a, 'w> Run<'a, 'w> {
         let is_atomic = self.in_place.is_empty()
             && matches!(
                 self.record.steps[..],
-                [Step::Create { .. } | Step::Replace { .. }]
+                [Step::Create { .. } | Step::Replace(_)]
             );
         if !is_atomic {
             self.barrier
@@ -93,7 +93,7 @@ impl<'a, 'w> Run<'a, 'w> {
         for stage in stages {
             if stage.start > 0 {
                 self.sync()?;
-                self.despite_cleaning(|run| {
+                self.retry_if_journal_deleted(|run| {
                     run.slot
                         .set_progress(stage.end, &mut run.barrier)
                         .in_journal()
@@ -101,24 +101,65 @@ impl<'a, 'w> Run<'a, 'w> {
                 self.sync()?;
             }
             for index in stage {
-                self.despite_cleaning(|run| run.take(index))?;
+                self.retry_if_journal_deleted(|run| run.take(index))?;
             }
         }
         if !is_atomic {
             self.sync()?;
+            self.check_not_reset()?;
         }
         Ok(std::mem::take(&mut self.barrier))
     }
 
+    /// Something like `git stash` may have given the first files their old bytes back, but not the
+    /// last.
+    fn check_not_reset(&self) -> Result<(), CommitError> {
+        let disk = self.workspace.disk.batch();
+        let fills = |step: &&Step| {
+            matches!(
+                step,
+                Step::Create { .. } | Step::Move { .. } | Step::Restore { .. }
+            )
+        };
+        let filled: HashSet<_> = self
+            .record
+            .steps
+            .iter()
+            .filter(fills)
+            .map(Step::path)
+            .collect();
+        let successors: HashMap<_, _> = self.successors.iter().copied().collect();
+        for (index, action) in self.actions.iter().enumerate() {
+            let Some(origin) = &action.origin else {
+                continue;
+            };
+            let path = &origin.path.path;
+            let is_another = |now: Metadata| match action.step {
+                Step::Replace(_) => successors.get(&index).is_some_and(|id| *id != now.id),
+                _ => true,
+            };
+            let is_refilled = || path.lineage().any(|place| filled.contains(&place));
+            if disk.stat(path).ok().flatten().is_some_and(is_another)
+                && !is_refilled()
+                && check_bytes(&disk, path, origin).is_ok()
+            {
+                return Err(CommitError::Stale(path.clone()));
+            }
+        }
+        Ok(())
+    }
+
     /// Something like `git clean` may delete the journal and the temporary files. What earlier
     /// steps have removed is then gone for good, so the only way to a whole tree is onwards.
-    fn despite_cleaning(
+    fn retry_if_journal_deleted(
         &mut self,
         step: impl Fn(&mut Self) -> Result<(), CommitError>,
     ) -> Result<(), CommitError> {
         for _ in 1..ATTEMPTS {
             match step(self) {
-                Err(CommitError::Stale(_)) => drop(self.workspace.journal().revive(&mut self.slot)),
+                Err(CommitError::Stale(_)) => {
+                    drop(self.workspace.journal().recreate_folder(&mut self.slot))
+                }
                 outcome => return outcome,
             }
         }
@@ -160,7 +201,7 @@ impl<'a, 'w> Run<'a, 'w> {
             let path = action.step.path();
             let staged = match action.step {
                 Step::Create { .. } => Some(self.stage_new(&disk, index).at(path)?),
-                Step::Replace { new_mode, .. } => {
+                Step::Replace(Rewrite { new_mode, .. }) => {
                     let content = (&action.bytes[..], new_mode);
                     let temporary = self.record.temporary(index);
                     let staged = disk
@@ -200,7 +241,7 @@ impl<'a, 'w> Run<'a, 'w> {
     fn write_in_place(&mut self, locks: &Locks) -> Result<(), CommitError> {
         for &index in &self.in_place {
             let Action {
-                step: Step::Replace { path, new_mode, .. },
+                step: Step::Replace(Rewrite { path, new_mode, .. }),
                 bytes,
                 origin: Some(origin),
                 ..
@@ -223,13 +264,16 @@ impl<'a, 'w> Run<'a, 'w> {
     fn swap_in_successors(&mut self) -> Result<(), CommitError> {
         let disk = self.workspace.disk.batch();
         let actions = self.actions;
-        let successors = std::mem::take(&mut self.successors);
+        let successors = self.successors.clone();
+        if !successors.is_empty() {
+            self.slot.mark_staged().in_journal()?;
+        }
         let rewrites = || {
             successors
                 .iter()
-                .filter_map(|&(index, id)| Some((index, actions[index].origin.as_ref()?, id)))
+                .filter_map(|&(index, _)| Some((index, actions[index].origin.as_ref()?)))
         };
-        for (index, origin, _) in rewrites() {
+        for (index, origin) in rewrites() {
             let path = &origin.path.path;
             let temporary = self.record.temporary(index);
             check_metadata(&disk, origin)?;
@@ -240,23 +284,14 @@ impl<'a, 'w> Run<'a, 'w> {
             self.progress[index] = Progress::Taken;
             self.add_folders_of(&disk, index)?;
         }
-        for (index, origin, id) in rewrites() {
+        for (index, origin) in rewrites() {
             let path = &origin.path.path;
             let displaced = self.record.temporary(index);
             if disk.exists(&displaced).at(path)? {
                 check_bytes(&disk, &displaced, origin)?;
             }
-            // Something like `git stash` may have given the first files their old bytes back, but
-            // not the last.
-            let is_replaced = || {
-                disk.stat(path)
-                    .is_ok_and(|now| now.is_some_and(|now| now.id != id))
-            };
-            if actions.len() > 1 && is_replaced() && check_bytes(&disk, path, origin).is_ok() {
-                return Err(CommitError::Stale(path.clone()));
-            }
         }
-        for (index, origin, _) in rewrites() {
+        for (index, origin) in rewrites() {
             let deleted = disk.unlink(&self.record.temporary(index));
             crate::disk::unless(&[ErrorKind::NotFound], deleted).at(&origin.path.path)?;
         }
@@ -268,20 +303,24 @@ impl<'a, 'w> Run<'a, 'w> {
         let disk = &self.workspace.disk;
         let path = self.record.steps[index].path();
         match &self.record.steps[index] {
-            Step::Replace { .. } => return Ok(()),
-            Step::MakeFolder { .. } => match disk.make_folder(path, 0o777) {
-                // Somebody else has just made it, so it is not this change's to take back.
-                Err(error)
-                    if error.kind() == ErrorKind::AlreadyExists
-                        && disk.open_folder(path).is_ok() =>
-                {
-                    return Ok(());
+            Step::Replace(_) => return Ok(()),
+            Step::MakeFolder { .. } => {
+                match disk.make_folder_like(path, self.actions[index].model_folder.as_ref()) {
+                    // Somebody else has just made it, so it is not this change's to take back.
+                    Err(error)
+                        if error.kind() == ErrorKind::AlreadyExists
+                            && disk.open_folder(path).is_ok() =>
+                    {
+                        return Ok(());
+                    }
+                    made => made.at(path)?,
                 }
-                made => made.at(path)?,
-            },
+            }
             Step::Create { .. } => {
                 let temporary = self.record.temporary(index);
-                if !disk.has_entry(&temporary) {
+                // While the journal is whole, a rollback is better: `git stash -u` is about to
+                // reset the other files.
+                if !disk.has_entry(&temporary) && !self.slot.is_whole() {
                     self.stage_new(disk, index).at(path)?;
                     self.sync()?;
                 }
@@ -302,7 +341,12 @@ impl<'a, 'w> Run<'a, 'w> {
         let Some((from, mut to)) = step.ends(self.slot.path(), index) else {
             return Ok(());
         };
-        let scaffold = self.slot.scaffold(self.record, index);
+        // Whatever is deleting the journal has done this step too, and there is no way back.
+        let is_cleaned = || is_in_journal(from) || !self.slot.is_whole();
+        if matches!(step, Step::Remove { .. }) && is_cleaned() && !disk.exists(from).at(path)? {
+            return Ok(());
+        }
+        let move_paths = self.slot.move_paths(self.record, index);
         let is_for_good = matches!(step, Step::Remove { into: None, .. })
             && matches!(self.record.keep, Keep::Number | Keep::Nothing);
         // What is not kept need not be copied to the journal's file system.
@@ -310,10 +354,10 @@ impl<'a, 'w> Run<'a, 'w> {
             self.slot
                 .delete_later(self.record, index, &mut self.barrier)
                 .in_journal()?;
-            to = scaffold.parked.clone();
+            to = move_paths.parked.clone();
         }
         self.progress[index] = Progress::MaybeTaken;
-        disk.relocate(from, &to, &scaffold).at(path)?;
+        disk.relocate(from, &to, &move_paths).at(path)?;
         self.slot.add_to(&mut self.barrier).in_journal()?;
         if let Some(origin) = origin
             && disk

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
-use super::apply::{Run, check_untouched};
+use super::apply::{Applier, check_untouched};
+use super::commit_error::{AtPath, CommitError};
 use super::plan::Plan;
 use super::rollback::Rollback;
-use super::stale::{AtPath, CommitError};
-use crate::disk::Barrier;
+use crate::disk::{Barrier, Reversed};
 use crate::error::{Error, WithPath};
-use crate::journal::{Keep, Record, Replaced, STATE, Slot, Step, damaged};
+use crate::journal::{Keep, Record, Replaced, Rewrite, STATE, Slot, Step, damaged};
 use crate::workspace::Workspace;
 
 /// How often a commit is tried while something like `git clean` is deleting the journal, and the
@@ -39,9 +39,9 @@ impl Workspace {
 
         let _span = tracing::info_span!("write", steps = plan.actions.len()).entered();
         let slot = Slot::begin(self.journal(), &record).in_journal()?;
-        let mut run = Run::new(self, &plan.actions, &record, slot, plan.renews_times);
+        let mut run = Applier::new(self, &plan.actions, &record, slot, plan.renews_times);
         let applied = run.apply(&mut plan.locks);
-        let Run {
+        let Applier {
             mut slot,
             progress,
             in_place,
@@ -54,10 +54,7 @@ impl Workspace {
         });
         match committed {
             Ok(number) => {
-                // No file can be torn any more, and the history's size does not count these.
-                in_place
-                    .into_iter()
-                    .for_each(|index| drop(self.disk.unlink(&slot.in_place(index))));
+                slot.drop_working_files(&in_place);
                 let is_too_large =
                     plan.keep == Keep::History && record.keep == Keep::Number && record.limit > 0;
                 Ok(Change {
@@ -69,7 +66,8 @@ impl Workspace {
             Err(failure) => {
                 let replaced = |index: usize| {
                     let action = &plan.actions[index];
-                    let is_delta = matches!(action.step, Step::Replace { delta: Some(_), .. });
+                    let is_delta =
+                        matches!(action.step, Step::Replace(Rewrite { delta: Some(_), .. }));
                     Replaced::decode(action.payload.clone(), is_delta).ok_or_else(damaged)
                 };
                 let rollback = Rollback::by_writer(
@@ -82,15 +80,18 @@ impl Workspace {
                 let conflicts = rollback
                     .run(&mut slot)
                     .map_err(|cause| Error::Unrecovered(cause.to_string()))?;
-                let Some(path) = conflicts.first() else {
-                    return Err(failure);
+                let kept = slot.path();
+                let message = match conflicts.first() {
+                    None => return Err(failure),
+                    Some((path, Reversed::Lost)) => format!(
+                        "the write was rolled back, except that {path} is gone, since another program deleted it meanwhile"
+                    ),
+                    Some((path, _)) => format!(
+                        "another program changed {path} during the write, so read it again; the version that was \
+                         displaced is kept in {kept}, and nothing else was changed"
+                    ),
                 };
-                Err(Error::Changed(format!(
-                    "another program changed {path} during the write, so read it again; the version that was displaced \
-                     is kept in {}, and nothing else was changed",
-                    slot.path()
-                ))
-                .into())
+                Err(Error::Changed(message).into())
             }
         }
     }
@@ -107,7 +108,13 @@ impl Workspace {
             .actions
             .iter()
             .filter(|action| matches!(action.step, Step::Create { .. }));
-        plan.locks.take_files(self, &paths, new_files.count())
+        plan.locks.take_files(self, &paths, new_files.count())?;
+        let all: Vec<_> = plan
+            .actions
+            .iter()
+            .flat_map(|action| action.step.paths())
+            .collect();
+        Ok(self.check_outer_journals(&all)?)
     }
 
     /// Commits a change whose steps are all taken. It stands even if the journal has vanished
@@ -131,7 +138,7 @@ impl Workspace {
             std::thread::sleep(PAUSE);
             let _ = journal.prepare();
             outcome = journal
-                .revive(slot)
+                .recreate_folder(slot)
                 .and_then(|()| journal.commit(slot, record, &plan.undone, &mut unsynced));
         }
         outcome

@@ -311,3 +311,32 @@ fn recovery_needs_no_temporary_file() {
         assert!([&old, &new].contains(&&tree(root.path())), "{point}");
     }
 }
+
+#[test]
+fn recovery_keeps_a_save_that_the_swap_displaced() {
+    for is_checked_out in [false, true] {
+        let is_swapped =
+            |root: &tempfile::TempDir| fs::read(root.path().join("a")).unwrap() == b"new\n";
+        let roots = (0..).map(|point| {
+            Some(prepared(None))
+                .filter(|root| killed(root.path(), "one", point))
+                .unwrap()
+        });
+        let root = roots.into_iter().find(is_swapped).unwrap();
+        let is_displaced =
+            |path: &std::path::PathBuf| crate::journal::is_temporary(path.as_os_str());
+        let displaced = tree(root.path()).into_keys().find(is_displaced).unwrap();
+        // It is the start of the new text, as a half-written successor would be.
+        fs::write(root.path().join(displaced), "ne").unwrap();
+        if is_checked_out {
+            fs::write(root.path().join("a"), "the old text of a\n").unwrap();
+        }
+        enter(root.path());
+        let place = root.path().join(if is_checked_out {
+            ".nixdevkit/state/kept"
+        } else {
+            "a"
+        });
+        assert!(tree(&place).values().any(|(_, content)| content == b"ne"));
+    }
+}

@@ -27,7 +27,7 @@ impl Workspace {
             let (from, to) = step
                 .ends(slot.path(), index)
                 .filter(|_| index < unreached)?;
-            let scaffold = slot.scaffold(record, index);
+            let move_paths = slot.move_paths(record, index);
             let leaves_tree = !is_in_journal(&to);
             let out_of_tree = self.carried(&to, from).filter(|_| leaves_tree);
             let mut barred_here =
@@ -35,8 +35,8 @@ impl Workspace {
             barred_here.next().map(|(here, _)| here).or_else(|| {
                 let sources = [
                     to.clone(),
-                    scaffold.parked,
-                    from.parent().join(scaffold.scratch),
+                    move_paths.parked,
+                    from.parent().join(move_paths.scratch),
                 ];
                 let mut arrivals = sources.iter().flat_map(|source| self.carried(source, from));
                 arrivals

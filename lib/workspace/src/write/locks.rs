@@ -1,14 +1,15 @@
 //! Locks across threads and processes.
 //!
 //! They are `flock`s on the root folder and on the files themselves, so they need no files of their
-//! own, cover hard links, and end with their process. A writer takes all that it needs or none, so
-//! writers cannot deadlock. One whose root is inside another locks that too, the outermost first.
+//! own, cover hard links, and end with their process. Writers cannot deadlock, since each takes the
+//! roots that it is in from the outermost inwards, and then all of its files or none.
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::sync::LazyLock;
 
-use super::stale::CommitError;
+use super::commit_error::CommitError;
+use super::nesting::Level;
 use crate::disk::Lock;
 use crate::error::{Error, WithPath};
 use crate::quota::{Quota, Share};
@@ -18,7 +19,7 @@ use crate::workspace::Workspace;
 /// A change to more files than this locks the whole root, rather than hold a descriptor for each.
 const MAX_FILE_LOCKS: usize = 64;
 /// What a writer has open beside the locks of its files.
-const OTHER_DESCRIPTORS: usize = 24;
+const OTHER_DESCRIPTORS: usize = 32;
 
 /// Writers leave half of the descriptors to readers and connections.
 static DESCRIPTORS: LazyLock<Quota> =
@@ -75,9 +76,18 @@ impl Locks {
             timeout.wait(ROOT)?;
         };
         let mut roots = Vec::new();
-        for (root, queue) in open_roots(workspace)? {
-            let _queue = queue.map(&mut wait_for).transpose()?;
-            roots.push(wait_for(root)?);
+        for Level {
+            folder,
+            queue,
+            is_root,
+        } in workspace.levels().writing(ROOT)?
+        {
+            if is_root {
+                let _queue = queue.map(&mut wait_for).transpose()?;
+                roots.push(wait_for(folder)?);
+            } else {
+                roots.extend(share_if_possible(folder));
+            }
         }
         workspace.end_pending()?;
         workspace.memory.note_locks();
@@ -142,7 +152,16 @@ impl Locks {
         paths: &[&RelPath],
     ) -> Result<Option<String>, CommitError> {
         let mut roots = Vec::new();
-        for (root, queue) in open_roots(workspace)? {
+        for Level {
+            folder: root,
+            queue,
+            is_root,
+        } in workspace.levels().writing(ROOT)?
+        {
+            if !is_root {
+                roots.extend(share_if_possible(root));
+                continue;
+            }
             let queue = queue.map(Lock::shared).transpose().writing(ROOT)?;
             match (queue, Lock::shared(root).writing(ROOT)?) {
                 (None | Some(Some(_)), Some(root)) => roots.push(root),
@@ -203,6 +222,8 @@ impl Locks {
     }
 }
 
-fn open_roots(workspace: &Workspace) -> Result<Vec<(File, Option<File>)>, Error> {
-    workspace.journal().roots().writing(ROOT)
+/// Keeps out the first writer of a folder that is no root yet. A lock that it has now is some other
+/// program's.
+fn share_if_possible(folder: File) -> Option<Lock> {
+    Lock::shared(folder).ok().flatten()
 }

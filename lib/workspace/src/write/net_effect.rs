@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use super::plan::{Plan, Template, with_executable};
-use super::staged::{FileVersion, StagedFile};
+use super::staged_file::{FileVersion, StagedFile};
 use super::transaction::Transaction;
 use crate::disk::Kind;
 use crate::error::Error;

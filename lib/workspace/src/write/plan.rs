@@ -6,10 +6,10 @@ use rustix::fs::Access;
 
 use super::locks::Locks;
 use super::mode::Mode;
-use super::staged::Bytes;
+use super::staged_file::Bytes;
 use crate::disk::{FileId, Kind, MAX_FILE_BYTES, Stamp};
 use crate::error::Error;
-use crate::journal::{Keep, Step, Usage};
+use crate::journal::{Keep, Rewrite, Step, Usage};
 use crate::path::VisiblePath;
 use crate::read::Origin;
 use crate::relative::RelPath;
@@ -49,6 +49,8 @@ pub(crate) struct Action {
     /// The file that must not have changed since it was read.
     pub(crate) origin: Option<Origin>,
     pub(super) template: Template,
+    /// For a folder that is made, one to take its mode and owner from.
+    pub(crate) model_folder: Option<RelPath>,
     /// What the record holds for it.
     pub(super) payload: Vec<u8>,
 }
@@ -126,14 +128,14 @@ impl<'a> Plan<'a> {
             Some(_) => return Err(changed_twice(path)),
             None => self.count(path, new)?,
         }
-        let step = Step::Replace {
+        let step = Step::Replace(Rewrite {
             path: path.path.clone(),
             old,
             new,
             old_mode,
             new_mode,
             delta: None,
-        };
+        });
         self.push(Action::new(step, bytes, Some(origin.clone())));
         Ok(())
     }
@@ -267,6 +269,7 @@ impl Action {
             bytes,
             origin,
             template: Template::default(),
+            model_folder: None,
             payload: Vec::new(),
         }
     }

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
+use super::commit_error::{AtPath, CommitError};
 use super::plan::Plan;
-use super::stale::{AtPath, CommitError};
 use crate::disk::Stamp;
 use crate::error::{Error, WithPath};
-use crate::journal::{BLOCK_BYTES, Keep, Record, Replaced, STATE, Step};
+use crate::journal::{BLOCK_BYTES, Keep, Record, Replaced, Rewrite, STATE, Step};
 
 /// The time for finding the lines that one change replaces, and what each of its files gets beyond
 /// that. Past it, the record holds more lines than it has to.
@@ -20,7 +20,7 @@ impl Plan<'_> {
     pub(super) fn record(&mut self, tool: &str) -> Result<Record, CommitError> {
         // A file is rewritten where it is, before anything moves.
         self.actions
-            .sort_by_key(|action| !matches!(action.step, Step::Replace { .. }));
+            .sort_by_key(|action| !matches!(action.step, Step::Replace(_)));
         self.find_replaced()?;
         let mut record = Record {
             id: uuid::Uuid::new_v4().as_u64_pair().1,
@@ -78,9 +78,9 @@ impl Plan<'_> {
         let disk = self.workspace.disk.batch();
         let deadline = Instant::now() + DIFF_TIME;
         for action in &mut self.actions {
-            let Step::Replace {
+            let Step::Replace(Rewrite {
                 path, old, delta, ..
-            } = &mut action.step
+            }) = &mut action.step
             else {
                 break;
             };

@@ -75,7 +75,7 @@ impl Workspace {
                 "it would change {path}, which no tool may"
             )));
         }
-        if self.is_complete(record, slot)? {
+        if self.is_complete(record, slot, unreached)? {
             tracing::warn!(
                 tool = record.tool,
                 "an interrupted write was complete, so it stays"
@@ -84,17 +84,15 @@ impl Workspace {
         }
         let replaced = |index| stored.replaced(&self.disk, index);
         // Damage must show before the first file is restored.
-        let is_taken = |step: &Step| matches!(step, Step::Replace { path, new, .. } if self.disk.stamp(path).ok().flatten() == Some(*new));
-        for (index, _) in record
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| is_taken(step))
-        {
-            replaced(index)?;
+        for (index, step) in record.steps.iter().enumerate() {
+            if let Step::Replace(rewrite) = step
+                && self.disk.stamp(&rewrite.path)? == Some(rewrite.new)
+            {
+                replaced(index)?;
+            }
         }
         tracing::warn!(tool = record.tool, "rolling back an interrupted write");
-        Rollback::by_recovery(self, record, &replaced, unreached)
+        Rollback::by_recovery(self, record, &replaced, slot, unreached)
             .run(slot)
             .map(drop)
     }

@@ -18,7 +18,7 @@
 use std::io::{self, ErrorKind};
 
 use super::locks::FileLocks;
-use super::restore::{Restorer, Witness};
+use super::restore::Restorer;
 use super::stages::stages;
 use crate::disk::{self, Barrier, Reversed};
 use crate::journal::{Record, Replaced, Slot, Step};
@@ -37,7 +37,8 @@ pub(super) struct Rollback<'a, 'w> {
     record: &'a Record,
     replaced: Source<'a>,
     progress: Vec<Progress>,
-    witness: Witness,
+    may_be_swapped: bool,
+    file_locks: FileLocks,
 }
 
 /// What is known of a step.
@@ -62,7 +63,8 @@ impl<'a, 'w> Rollback<'a, 'w> {
             record,
             replaced,
             progress,
-            witness: Witness::Writer(file_locks),
+            may_be_swapped: true,
+            file_locks,
         }
     }
 
@@ -71,6 +73,7 @@ impl<'a, 'w> Rollback<'a, 'w> {
         workspace: &'w Workspace,
         record: &'a Record,
         replaced: Source<'a>,
+        slot: &Slot<'_>,
         unreached: usize,
     ) -> Self {
         let progress = |index| {
@@ -86,23 +89,24 @@ impl<'a, 'w> Rollback<'a, 'w> {
             record,
             replaced,
             progress,
-            witness: Witness::Recovery,
+            may_be_swapped: slot.is_staged(),
+            file_locks: FileLocks::NotHeld,
         }
     }
 
     /// Reverses the steps and ends the change. Gives the paths that somebody else had changed, for
     /// whose sake the change's folder is kept.
-    pub(super) fn run(self, slot: &mut Slot<'w>) -> io::Result<Vec<&'a RelPath>> {
+    pub(super) fn run(self, slot: &mut Slot<'w>) -> io::Result<Vec<(&'a RelPath, Reversed)>> {
         let mut conflicts = Vec::new();
         let mut barrier = Barrier::default();
         for stage in stages(&self.record.steps).into_iter().rev() {
             for index in stage.clone().rev() {
                 let path = self.record.steps[index].path();
-                let outcome =
-                    self.despite_cleaning(slot, |slot| self.reverse(index, slot, &mut barrier));
+                let outcome = self
+                    .retry_if_journal_deleted(slot, |slot| self.reverse(index, slot, &mut barrier));
                 let reversed = outcome
                     .map_err(|error| io::Error::new(error.kind(), format!("{path}: {error}")))?;
-                conflicts.extend((reversed == Reversed::Blocked).then_some(path));
+                conflicts.extend((reversed != Reversed::Yes).then_some((path, reversed)));
             }
             barrier.wait()?;
             if stage.start > 0
@@ -110,21 +114,23 @@ impl<'a, 'w> Rollback<'a, 'w> {
                     .iter()
                     .any(|step| *step != Progress::NotTaken)
             {
-                self.despite_cleaning(slot, |slot| slot.set_progress(stage.start, &mut barrier))?;
+                self.retry_if_journal_deleted(slot, |slot| {
+                    slot.set_progress(stage.start, &mut barrier)
+                })?;
                 barrier.wait()?;
             }
         }
         if conflicts.is_empty() {
             return disk::unless(&[ErrorKind::NotFound], slot.discard()).map(|()| conflicts);
         }
-        self.despite_cleaning(slot, Slot::keep)?;
-        for path in &conflicts {
+        self.retry_if_journal_deleted(slot, Slot::keep)?;
+        for (path, _) in &conflicts {
             tracing::warn!(%path, kept = %slot.path(), "changed during a write that was rolled back; its other version is kept");
         }
         Ok(conflicts)
     }
 
-    fn despite_cleaning<T>(
+    fn retry_if_journal_deleted<T>(
         &self,
         slot: &mut Slot<'w>,
         mut work: impl FnMut(&mut Slot<'w>) -> io::Result<T>,
@@ -132,7 +138,7 @@ impl<'a, 'w> Rollback<'a, 'w> {
         for _ in 1..ATTEMPTS {
             match work(slot) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
-                    drop(self.workspace.journal().revive(slot))
+                    drop(self.workspace.journal().recreate_folder(slot))
                 }
                 outcome => return outcome,
             }
@@ -154,7 +160,7 @@ impl<'a, 'w> Rollback<'a, 'w> {
             step.paths()
                 .try_for_each(|path| barrier.add_parent(disk, path))?;
         }
-        if matches!(step, Step::Create { .. } | Step::Replace { .. }) {
+        if matches!(step, Step::Create { .. } | Step::Replace(_)) {
             disk.delete_tree(&self.record.temporary(index))?;
         }
         Ok(reversed)
@@ -170,7 +176,13 @@ impl<'a, 'w> Rollback<'a, 'w> {
         let step = &self.record.steps[index];
         if let Some((from, to)) = step.ends(slot.path(), index) {
             let reversed =
-                disk.reverse_relocation(from, &to, &slot.scaffold(self.record, index))?;
+                disk.reverse_relocation(from, &to, &slot.move_paths(self.record, index))?;
+            if self.progress[index] == Progress::Taken
+                && reversed == Reversed::Yes
+                && !disk.exists(from)?
+            {
+                return Ok(Reversed::Lost);
+            }
             // Otherwise what is at the new place may never have been this change's.
             let is_ours =
                 matches!(step, Step::Remove { .. }) || self.progress[index] == Progress::Taken;
@@ -192,16 +204,20 @@ impl<'a, 'w> Rollback<'a, 'w> {
                     disk.unlink(path)?;
                 }
             }
-            _ => {
+            Step::Replace(rewrite) => {
                 let restorer = Restorer {
                     workspace: self.workspace,
                     record: self.record,
                     slot,
                     index,
-                    witness: self.witness,
+                    rewrite,
+                    replaced: &|| (self.replaced)(index),
+                    may_be_swapped: self.may_be_swapped,
+                    file_locks: self.file_locks,
                 };
-                return restorer.restore(&|| (self.replaced)(index), barrier);
+                return restorer.restore(barrier);
             }
+            Step::Remove { .. } | Step::Restore { .. } | Step::Move { .. } => {}
         }
         Ok(Reversed::Yes)
     }

@@ -4,10 +4,10 @@ use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use super::commit::Change;
+use super::commit_error::CommitError;
 use super::locks::Locks;
 use super::mode::Mode;
 use super::plan::Plan;
-use super::stale::CommitError;
 use super::transaction::Transaction;
 use crate::error::Error;
 use crate::journal::{BLOCK_BYTES, Keep, STATE, is_in_journal};
@@ -19,7 +19,7 @@ use crate::workspace::Workspace;
 const RETRY_TIME: Duration = Duration::from_millis(1500);
 const RETRY_PAUSE: Duration = Duration::from_millis(30);
 /// How often history is dropped for one change, since what it needs is only an estimate.
-const MAX_CLEARANCES: usize = 3;
+const MAX_PRUNINGS: usize = 8;
 
 impl Workspace {
     /// Makes all the changes that `planner` stages or none, durably, and enters them in the history
@@ -47,8 +47,9 @@ impl Workspace {
         self.waited.begin_write();
         let mut locks = Locks::default();
         let mut retries = Retries::default();
-        let mut clearances = 0;
+        let mut prunings = 0;
         loop {
+            self.memory.restart();
             let is_undisturbed = locks.is_held() || mode == Mode::DryRun;
             let mut transaction = Transaction::new(Plan::new(self, mode, locks));
             let value = planner(&mut transaction)?;
@@ -67,9 +68,9 @@ impl Workspace {
                     retries.next_locks(plan, &path, is_undisturbed)?
                 }
                 Err(CommitError::Failed(error))
-                    if clearances < MAX_CLEARANCES && self.make_room(&plan, &error) =>
+                    if prunings < MAX_PRUNINGS && self.make_room(&plan, &error) =>
                 {
-                    clearances += 1;
+                    prunings += 1;
                     plan.locks.relaxed()
                 }
                 Err(CommitError::Failed(error)) => {
@@ -120,8 +121,8 @@ impl Workspace {
         if paths().any(|path| path.to_string() == *failed && is_apart(path)) {
             return false;
         }
-        let needed =
-            plan.journal_bytes() + plan.new_bytes + BLOCK_BYTES * plan.actions.len() as u64;
+        // The least that it can be, since file systems differ in what they add.
+        let needed = plan.journal_bytes() - BLOCK_BYTES + plan.new_bytes;
         let lacking = needed.saturating_sub(self.disk.free_bytes(&state).unwrap_or(0));
         let used: Vec<_> = paths().filter(|path| is_in_journal(path)).collect();
         let is_used = |folder: &RelPath| used.iter().any(|path| path.below(folder).is_some());

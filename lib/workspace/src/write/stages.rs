@@ -16,10 +16,7 @@ pub(super) fn stages(steps: &[Step]) -> Vec<Range<usize>> {
     let mut touched = HashSet::new();
     let mut above_touched = HashSet::new();
     // Rewrites come first, and none has another's place.
-    if steps
-        .iter()
-        .all(|step| matches!(step, Step::Replace { .. }))
-    {
+    if steps.iter().all(|step| matches!(step, Step::Replace(_))) {
         return std::iter::once(0..steps.len()).collect();
     }
     for (index, step) in steps.iter().enumerate() {

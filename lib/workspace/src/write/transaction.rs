@@ -9,7 +9,7 @@ use devkit_text::Text;
 use super::guard::Guarded;
 use super::plan::{Plan, changed_twice};
 use super::restructure::Removal;
-use super::staged::{Bytes, StagedFile};
+use super::staged_file::{Bytes, StagedFile};
 use crate::disk::{Kind, MAX_FILE_BYTES, Stamp};
 use crate::error::Error;
 use crate::path::VisiblePath;

@@ -181,3 +181,15 @@ fn a_change_that_a_person_has_finished_stays_and_can_be_undone() {
     workspace.revert(None).unwrap();
     assert_eq!(FILES.map(|path| sandbox.text(path)), ["a\n+", "b\n", "c\n"]);
 }
+
+#[test]
+fn a_change_that_a_person_has_finished_and_built_on_stays() {
+    let sandbox = interrupted();
+    sandbox.save(".nixdevkit/state/pending/0000000000000002/staged", "");
+    sandbox.save("c", "c\n+ and more");
+    sandbox.enter();
+    assert_eq!(
+        [sandbox.text("b"), sandbox.text("c")],
+        ["b\n+", "c\n+ and more"]
+    );
+}

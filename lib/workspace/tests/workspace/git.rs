@@ -220,3 +220,16 @@ fn the_users_global_excludes_apply() {
         );
     }
 }
+
+#[test]
+fn a_pattern_that_is_not_utf_8_matches_those_bytes() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = Sandbox::with(&[]);
+    sandbox.save(".gitignore", b"caf\xE9\n");
+    std::fs::write(
+        sandbox.root.join(std::ffi::OsStr::from_bytes(b"caf\xE9")),
+        "",
+    )
+    .unwrap();
+    assert_eq!(walked(&sandbox.root), [".gitignore"]);
+}

@@ -344,3 +344,13 @@ fn a_program_with_a_smaller_history_drops_no_change_of_one_with_a_larger() {
     sandbox.enter().append(&["big"], "+").unwrap();
     assert_eq!(sandbox.enter().numbers(), [6, 5, 4]);
 }
+
+#[test]
+fn an_undo_that_would_remove_more_than_it_can_keep_is_refused() {
+    let sandbox = small_history();
+    sandbox
+        .enter()
+        .create("huge", &"x".repeat(2 << 20))
+        .unwrap();
+    assert_refused!(sandbox.enter().revert(None), Error::Refused(_));
+}

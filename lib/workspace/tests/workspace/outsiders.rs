@@ -114,3 +114,24 @@ fn read_only_mode_outlasts_its_file_but_not_a_change_to_it() {
     sandbox.save(".nixdevkit/config.ini", "");
     root.enter().unwrap().create("a", "").unwrap();
 }
+
+#[test]
+fn nothing_is_built_on_what_a_dead_writer_of_an_outer_root_left() {
+    let sandbox = Sandbox::with(&["sub/a", "sub/b", "sub/other"]);
+    sandbox.enter().append(&["sub/a", "sub/b"], "+").unwrap();
+    fs::rename(
+        sandbox.at(".nixdevkit/state/history/1"),
+        sandbox.at(".nixdevkit/state/pending/1"),
+    )
+    .unwrap();
+    sandbox.save("sub/b", "sub/b\n");
+    let inner = Root::open(Some(&sandbox.at("sub")), &Settings::default()).unwrap();
+    assert_refused!(
+        inner.enter().unwrap().append(&["a"], "i"),
+        Error::Refused(_)
+    );
+    inner.enter().unwrap().append(&["other"], "i").unwrap();
+    sandbox.enter();
+    inner.enter().unwrap().append(&["a"], "i").unwrap();
+    assert_eq!(sandbox.text("sub/a"), "sub/a\ni");
+}

@@ -100,3 +100,27 @@ fn a_planted_undo_takes_no_secret_into_the_journal() {
     assert_refused!(workspace.redo(), Error::Changed(_));
     assert_eq!(sandbox.text(".env"), ".env\n");
 }
+
+#[test]
+fn a_planted_removal_restores_nothing_from_outside_the_journal() {
+    let sandbox = Sandbox::with(&[".env"]);
+    plant(
+        &sandbox,
+        "history/1",
+        &json!({"step": "remove", "path": "notes", "into": ".env"}),
+    );
+    assert_refused!(sandbox.enter().revert(Some(1)), Error::Journal(_));
+    assert_eq!(sandbox.paths(), [".env"]);
+}
+
+#[test]
+fn a_planted_move_takes_nothing_to_a_name_that_is_deleted() {
+    let sandbox = Sandbox::with(&["src/a"]);
+    let create = json!({"step": "create", "path": "new", "staged_in": "", "new": Stamp::of(b"")});
+    let rename = json!({"step": "move", "from": ".devkit-0000000000000001-0.tmp", "path": "src"});
+    let record =
+        json!({"id": 1, "tool": "planted", "time": 0, "size": 1, "steps": [create, rename]});
+    sandbox.save(".nixdevkit/state/pending/1/record", seal(&record) + "\n");
+    sandbox.enter();
+    assert_eq!(sandbox.paths(), ["src", "src/a"]);
+}

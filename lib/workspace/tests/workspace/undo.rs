@@ -199,3 +199,105 @@ fn a_redo_is_refused_if_its_files_have_changed() {
         assert_eq!(sandbox.text(path), "typed\n");
     }
 }
+
+#[test]
+fn lines_that_a_change_has_only_shifted_are_not_its_own() {
+    let function = |number| format!("def f{number}():\n    pass\n\n\n");
+    let old: String = (0..60).map(function).collect();
+    let new = format!("import os\n{}", old.replace("def f59():\n", ""));
+    let undone = without_first_change(&[&old, &new, &new.replace("f30", "g30")]);
+    assert_eq!(undone.unwrap(), old.replace("f30", "g30"));
+}
+
+#[test]
+fn files_of_a_removed_folder_come_back_by_a_glob_into_a_folder_as_private_as_it_was() {
+    let sandbox = Sandbox::with(&["d/a.txt", "d/b.md", "d/e/c.txt"]);
+    sandbox.chmod("d", 0o700);
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
+    workspace.rm("d").unwrap();
+    assert_eq!(
+        workspace
+            .undo(Selection::Latest, Some("d/**/*.txt"), None)
+            .unwrap()
+            .paths,
+        ["d/a.txt", "d/e/c.txt"]
+    );
+    workspace.revert(None).unwrap();
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn a_moved_link_is_selected_by_its_own_name() {
+    let sandbox = Sandbox::with(&["a"]);
+    sandbox.link("link", "a");
+    sandbox.enter().mv("link", "moved").unwrap();
+    sandbox
+        .enter()
+        .undo(Selection::Latest, Some("moved"), None)
+        .unwrap();
+    assert_eq!(sandbox.paths(), ["a", "link"]);
+}
+
+#[test]
+fn a_file_that_another_program_has_deleted_is_among_the_changes() {
+    let sandbox = Sandbox::with(&["a"]);
+    sandbox.enter().append(&["a"], "+").unwrap();
+    fs::remove_file(sandbox.at("a")).unwrap();
+    let mut shown = Vec::new();
+    let mut show = |difference| {
+        shown.push(format!("{difference:?}"));
+        std::ops::ControlFlow::Continue(())
+    };
+    sandbox.enter().changes_since(1, None, &mut show).unwrap();
+    assert_eq!(shown, [r#"Opaque { now: None, then: Some("a") }"#]);
+}
+
+#[test]
+fn a_twin_is_not_taken_for_lines_that_an_editor_has_deleted() {
+    let block =
+        |name, ssl| format!("[{name}]\nhost\nport\nuser\nssl={ssl}\nretries\ntimeout\nlog\n");
+    let prod = block("prod", "off");
+    let versions = [block("dev", "on") + &prod, block("dev", "off") + &prod];
+    assert_refused!(
+        without_change_after_save([&versions[0], &versions[1], &prod]),
+        Error::Changed(_)
+    );
+}
+
+#[test]
+fn a_later_change_follows_a_move_that_was_undone() {
+    let sandbox = Sandbox::with(&["d/a"]);
+    let workspace = sandbox.enter();
+    let before = sandbox.tree();
+    workspace.mv("d", "e").unwrap();
+    workspace.append(&["e/a"], "+").unwrap();
+    workspace.create("e/new", "").unwrap();
+    workspace.revert(Some(1)).unwrap();
+    assert_eq!(
+        workspace
+            .undo(Selection::Since(1), None, None)
+            .unwrap()
+            .paths,
+        ["d/a", "d/new"]
+    );
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn a_path_is_followed_back_through_its_own_move_but_not_through_its_folders() {
+    let sandbox = Sandbox::with(&["a", "d/c"]);
+    let workspace = sandbox.enter();
+    workspace.append(&["a", "d/c"], "1").unwrap();
+    workspace.mv("a", "b").unwrap();
+    workspace.mv("d", "e").unwrap();
+    workspace.append(&["b", "e/c"], "2").unwrap();
+    assert_refused!(
+        workspace.undo(Selection::Since(1), Some("e/c"), None),
+        Error::Refused(_)
+    );
+    workspace
+        .undo(Selection::Since(1), Some("b"), None)
+        .unwrap();
+    assert_eq!([sandbox.text("a"), sandbox.text("e/c")], ["a\n", "d/c\n12"]);
+}
