@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::sync::atomic::Ordering;
 
+use rustix::io::Errno;
+
 use super::locks::Locks;
 use super::rollback::Rollback;
 use crate::error::Error;
@@ -49,7 +51,10 @@ impl Workspace {
             return slot.discard();
         }
         match self.complete_or_roll_back(slot) {
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
+            Err(error)
+                if error.kind() == ErrorKind::InvalidData
+                    || Errno::from_io_error(&error) == Some(Errno::IO) =>
+            {
                 slot.keep()?;
                 tracing::error!(kept = %slot.path(), %error,
                     "an interrupted write cannot be rolled back, so it may be half done; \
