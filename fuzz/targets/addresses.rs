@@ -49,7 +49,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                     .is_none_or(|new| address.trim().ends_with(new.title))
             );
         }
-        Err(other) => panic!("{other}"),
     }
 });
 
