@@ -54,7 +54,7 @@ impl Args {
                 deleting_patch,
             ),
             ("`md_links` to `/`, by index pages", 500, |count, root| {
-                links(count, "index.md", "/", root)
+                links(count, "index.md", "/#missing", root)
             }),
             (
                 "`md_links` to an ambiguous route, by pages",
@@ -219,21 +219,28 @@ fn deleting_patch(files: usize, root: TempDir) -> anyhow::Result<Trial> {
     })
 }
 
-/// Each of one more than `count` folders has a page of one name, with one link. It is broken, since
-/// no page is nearest.
+/// A site has a home page, and a page of one name in each of one more than `count` folders. As many
+/// notes have a broken link to `target`. They lie outside the site, so no page is nearer than another.
 fn links(count: usize, name: &str, target: &str, root: TempDir) -> anyhow::Result<Trial> {
+    let notes = root.path().join("notes");
+    std::fs::create_dir(&notes)?;
+    let note = format!("# Note\n\n[link]({target})\n");
     for number in 0..=count {
         let folder = root.path().join(format!("site/{number}"));
         std::fs::create_dir_all(&folder)?;
-        std::fs::write(folder.join(name), format!("# Page\n\n[link]({target})\n"))?;
+        std::fs::write(folder.join(name), "# Page\n")?;
+        std::fs::write(notes.join(format!("{number}.md")), &note)?;
     }
+    std::fs::write(root.path().join("site/index.md"), "# Home\n")?;
     let mut devkit = Client::start(&mut client::devkit(root.path())?)?;
     let process = devkit.process_id();
-    let first = format!("site/0/{name}");
     let work = move || {
         let _kept = &root;
         let (time, reply) = timed(|| devkit.call("md_links", json!({"file": "/"})))?;
-        ensure!(reply.text.contains(&first), "the first link was missed");
+        ensure!(
+            reply.text.contains("notes/0.md"),
+            "the first link was missed"
+        );
         Ok(time)
     };
     Ok(Trial {
