@@ -47,9 +47,15 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Box<Rejection>
 /// The message without its `"arguments": null`, if it has that. Go's clients send it, and rmcp
 /// refuses it.
 pub(crate) fn without_null_arguments(bytes: &[u8]) -> Option<Vec<u8>> {
-    static HINT: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#""arguments"(?-u:\s*:\s*)null"#).ok());
-    HINT.as_ref()?.find(bytes)?;
+    // `initialize` comes here, and compiling a regex would take a tenth of the time to its reply.
+    const KEY: &[u8] = br#""arguments""#;
+    memchr::memmem::find_iter(bytes, KEY)
+        .filter_map(|at| {
+            bytes[at + KEY.len()..]
+                .trim_ascii_start()
+                .strip_prefix(b":")
+        })
+        .find(|value| value.trim_ascii_start().starts_with(b"null"))?;
     let mut message: serde_json::Value = serde_json::from_slice(bytes).ok()?;
     let removed = message
         .get_mut("params")?

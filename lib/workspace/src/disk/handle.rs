@@ -74,6 +74,22 @@ impl Disk {
         Ok(self.stat(path)?.is_some())
     }
 
+    /// Whether a path leads anywhere.
+    pub(crate) fn has_entry(&self, path: &RelPath) -> bool {
+        self.glance(path).is_some()
+    }
+
+    pub(crate) fn is_symlink(&self, path: &RelPath) -> bool {
+        self.glance(path) == Some(Kind::Symlink)
+    }
+
+    /// An entry's kind in one system call, which follows links on the way to it. That could lead out
+    /// of the root, so the answer may only decide whether to look properly.
+    fn glance(&self, path: &RelPath) -> Option<Kind> {
+        let found = fs::statat(&self.root, path.as_path(), AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        Some(Metadata::from(found).kind)
+    }
+
     /// Whether a path leads to a file that is in a known state. It shows nothing new, so it can
     /// take the path whole.
     pub(crate) fn is_still(&self, path: &RelPath, known: &Metadata) -> bool {

@@ -55,16 +55,6 @@ impl Disk {
         let mut spellings = path.name().to_str().into_iter().flat_map(other_spellings);
         spellings.any(|name| self.has_entry(&path.parent().join(name)))
     }
-
-    /// Whether a path leads anywhere. It shows nothing, so it can take the path whole.
-    pub(crate) fn has_entry(&self, path: &RelPath) -> bool {
-        rustix::fs::statat(
-            &self.root,
-            path.as_path(),
-            rustix::fs::AtFlags::SYMLINK_NOFOLLOW,
-        )
-        .is_ok()
-    }
 }
 
 /// The names in the folders that one call has had to list, by their [`folded`] form.

@@ -10,7 +10,7 @@ use super::visible::VisiblePath;
 use crate::disk::Kind;
 use crate::error::{Error, WithPath};
 use crate::link_targets::Targets;
-use crate::policy::is_template;
+use crate::policy::{is_git, is_template};
 use crate::relative::RelPath;
 use crate::workspace::Workspace;
 
@@ -71,6 +71,11 @@ impl Workspace {
         self.link_targets.secret.get_or_init(|| {
             let policy = &self.root.policy;
             let in_root = self.root_links();
+            // Every read comes here, and few repositories have a link on the way to their settings.
+            let is_git_linked = in_root.iter().any(|link| is_git(link.name()));
+            let git_config = Some(RelPath::root().join(GIT_CONFIG)).filter(|place| {
+                (is_git_linked || self.disk.is_symlink(place)) && policy.is_secret(place)
+            });
             // A link named `.env` may lead to a Python environment, which is a folder and no
             // secret.
             let is_secret = |place: &RelPath| match self.resolve(place.as_path()) {
@@ -81,8 +86,6 @@ impl Workspace {
                 .iter()
                 .filter(|link| policy.is_secret(link) && is_secret(link))
                 .cloned();
-            let git_config =
-                Some(RelPath::root().join(GIT_CONFIG)).filter(|place| policy.is_secret(place));
             self.targets_of(in_root.chain(git_config))
         })
     }
