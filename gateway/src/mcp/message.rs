@@ -119,6 +119,24 @@ mod tests {
     }
 
     #[test]
+    fn only_null_arguments_are_removed_however_they_are_spaced() {
+        let cleaned = |message: &str| without_null_arguments(message.as_bytes());
+        for message in [
+            r#"{"params":{"arguments":null}}"#,
+            "{\"params\": {\"arguments\" :\n\tnull}}",
+        ] {
+            assert_eq!(cleaned(message).unwrap(), br#"{"params":{}}"#);
+        }
+        for message in [
+            r#"{"params":{"arguments":{}}}"#,
+            r#"{"params":{"arguments":{"arguments":null}}}"#,
+            r#"{"params":["arguments",null]}"#,
+        ] {
+            assert_eq!(cleaned(message), None, "{message}");
+        }
+    }
+
+    #[test]
     fn a_broken_request_is_answered_under_its_own_id() {
         assert_eq!(
             id_and_code(r#"{"jsonrpc":"2.0","id":7,"params":{"a":"\ud800"}}"#),

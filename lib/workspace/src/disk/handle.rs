@@ -83,8 +83,8 @@ impl Disk {
         self.glance(path) == Some(Kind::Symlink)
     }
 
-    /// An entry's kind in one system call, which follows links on the way to it. That could lead out
-    /// of the root, so the answer may only decide whether to look properly.
+    /// An entry's kind in one system call. It shows no name or content, so it can take the path
+    /// whole and follow the links on the way.
     fn glance(&self, path: &RelPath) -> Option<Kind> {
         let found = fs::statat(&self.root, path.as_path(), AtFlags::SYMLINK_NOFOLLOW).ok()?;
         Some(Metadata::from(found).kind)

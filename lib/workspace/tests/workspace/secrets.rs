@@ -205,3 +205,16 @@ fn a_link_on_the_way_to_a_secret_stays() {
     assert_refused!(sandbox.enter().rm("current"), Error::Protected(_));
     assert_refused!(sandbox.enter().mv("current", "old"), Error::Protected(_));
 }
+
+#[test]
+fn git_settings_are_secret_wherever_a_link_puts_them() {
+    for (folder, link, target, settings) in [
+        ("repository/", ".git", "repository", "repository/config"),
+        (".git/", ".git/config", "../settings", "settings"),
+    ] {
+        let sandbox = Sandbox::with(&[folder, settings]);
+        assert!(sandbox.enter().cat(settings).is_ok());
+        sandbox.link(target, link);
+        assert_refused!(sandbox.enter().cat(settings), Error::Secret(_));
+    }
+}
