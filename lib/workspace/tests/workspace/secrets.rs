@@ -214,7 +214,7 @@ fn git_settings_are_secret_wherever_a_link_puts_them() {
     ] {
         let sandbox = Sandbox::with(&[folder, settings]);
         assert!(sandbox.enter().cat(settings).is_ok());
-        sandbox.link(target, link);
+        sandbox.link(link, target);
         assert_refused!(sandbox.enter().cat(settings), Error::Secret(_));
     }
 }
