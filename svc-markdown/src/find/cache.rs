@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use devkit_workspace::{Metadata, VisiblePath};
 
@@ -18,10 +18,6 @@ use crate::error::Error;
 const CAPACITY_BYTES: usize = 128 << 20;
 /// The path, the metadata and the map's own share of one entry.
 const ENTRY_BYTES: usize = 400;
-/// Two changes this close together may get the same timestamp: where it has fractions of a second,
-/// and where not.
-const FINE_TICK: Duration = Duration::from_millis(100);
-const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 /// Once it is full, further documents are indexed anew for each search. Making room for them would
 /// be worse, since each search would then push out what the next one needs first.
@@ -143,7 +139,7 @@ impl IndexCache {
         };
         let metadata = *origin.metadata();
         let last_round = self.round.into();
-        let is_settled = is_settled(metadata.changed, now);
+        let is_settled = metadata.is_settled(now);
         Ok((
             Arc::clone(&index),
             Some(Entry {
@@ -162,14 +158,6 @@ impl Entry {
     }
 }
 
-fn is_settled(changed: SystemTime, read: SystemTime) -> bool {
-    let is_fine = changed
-        .duration_since(SystemTime::UNIX_EPOCH)
-        .is_ok_and(|since| since.subsec_nanos() > 0);
-    read.duration_since(changed)
-        .is_ok_and(|age| age > if is_fine { FINE_TICK } else { COARSE_TICK })
-}
-
 #[cfg(test)]
 mod tests {
     use devkit_service::Budget;
@@ -177,22 +165,6 @@ mod tests {
     use devkit_workspace_service::Documents;
 
     use super::*;
-
-    #[test]
-    fn a_file_is_trusted_only_once_its_clock_has_moved_on() {
-        let at = |millis| SystemTime::UNIX_EPOCH + Duration::from_millis(millis);
-        let cases = [
-            (5001, 5050),
-            (5001, 5200),
-            (5000, 6900),
-            (5000, 7200),
-            (9001, 5000),
-        ];
-        assert_eq!(
-            cases.map(|(changed, read)| is_settled(at(changed), at(read))),
-            [false, true, false, true, false]
-        );
-    }
 
     #[test]
     fn a_full_cache_still_shows_every_document_and_forgets_deleted_ones() {

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
@@ -19,10 +19,6 @@ use crate::relative::RelPath;
 
 const MAX_ENTRIES: usize = 200_000;
 const MAX_TOTAL_BYTES: u64 = 2 << 30;
-/// How long after one change another may get the same timestamp: with the kernel's clock, and on a
-/// file system that keeps only seconds, or every other second.
-const FINE_TICK: Duration = Duration::from_millis(50);
-const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Index(pub(super) HashMap<RelPath, Entry>);
@@ -118,18 +114,9 @@ impl Index {
 
 impl Entry {
     pub(super) fn new(content: Content, found: &Metadata, read_at: SystemTime) -> Self {
-        let since_1970 = found
-            .changed
-            .duration_since(SystemTime::UNIX_EPOCH)
-            .unwrap_or_default();
-        let tick = if since_1970.subsec_nanos() == 0 {
-            COARSE_TICK
-        } else {
-            FINE_TICK
-        };
         Self {
             // Reading again would tell no more of a file whose content is not known.
-            is_settled: content == Content::Unknown || found.changed + tick < read_at,
+            is_settled: content == Content::Unknown || found.is_settled(read_at),
             content,
             mode: found.mode,
             id: found.id,

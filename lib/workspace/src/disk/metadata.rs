@@ -5,6 +5,11 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{FileType, Stat};
 use serde::{Deserialize, Serialize};
 
+/// How long after one change another may get the same timestamp: with the kernel's clock, and on a
+/// file system that keeps only seconds, or every other second.
+const FINE_TICK: Duration = Duration::from_millis(100);
+const COARSE_TICK: Duration = Duration::from_millis(2100);
+
 /// What a directory entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -71,6 +76,15 @@ impl Metadata {
         (self.id, self.len, self.modified, self.changed)
             == (other.id, other.len, other.modified, other.changed)
     }
+
+    /// Whether the entry was so old when it was `read` that any later change has new timestamps.
+    pub fn is_settled(&self, read: SystemTime) -> bool {
+        let since_1970 = self.changed.duration_since(SystemTime::UNIX_EPOCH);
+        let is_fine = since_1970.is_ok_and(|since| since.subsec_nanos() > 0);
+        let tick = if is_fine { FINE_TICK } else { COARSE_TICK };
+        read.duration_since(self.changed)
+            .is_ok_and(|age| age > tick)
+    }
 }
 
 impl From<FileType> for Kind {
@@ -120,4 +134,27 @@ fn time(seconds: i64, nanoseconds: u64) -> SystemTime {
     whole
         .and_then(|whole| whole.checked_add(Duration::from_nanos(nanoseconds)))
         .unwrap_or(epoch)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_trusted_only_once_its_clock_has_moved_on() {
+        let file = Metadata::of(&tempfile::tempfile().unwrap()).unwrap();
+        let at = |millis| SystemTime::UNIX_EPOCH + Duration::from_millis(millis);
+        let is_settled = |(changed, read)| {
+            let changed = at(changed);
+            Metadata { changed, ..file }.is_settled(at(read))
+        };
+        let cases = [
+            (5001, 5050),
+            (5001, 5200),
+            (5000, 6900),
+            (5000, 7200),
+            (9001, 5000),
+        ];
+        assert_eq!(cases.map(is_settled), [false, true, false, true, false]);
+    }
 }

@@ -4,7 +4,7 @@
 //! git and clients look are tried.
 
 use std::sync::{Arc, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::visible::VisiblePath;
 use crate::disk::Kind;
@@ -26,8 +26,6 @@ const PROTECTED_PLACES: [&str; 9] = [
     ".nixdevkit/config.ini",
     ".vscode/mcp.json",
 ];
-/// A folder that changed more recently may change again without a new timestamp.
-const CLOCK_TICK: Duration = Duration::from_millis(2100);
 
 impl Workspace {
     /// Whether a file with this path is secret, by its name or by a link's.
@@ -108,9 +106,7 @@ impl Workspace {
         {
             return Arc::clone(links);
         }
-        let is_settled = SystemTime::now()
-            .duration_since(now.changed)
-            .is_ok_and(|age| age > CLOCK_TICK);
+        let is_settled = now.is_settled(SystemTime::now());
         let Ok(entries) = self.noting_failure(self.disk.list(&root).reading(&root)) else {
             return Arc::default();
         };
