@@ -7,7 +7,7 @@ ARG DEBIAN_IMAGE=debian:trixie-slim
 FROM ${RUST_IMAGE} AS skeleton
 WORKDIR /src
 COPY . .
-RUN find . -type f ! -name 'Cargo.*' ! -name lib.rs ! -name main.rs ! -name build.rs -delete \
+RUN find . -type f ! -name 'Cargo.*' ! -path './.cargo/*' ! -name lib.rs ! -name main.rs ! -name build.rs -delete \
  && find . -type d -empty -delete \
  && find . -name '*.rs' | while read -r file; do printf '#![allow(warnings)]\nfn main() {}\n' >"$file"; done
 
