@@ -46,9 +46,9 @@ impl Root {
             "the root {} is not a directory",
             given.display()
         );
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = || std::env::home_dir()?.canonicalize().ok();
         ensure!(
-            folder.is_some() || (resolved.parent().is_some() && Some(&resolved) != home.as_ref()),
+            folder.is_some() || (resolved.parent().is_some() && Some(&resolved) != home().as_ref()),
             "no root was given, and the working directory {} is too wide to be one; name the \
              folder to work in",
             resolved.display()

@@ -62,7 +62,9 @@ impl Page {
             if reader.take(enough as u64).read_until(b'\n', &mut bytes)? == 0 {
                 return Ok(page);
             }
-            let line = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            // Only a line that is too long may end within a character.
+            let line = str::from_utf8(&bytes)
+                .unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
             let number = match wanted.numbered {
                 true => format!("{}:", index + 1),
                 false => String::new(),
