@@ -14,9 +14,9 @@ mod setup;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
-use devkit_service::{LogFormat, Threads};
+use devkit_service::{LogFormat, Threads, without_empty_variable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +30,7 @@ Examples:
 /// web.
 #[derive(Parser)]
 #[command(name = "devkit", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(mut_args = without_empty_variable)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -38,11 +39,13 @@ struct Cli {
     serve: serve::Args,
 }
 
+// Only the one that is used is built, since `call` has nearly all of the server's flags again.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Add Devkit to a project's MCP clients, and offer its build and test commands
     Init(init::Args),
-    /// Run one tool, and print its result
+    #[command(about = call::ABOUT)]
     Call(Box<call::Args>),
     /// Describe the tools
     Tools(reference::Args),
@@ -58,11 +61,12 @@ enum Command {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let mut command = devkit_service::command::<Cli>();
+    let mut command = Cli::command();
     let matches = command
         .try_get_matches_from_mut(go_flags::translate(std::env::args_os()))
         .unwrap_or_else(|mut error| {
-            if std::env::args_os().skip(2).any(|word| word == "call")
+            if error.use_stderr()
+                && std::env::args_os().skip(2).any(|word| word == "call")
                 && std::env::args_os()
                     .nth(1)
                     .is_some_and(|first| first != "call")
@@ -86,8 +90,11 @@ pub(crate) fn main() -> ExitCode {
     } else {
         Threads::One
     };
-    devkit_service::run("devkit", log_format, threads, async |lifecycle| {
-        match cli.command {
+    devkit_service::run(
+        "devkit",
+        log_format,
+        threads,
+        async move |lifecycle| match cli.command {
             None => cli.serve.run(&given, lifecycle).await,
             Some(Command::Call(call)) => call.run(&given, &lifecycle).await,
             Some(Command::Init(init)) => init.run(),
@@ -95,8 +102,8 @@ pub(crate) fn main() -> ExitCode {
             Some(Command::Config(config)) => config.run(),
             Some(Command::Health(health)) => health.run().await,
             Some(Command::Completions { shell }) => print(&completions::script(shell)?),
-        }
-    })
+        },
+    )
 }
 
 /// Prints whole lines. A reader that has had enough, such as `head`, is no error.

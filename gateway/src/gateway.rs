@@ -170,8 +170,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_is_answered() {
-        let broken =
-            || Place::Embedded(Grpc::new(tower::service_fn(|_| async { panic!("a bug") })));
+        let broken = || Place::Embedded(Grpc::new(|_| async { panic!("a bug") }));
         let gateway = Gateway::new(
             Services::new(broken(), broken(), broken()),
             Selection::default(),

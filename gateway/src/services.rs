@@ -4,13 +4,12 @@ mod backend;
 mod capabilities;
 mod context;
 mod deadline;
-#[cfg(test)]
-mod draining_tests;
 mod remote;
 mod replica;
 #[cfg(test)]
 mod scaling_tests;
-mod trace;
+#[cfg(test)]
+mod unanswered_tests;
 mod url;
 
 use std::time::Duration;
@@ -22,7 +21,7 @@ use devkit_proto::markdown::v1::markdown_service_client::MarkdownServiceClient;
 use devkit_proto::service::v1::CallContext;
 use devkit_proto::web::v1::web_service_client::WebServiceClient;
 use devkit_service::Grpc;
-use devkit_service::telemetry::ServerAddress;
+use devkit_service::telemetry::{self, ServerAddress};
 use tokio::sync::watch;
 
 pub(crate) use self::backend::Backend;
@@ -60,7 +59,7 @@ macro_rules! client {
             let link = self.link(Backend::$backend);
             let grpc = deadline::layer(context::layer(link.grpc.clone(), context), $deadline);
             // The services bound their replies, by a limit that the user may raise.
-            $client::new(trace::layer(grpc, link.server.clone()))
+            $client::new(telemetry::client_layer(grpc, link.server.clone()))
                 .max_decoding_message_size(usize::MAX)
         }
     };

@@ -11,20 +11,13 @@ mod messages;
 mod tasks;
 
 use devkit_proto::MAX_MESSAGE_BYTES;
-use devkit_proto::files::v1::command_service_server::{self, CommandServiceServer};
-use devkit_proto::files::v1::file_service_server::{self, FileServiceServer};
-use devkit_proto::files::v1::task_service_server::{self, TaskServiceServer};
+use devkit_proto::files::v1::command_service_server::CommandServiceServer;
+use devkit_proto::files::v1::file_service_server::FileServiceServer;
+use devkit_proto::files::v1::task_service_server::TaskServiceServer;
 use devkit_service::{Lifecycle, Service};
 use devkit_workspace::Root;
-use tonic::service::Routes;
 
 pub use self::commands::{CommandSettings, launch_if_asked, protection};
-
-const NAMES: &[&str] = &[
-    file_service_server::SERVICE_NAME,
-    command_service_server::SERVICE_NAME,
-    task_service_server::SERVICE_NAME,
-];
 
 /// Builds the three services. The processes that commands start are stopped when the `lifecycle`
 /// ends.
@@ -36,11 +29,9 @@ pub fn service(root: &Root, commands: CommandSettings, lifecycle: &Lifecycle) ->
         lifecycle.clone(),
     ));
     let tasks = TaskServiceServer::new(tasks::Tasks(root.clone()));
-    let routes = Routes::new(files.max_decoding_message_size(MAX_MESSAGE_BYTES))
-        .add_service(commands.max_decoding_message_size(MAX_MESSAGE_BYTES))
-        .add_service(tasks.max_decoding_message_size(MAX_MESSAGE_BYTES));
     let root = root.clone();
-    Service::new(routes, NAMES, move || {
-        devkit_workspace_service::capabilities(&root)
-    })
+    Service::new(move || devkit_workspace_service::capabilities(&root))
+        .with(files.max_decoding_message_size(MAX_MESSAGE_BYTES))
+        .with(commands.max_decoding_message_size(MAX_MESSAGE_BYTES))
+        .with(tasks.max_decoding_message_size(MAX_MESSAGE_BYTES))
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use devkit_files::CommandSettings;
-use devkit_service::{Address, ProgramArgs, Threads};
+use devkit_service::{Address, ProgramArgs, Threads, without_empty_variable};
 use devkit_workspace::Root;
 use devkit_workspace_service::WorkspaceArgs;
 
@@ -15,7 +15,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Devkit's file service: files, commands, tasks and undo, by gRPC.
 #[derive(Parser)]
-#[command(name = "devkit-files", version)]
+#[command(name = "devkit-files", version, mut_args = without_empty_variable)]
 struct Cli {
     /// The folder to work in [default: the working directory]
     root: Option<PathBuf>,
@@ -44,14 +44,14 @@ fn main() -> ExitCode {
     if let Some(status) = as_child {
         return status;
     }
-    let mut cli: Cli = devkit_service::parse();
+    let mut cli = Cli::parse();
     cli.commands.token_files.extend(cli.program.secret_files());
     devkit_service::serve(
         "devkit-files",
         cli.address,
-        &cli.program,
+        cli.program,
         Threads::One,
-        |lifecycle| {
+        move |lifecycle| {
             Ok(devkit_files::service(
                 &Root::open(cli.root.as_deref(), &cli.workspace.settings())?,
                 cli.commands,

@@ -20,10 +20,9 @@ mod search;
 mod sections;
 mod write;
 
-use devkit_proto::markdown::v1::markdown_service_server::{MarkdownServiceServer, SERVICE_NAME};
+use devkit_proto::markdown::v1::markdown_service_server::MarkdownServiceServer;
 use devkit_service::Service;
 use devkit_workspace::Root;
-use tonic::service::Routes;
 
 /// Builds the service on a root. This fails if a Markdown setting is bad.
 pub fn service(root: &Root) -> anyhow::Result<Service> {
@@ -34,9 +33,5 @@ pub fn service(root: &Root) -> anyhow::Result<Service> {
     let server = MarkdownServiceServer::new(markdown)
         .max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
     let root = root.clone();
-    Ok(Service::new(
-        Routes::new(server),
-        &[SERVICE_NAME],
-        move || devkit_workspace_service::capabilities(&root),
-    ))
+    Ok(Service::new(move || devkit_workspace_service::capabilities(&root)).with(server))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use devkit_service::{Address, ProgramArgs, Threads};
+use devkit_service::{Address, ProgramArgs, Threads, without_empty_variable};
 use devkit_workspace::Root;
 use devkit_workspace_service::WorkspaceArgs;
 
@@ -14,7 +14,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Devkit's Markdown service: sections, front matter, search and links, by gRPC.
 #[derive(Parser)]
-#[command(name = "devkit-markdown", version)]
+#[command(name = "devkit-markdown", version, mut_args = without_empty_variable)]
 struct Cli {
     /// The folder that the service is confined to [default: the working directory]
     root: Option<PathBuf>,
@@ -36,12 +36,14 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli: Cli = devkit_service::parse();
+    let cli = Cli::parse();
     devkit_service::serve(
         "devkit-markdown",
         cli.address,
-        &cli.program,
+        cli.program,
         Threads::One,
-        |_| devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.workspace.settings())?),
+        move |_| {
+            devkit_markdown::service(&Root::open(cli.root.as_deref(), &cli.workspace.settings())?)
+        },
     )
 }

@@ -1,4 +1,4 @@
-//! Each RPC, handed to its operation off the async threads.
+//! Each RPC, handed to its operation as a job that may block.
 
 use std::sync::{Arc, Mutex};
 

@@ -21,9 +21,8 @@ mod view;
 mod workers;
 
 use devkit_proto::service::v1::CapabilitiesResponse;
-use devkit_proto::web::v1::web_service_server::{SERVICE_NAME, WebServiceServer};
+use devkit_proto::web::v1::web_service_server::WebServiceServer;
 use devkit_service::Service;
-use tonic::service::Routes;
 
 pub use self::child::convert_if_asked;
 pub use self::settings::Settings;
@@ -35,9 +34,5 @@ pub fn service(settings: &Settings, max_output: Option<usize>) -> anyhow::Result
     let web = rpc::Web::new(fetcher, settings.engine()?, max_output);
     let server =
         WebServiceServer::new(web).max_decoding_message_size(devkit_proto::MAX_MESSAGE_BYTES);
-    Ok(Service::new(
-        Routes::new(server),
-        &[SERVICE_NAME],
-        CapabilitiesResponse::default,
-    ))
+    Ok(Service::new(CapabilitiesResponse::default).with(server))
 }

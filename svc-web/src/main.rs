@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use devkit_service::{Address, ProgramArgs, Threads};
+use devkit_service::{Address, ProgramArgs, Threads, without_empty_variable};
 
 #[cfg(target_os = "linux")]
 #[global_allocator]
@@ -11,7 +11,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Devkit's web service: pages as Markdown, and search, by gRPC.
 #[derive(Parser)]
-#[command(name = "devkit-web", version)]
+#[command(name = "devkit-web", version, mut_args = without_empty_variable)]
 struct Cli {
     /// Where to listen
     #[arg(
@@ -38,13 +38,13 @@ fn main() -> ExitCode {
     if let Some(status) = devkit_web::convert_if_asked() {
         return status;
     }
-    let cli: Cli = devkit_service::parse();
+    let cli = Cli::parse();
     let max_output = cli.max_output_kb.map(|kb| kb as usize * 1024);
     devkit_service::serve(
         "devkit-web",
         cli.address,
-        &cli.program,
+        cli.program,
         Threads::PerCore,
-        |_| devkit_web::service(&cli.settings, max_output),
+        move |_| devkit_web::service(&cli.settings, max_output),
     )
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use devkit_access::Identity;
-use devkit_service::{Lifecycle, ProgramArgs, termination};
+use devkit_service::{Lifecycle, ProgramArgs, termination, without_empty_variable};
 use devkit_text::{Charset, Encoding};
 
 use super::client::Client;
@@ -16,6 +16,9 @@ use crate::own_writes::OwnWrites;
 use crate::tool::{Arguments, Group, Reply};
 use crate::tools;
 
+/// Both the variant and the arguments name it, or that of the flattened flags would win.
+pub(super) const ABOUT: &str = "Run one tool, and print its result";
+
 const EXAMPLES: &str = "\
 Examples:
   devkit call md_get_section file=README.md heading=Install
@@ -24,7 +27,7 @@ Examples:
   devkit call exec_command name=pack 'arguments=[\"linux\", \"1.10\"]'";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES, mut_args = without_empty_variable)]
 #[group(id = "call")]
 pub(super) struct Args {
     /// The tool. `devkit tools` lists them

@@ -1,7 +1,7 @@
 //! `devkit completions`.
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, Command};
+use clap::{Arg, Command, CommandFactory};
 use clap_complete::Shell;
 
 use super::Cli;
@@ -9,7 +9,10 @@ use crate::tool::Group;
 use crate::tools;
 
 pub(super) fn script(shell: Shell) -> anyhow::Result<String> {
-    let mut command = with_choices(devkit_service::command::<Cli>()).mut_subcommands(with_choices);
+    let mut command = Cli::command();
+    // Until then the subcommands have no arguments.
+    command.build();
+    let mut command = with_choices(command).mut_subcommands(with_choices);
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "devkit", &mut script);
     Ok(String::from_utf8(script)?)

@@ -9,6 +9,7 @@ use super::client::Client;
 use crate::services::{ServiceUrl, is_serving};
 
 #[derive(clap::Args)]
+#[command(mut_args = devkit_service::without_empty_variable)]
 #[group(id = "health")]
 pub(super) struct Args {
     /// A gateway, such as http://localhost:8080, or a service, such as http://localhost:50051

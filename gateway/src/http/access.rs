@@ -22,7 +22,7 @@ pub(super) async fn check(
     next: Next,
 ) -> Response {
     let (mut head, body) = request.into_parts();
-    let peer = head.extensions.get::<Peer>().copied();
+    let peer = head.extensions.get::<Peer>();
     let refusal = match authenticator.identify(&head.headers, peer).await {
         Ok(identity) => {
             head.headers.remove(AUTHORIZATION);

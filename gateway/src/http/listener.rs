@@ -74,15 +74,7 @@ async fn open(
     closing: CancellationToken,
 ) -> anyhow::Result<()> {
     let _ = stream.set_nodelay(true);
-    let peer = stream
-        .local_addr()
-        .and_then(|local| {
-            Ok(Peer {
-                local,
-                remote: stream.peer_addr()?,
-            })
-        })
-        .ok();
+    let peer = Peer::of(&stream);
     match certificate {
         Some(certificate) => {
             serve(certificate.accept(stream).await?, peer, routes, closing).await?
@@ -99,8 +91,8 @@ async fn serve(
     closing: CancellationToken,
 ) -> hyper::Result<()> {
     let routes = routes.map_request(move |mut request: http::Request<Incoming>| {
-        if let Some(peer) = peer {
-            request.extensions_mut().insert(peer);
+        if let Some(peer) = &peer {
+            request.extensions_mut().insert(peer.clone());
         }
         request
     });

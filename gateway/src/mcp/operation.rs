@@ -1,28 +1,27 @@
 //! The span and the duration of one MCP request, as OpenTelemetry's conventions name them.
 
 use std::sync::LazyLock;
-use std::time::Instant;
 
-use devkit_service::telemetry;
-use opentelemetry::KeyValue;
+use devkit_service::telemetry::{self, CallSpan};
 use opentelemetry::metrics::Histogram;
-use opentelemetry::trace::Status;
+use opentelemetry::trace::{SpanKind, TraceContextExt};
+use opentelemetry::{Context, KeyValue};
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
-use tracing::Span;
-use tracing::field::Empty;
-use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::transport::Transport;
+
+/// How much of a request's ID is kept.
+const MAX_ID_BYTES: usize = 64;
 
 static DURATION: LazyLock<Histogram<f64>> =
     LazyLock::new(|| telemetry::durations("mcp.server.operation.duration", "MCP requests"));
 
 /// If it is dropped with no outcome, the request was cancelled.
 pub(super) struct Operation {
-    span: Span,
+    span: CallSpan,
+    tool: Option<&'static str>,
     attributes: Vec<KeyValue>,
-    started: Instant,
     error: Option<&'static str>,
 }
 
@@ -33,23 +32,23 @@ impl Operation {
         transport: Transport,
         context: &RequestContext<RoleServer>,
     ) -> Self {
-        let name = tool.map_or_else(|| method.to_owned(), |tool| format!("{method} {tool}"));
-        let span = tracing::info_span!(parent: None, "mcp", otel.name = name, otel.kind = "server", trace_id = Empty);
         let headers = context
             .extensions
             .get::<http::request::Parts>()
             .map(|request| &request.headers);
-        telemetry::adopt(&span, |field| {
-            match (context.meta.get_traceparent(), field) {
+        let caller =
+            telemetry::remote_context(|field| match (context.meta.get_traceparent(), field) {
                 (Some(parent), "traceparent") => Some(parent),
                 (Some(_), _) => context.meta.get_tracestate(),
                 (None, _) => headers?.get(field)?.to_str().ok(),
-            }
-        });
-        span.set_attribute(
-            "jsonrpc.request.id",
-            format!("{:.64}", context.id.to_string()),
-        );
+            });
+        let name = tool.map_or_else(|| method.to_owned(), |tool| [method, tool].join(" "));
+        let span = CallSpan::start(name, SpanKind::Server, &caller, &DURATION);
+        let mut id = context.id.to_string();
+        id.truncate(id.floor_char_boundary(MAX_ID_BYTES));
+        span.context()
+            .span()
+            .set_attribute(KeyValue::new("jsonrpc.request.id", id));
 
         let transport = if transport == Transport::Stdio {
             "pipe"
@@ -68,14 +67,15 @@ impl Operation {
         );
         Self {
             span,
+            tool,
             attributes,
-            started: Instant::now(),
             error: Some("cancelled"),
         }
     }
 
-    pub(super) fn span(&self) -> Span {
-        self.span.clone()
+    /// The context to do its work in.
+    pub(super) fn context(&self) -> Context {
+        self.span.context().clone()
     }
 
     /// Ends the request, with the `error.type` of its failure if it had one.
@@ -86,15 +86,9 @@ impl Operation {
 
 impl Drop for Operation {
     fn drop(&mut self) {
-        if let Some(error) = self.error {
-            self.attributes.push(KeyValue::new("error.type", error));
-            self.span.set_status(Status::error(""));
-        }
-        DURATION.record(self.started.elapsed().as_secs_f64(), &self.attributes);
-        for attribute in self.attributes.drain(..) {
-            self.span.set_attribute(attribute.key, attribute.value);
-        }
         self.span
-            .in_scope(|| tracing::debug!(error = self.error, "request ended"));
+            .end(std::mem::take(&mut self.attributes), self.error);
+        let _in_trace = self.context().attach();
+        tracing::debug!(tool = self.tool, error = self.error, "request ended");
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use devkit_access::Identity;
 use devkit_service::Lifecycle;
+use opentelemetry::context::FutureExt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
     CustomResult, DiscoverResult, ErrorCode, Implementation, InitializeRequestParams,
@@ -16,7 +17,6 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
-use tracing::Instrument;
 
 use super::operation::Operation;
 use super::sessionless::Sessionless;
@@ -226,7 +226,7 @@ impl ServerHandler for Server {
         self.gateway
             .services
             .refresh_capabilities()
-            .instrument(operation.span())
+            .with_context(operation.context())
             .await;
         self.catch_up();
         operation.end(None);
@@ -255,8 +255,8 @@ impl ServerHandler for Server {
         let tool = match tool {
             Ok(tool) => tool,
             Err(message) => {
-                let audit = || self.gateway.audit_unknown(&request.name, &identity);
-                operation.span().in_scope(audit);
+                let _in_trace = operation.context().attach();
+                self.gateway.audit_unknown(&request.name, &identity);
                 operation.end(Some("-32602"));
                 return Err(ErrorData::invalid_params(message, None));
             }
@@ -269,7 +269,7 @@ impl ServerHandler for Server {
                 ticket,
                 &context,
             )
-            .instrument(operation.span());
+            .with_context(operation.context());
         // rmcp moves this future a dozen times, so it is kept small.
         let reply = Box::pin(call)
             .await

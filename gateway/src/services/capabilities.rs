@@ -6,12 +6,11 @@ use devkit_proto::READ_ONLY_HEADER;
 use devkit_proto::service::v1::info_service_client::InfoServiceClient;
 use devkit_proto::service::v1::{CapabilitiesRequest, CapabilitiesResponse};
 use devkit_service::Grpc;
-use devkit_service::telemetry::ServerAddress;
+use devkit_service::telemetry::{self, ServerAddress};
+use futures::TryFutureExt;
 use tokio::sync::watch;
-use tonic::body::Body;
-use tower::ServiceExt;
 
-use super::{deadline, trace};
+use super::deadline;
 
 /// The longest that a service may hold up the tool list.
 const DEADLINE: Duration = Duration::from_secs(2);
@@ -22,18 +21,17 @@ pub(crate) type Capabilities = CapabilitiesResponse;
 
 /// Every response says whether the workspace is read-only, so no polling is needed.
 pub(super) fn layer(inner: Grpc, known: watch::Sender<Capabilities>) -> Grpc {
-    Grpc::new(inner.map_response(move |response: http::Response<Body>| {
-        if let Some(read_only) = response
-            .headers()
-            .get(READ_ONLY_HEADER)
-            .map(|value| value == "true")
-        {
-            known.send_if_modified(|known| {
-                std::mem::replace(&mut known.read_only, read_only) != read_only
-            });
-        }
-        response
-    }))
+    Grpc::new(move |request| {
+        let known = known.clone();
+        inner.send(request).inspect_ok(move |response| {
+            if let Some(value) = response.headers().get(READ_ONLY_HEADER) {
+                let read_only = value == "true";
+                known.send_if_modified(|known| {
+                    std::mem::replace(&mut known.read_only, read_only) != read_only
+                });
+            }
+        })
+    })
 }
 
 pub(super) async fn refresh(
@@ -41,7 +39,8 @@ pub(super) async fn refresh(
     server: ServerAddress,
     known: &watch::Sender<Capabilities>,
 ) {
-    let mut client = InfoServiceClient::new(trace::layer(deadline::layer(grpc, DEADLINE), server));
+    let grpc = telemetry::client_layer(deadline::layer(grpc, DEADLINE), server);
+    let mut client = InfoServiceClient::new(grpc);
     if let Ok(said) = client
         .capabilities(CapabilitiesRequest {})
         .await

@@ -15,7 +15,6 @@ use http::HeaderValue;
 use http_body_util::BodyExt;
 use tonic::body::Body;
 use tonic::{Code, Status};
-use tower::service_fn;
 
 use super::backend::Backend;
 use super::replica::{Health, Replica};
@@ -87,7 +86,7 @@ impl Remote {
 
     pub(super) fn grpc(&self) -> Grpc {
         let remote = self.clone();
-        Grpc::new(service_fn(move |request| remote.clone().call(request)))
+        Grpc::new(move |request| remote.clone().call(request))
     }
 
     pub(super) async fn is_up(&self) -> bool {

@@ -15,9 +15,8 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 use tower::{BoxError, ServiceExt};
 
-use super::url::ServiceUrl;
+use super::url::{CONNECT, ServiceUrl};
 
-const CONNECT: Duration = Duration::from_secs(2);
 const PROBE_EVERY: Duration = Duration::from_secs(1);
 const PROBE: Duration = Duration::from_secs(4);
 /// A connection that does not answer a ping within this is closed, which ends the calls that wait
@@ -59,7 +58,6 @@ impl Replica {
     ) -> Result<Arc<Self>, tonic::transport::Error> {
         let channel = url.channel(address.to_string(), |endpoint| {
             endpoint
-                .connect_timeout(CONNECT)
                 .http2_keep_alive_interval(KEEPALIVE)
                 .keep_alive_timeout(KEEPALIVE)
                 .http2_max_header_list_size(MAX_HEADER_BYTES)

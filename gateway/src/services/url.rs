@@ -1,13 +1,20 @@
 //! Where a separate service is, and how it is connected to.
 
+use std::io;
 use std::str::FromStr;
+use std::time::Duration;
 
-use devkit_service::Trust;
 use devkit_service::telemetry::ServerAddress;
+use devkit_service::{Batched, Trust};
 use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
+use tokio_util::either::Either;
 use tonic::transport::{Channel, Endpoint};
 use tower::service_fn;
+
+/// How long a connection and its handshake may take.
+pub(super) const CONNECT: Duration = Duration::from_secs(2);
 
 /// The `http://HOST:PORT` or `https://HOST:PORT` of a service.
 #[derive(Clone, Debug)]
@@ -45,22 +52,29 @@ impl ServiceUrl {
     ) -> Result<Channel, tonic::transport::Error> {
         let endpoint = Endpoint::from_shared(format!("http://{address}"))?;
         let endpoint = configure(endpoint.origin(self.uri.clone()));
-        if !self.is_secure() {
-            return Ok(endpoint.connect_lazy());
-        }
         let url = self.clone();
         Ok(endpoint.connect_with_connector_lazy(service_fn(move |_| {
             let url = url.clone();
             let address = address.clone();
+            // tonic's own timeout would not be a `ConnectError`, so a write would count as sent.
             async move {
-                let stream = TcpStream::connect(address).await?;
-                stream.set_nodelay(true)?;
-                url.trust
-                    .connect(url.host(), stream)
-                    .await
-                    .map(TokioIo::new)
+                let stream = tokio::time::timeout(CONNECT, url.connect(address)).await;
+                let stream = stream.map_err(io::Error::from)??;
+                io::Result::Ok(TokioIo::new(Batched::new(stream)))
             }
         })))
+    }
+
+    async fn connect(&self, address: String) -> io::Result<impl AsyncRead + AsyncWrite + use<>> {
+        let stream = TcpStream::connect(address).await?;
+        stream.set_nodelay(true)?;
+        if self.is_secure() {
+            Ok(Either::Right(
+                self.trust.connect(self.host(), stream).await?,
+            ))
+        } else {
+            Ok(Either::Left(stream))
+        }
     }
 
     fn host(&self) -> &str {

@@ -260,3 +260,46 @@ fn completions_know_the_flags_and_the_tools() {
         );
     }
 }
+
+#[test]
+fn every_command_takes_each_of_its_variables_as_unset_if_it_is_empty() {
+    let help = |command: &mut Command| run(command.arg("--help"), "").1;
+    let overview = help(&mut command("devkit"));
+    let listed = overview.split("Commands:\n").nth(1).unwrap().lines();
+    let subcommands = listed
+        .map_while(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .map(|name| ("devkit", Some(name)));
+    let programs = ["devkit", "devkit-files", "devkit-markdown", "devkit-web"];
+    let mut with_variables = Vec::new();
+    for (program, subcommand) in subcommands.chain(programs.map(|name| (name, None))) {
+        let text = help(command(program).args(subcommand));
+        let names: Vec<_> = text
+            .split("[env:")
+            .skip(1)
+            .map(|rest| rest.split(['=', ']']).next().unwrap().trim())
+            .collect();
+        with_variables.extend((!names.is_empty()).then_some(subcommand.unwrap_or(program)));
+        let empty = names.iter().map(|name| (name, ""));
+        let text = help(command(program).args(subcommand).envs(empty));
+        assert!(!text.contains("[env:"), "{program} {subcommand:?}: {text}");
+    }
+    assert!(with_variables.contains(&"call"), "{with_variables:?}");
+}
+
+#[test]
+fn a_command_has_the_same_description_in_its_help_as_in_the_overview() {
+    let overview = run(command("devkit").arg("--help"), "").1;
+    let listed = overview.split("Commands:\n").nth(1).unwrap().lines();
+    let described: Vec<_> = listed
+        .map_while(|line| line.trim().split_once(' '))
+        .filter(|(name, _)| *name != "help")
+        .collect();
+    assert_eq!(described.len(), 6, "{overview}");
+    for (name, description) in described {
+        for words in [[name, "--help"], ["help", name]] {
+            let help = run(command("devkit").args(words), "").1;
+            assert!(help.starts_with(description.trim()), "{words:?}: {help}");
+        }
+    }
+}

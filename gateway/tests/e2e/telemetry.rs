@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::harness::{
-    Collector, Program, Received, Setup, attribute, command, eventually, message,
+    Client, Collector, Program, Received, Setup, Tree, attribute, command, eventually, message,
 };
 
 const TRACE: &str = "0af7651916cd43dd8448eb211c80319c";
@@ -126,12 +126,12 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
         program.signal(Signal::TERM);
         assert!(program.exit_status().success());
         let log = program.log();
-        assert!(log.contains(TRACE) && !log.contains(SECRET), "{log}");
-        assert!(
-            log.lines()
-                .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()),
-            "{log}"
-        );
+        let lines: Vec<serde_json::Value> = log
+            .lines()
+            .map(|line| serde_json::from_str(line).expect(line))
+            .collect();
+        assert!(lines.iter().any(|line| line["trace_id"] == TRACE), "{log}");
+        assert!(!log.contains(SECRET), "{log}");
     }
 
     let received = collector.received();
@@ -268,4 +268,21 @@ fn traces_go_out_by_http_to_an_endpoint_without_a_scheme() {
             .flat_map(|scope| scope.spans);
         spans.any(|span| span.name == "tools/call ls")
     });
+}
+
+#[test]
+fn a_line_of_text_ends_with_its_trace_id_even_if_nothing_is_exported() {
+    let root = Tree::new();
+    // The warning about it is logged deep in the service, while its call blocks.
+    root.write(".nixdevkit/config.ini", "[commands]\nmalformed\n");
+    let mut devkit = Client::start(command("devkit").arg(root.path()));
+    let call = json!({"name": "ls", "arguments": {}, "_meta": {"traceparent": PARENT}});
+    let id = devkit.request("tools/call", call);
+    devkit.response(id);
+    devkit.close_stdin();
+    assert!(devkit.program.exit_status().success());
+    let log = devkit.program.log();
+    let warning = log.lines().find(|line| line.contains("malformed line"));
+    let ending = format!(" trace_id={TRACE}");
+    assert!(warning.is_some_and(|line| line.ends_with(&ending)), "{log}");
 }

@@ -120,7 +120,7 @@ impl Authenticator {
     pub async fn identify(
         &self,
         headers: &HeaderMap,
-        peer: Option<Peer>,
+        peer: Option<&Peer>,
     ) -> Result<Arc<Identity>, Refusal> {
         let token = bearer(headers);
         let clients = self.clients.as_ref().map(Reloaded::get);

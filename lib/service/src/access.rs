@@ -27,7 +27,7 @@ pub enum Denial {
 
 impl Access {
     /// Judges a request by its headers and its connection.
-    pub fn check(&self, headers: &HeaderMap, peer: Option<Peer>) -> Result<(), Denial> {
+    pub fn check(&self, headers: &HeaderMap, peer: Option<&Peer>) -> Result<(), Denial> {
         match self {
             Self::Token(token) if !token.admits(headers) => Err(Denial::NoToken),
             Self::OwnUser if !peer.is_some_and(Peer::is_own_user) => Err(Denial::OtherUser),

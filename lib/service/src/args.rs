@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
-use clap::{Args, Command, CommandFactory, Parser, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 
 use crate::access::Access;
 use crate::tls::Certificate;
@@ -100,24 +100,13 @@ impl ProgramArgs {
     }
 }
 
-/// A program's command line, for which an empty variable is an unset one. Compose files pass many
-/// such.
-pub fn command<T: CommandFactory>() -> Command {
-    fn without_empty_variables(command: Command) -> Command {
-        command
-            .mut_subcommands(without_empty_variables)
-            .mut_args(|arg| {
-                let is_empty = arg
-                    .get_env()
-                    .and_then(std::env::var_os)
-                    .is_some_and(|value| value.is_empty());
-                if is_empty { arg.env(None) } else { arg }
-            })
+/// Makes an empty variable an unset one, since Compose files pass many such. Each command and
+/// subcommand that reads variables has this as its `mut_args`.
+pub fn without_empty_variable(arg: Arg) -> Arg {
+    let value = arg.get_env().and_then(std::env::var_os);
+    if value.is_some_and(|value| value.is_empty()) {
+        arg.env(None)
+    } else {
+        arg
     }
-    without_empty_variables(T::command())
-}
-
-/// Parses the [`command`] line, or exits with a message that names what is wrong.
-pub fn parse<T: Parser>() -> T {
-    T::from_arg_matches(&command::<T>().get_matches()).unwrap_or_else(|error| error.exit())
 }

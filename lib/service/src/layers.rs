@@ -4,4 +4,3 @@ pub(crate) mod auth;
 pub(crate) mod limit;
 pub(crate) mod panic;
 pub(crate) mod protos;
-pub(crate) mod trace;

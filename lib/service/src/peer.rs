@@ -2,24 +2,45 @@
 
 use std::io;
 use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use devkit_platform::socket_owner;
 
-/// The two ends of a TCP connection.
-#[derive(Clone, Copy, Debug)]
-pub struct Peer {
-    /// This program's end.
-    pub local: SocketAddr,
-    /// The caller's end.
-    pub remote: SocketAddr,
+/// The two ends of a TCP connection. Its clones share what is known of the caller.
+#[derive(Clone, Debug)]
+pub struct Peer(Arc<Ends>);
+
+#[derive(Debug)]
+struct Ends {
+    local: SocketAddr,
+    remote: SocketAddr,
+    /// A socket keeps its owner, so the system is asked only until it has named the right one.
+    is_admitted: AtomicBool,
 }
 
 impl Peer {
+    /// Those of an accepted connection, unless it has failed already.
+    pub fn of(stream: &tokio::net::TcpStream) -> Option<Self> {
+        Some(Self(Arc::new(Ends {
+            local: stream.local_addr().ok()?,
+            remote: stream.peer_addr().ok()?,
+            is_admitted: AtomicBool::new(false),
+        })))
+    }
+
     /// Whether the caller is this program's own user, or root. If that cannot be told, it is not.
-    pub(crate) fn is_own_user(self) -> bool {
-        let caller = socket_owner(self.local, self.remote)
+    pub(crate) fn is_own_user(&self) -> bool {
+        let ends = &self.0;
+        if ends.is_admitted.load(Ordering::Relaxed) {
+            return true;
+        }
+        let caller = socket_owner(ends.local, ends.remote)
             .inspect_err(|error| tracing::warn!(%error, "cannot tell which user is calling"));
-        caller.is_ok_and(|caller| is_admitted(caller, rustix::process::geteuid().as_raw()))
+        let own = rustix::process::geteuid().as_raw();
+        let is_own = caller.is_ok_and(|caller| is_admitted(caller, own));
+        ends.is_admitted.fetch_or(is_own, Ordering::Relaxed);
+        is_own
     }
 }
 
@@ -40,7 +61,8 @@ pub(crate) fn check_supported(address: IpAddr) -> io::Result<()> {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests {
     use super::*;
 
@@ -52,17 +74,27 @@ mod tests {
         );
     }
 
-    #[test]
-    fn a_caller_is_known_only_while_it_holds_its_socket() {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    /// The caller's end, and the accepted one.
+    async fn connection() -> (TcpStream, tokio::net::TcpStream) {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let caller = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let (accepted, remote) = listener.accept().unwrap();
-        let peer = Peer {
-            local: accepted.local_addr().unwrap(),
-            remote,
-        };
-        assert!(peer.is_own_user());
+        (caller, listener.accept().await.unwrap().0)
+    }
+
+    #[tokio::test]
+    async fn a_caller_that_has_closed_its_socket_before_the_first_look_is_not_admitted() {
+        let (caller, accepted) = connection().await;
+        let peer = Peer::of(&accepted).unwrap();
         drop(caller);
         assert!(!peer.is_own_user());
+    }
+
+    #[tokio::test]
+    async fn an_admission_holds_for_all_requests_of_the_connection() {
+        let (caller, accepted) = connection().await;
+        let peer = Peer::of(&accepted).unwrap();
+        assert!(peer.clone().is_own_user());
+        drop(caller);
+        assert!(peer.is_own_user());
     }
 }

@@ -3,6 +3,7 @@
 //! Only spans whose target starts with `devkit` are traced. File content, command arguments, query
 //! strings and tokens must never be put in a span or a log.
 
+mod call_span;
 mod collector;
 mod export;
 mod http_export;
@@ -20,10 +21,12 @@ use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
+pub use self::call_span::{CallSpan, trace_id};
 use self::export::Providers;
 pub use self::metrics::durations;
-pub use self::propagation::{adopt, trace_id};
-pub use self::rpc::{Rpc, ServerAddress};
+pub use self::propagation::remote_context;
+pub(crate) use self::rpc::server_layer;
+pub use self::rpc::{ServerAddress, client_layer};
 use crate::args::LogFormat;
 
 /// The longest that a dead collector may delay the exit.
@@ -36,13 +39,13 @@ impl Telemetry {
         let (providers, warnings) = Providers::from_environment(name)?;
         // Spans are made even if none is exported, since logs and the services further on need
         // their trace ID.
+        opentelemetry::global::set_tracer_provider(providers.traces.clone());
         let traces = tracing_opentelemetry::layer()
             .with_tracer(providers.traces.tracer("devkit"))
             .with_location(false)
             .with_threads(false)
             .with_target(false)
             .with_tracked_inactivity(false)
-            .with_context_activation(false)
             .with_filter(filter_fn(is_own_span));
         tracing_subscriber::registry()
             .with(logs::layer(format)?)

@@ -2,7 +2,7 @@
 
 use devkit_proto::READ_ONLY_HEADER;
 use devkit_proto::service::v1::{CallContext, CapabilitiesResponse};
-use devkit_service::Budget;
+use devkit_service::{Budget, blocking};
 use devkit_workspace::{Caller, Cancellation, Error, Root, Workspace, WriteGrant};
 use tonic::metadata::MetadataValue;
 use tonic::{Request, Response, Status};
@@ -28,8 +28,8 @@ impl Drop for CancelOnDrop {
     }
 }
 
-/// Answers an RPC with a `handler` that runs off the async threads. Dropping the future cancels the
-/// handler, unless it has begun to write.
+/// Answers an RPC with a `handler` that may block. Dropping the future cancels the handler, unless
+/// it has begun to write.
 pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
     root: &Root,
     request: Request<Q>,
@@ -50,9 +50,9 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
     };
     let _cancel_on_drop = CancelOnDrop(caller.cancellation.clone());
     let root = root.clone();
-    let span = tracing::Span::current();
-    let task = tokio::task::spawn_blocking(move || {
-        let _entered = span.enter();
+    let trace = opentelemetry::Context::current();
+    blocking(move || {
+        let _in_trace = trace.attach();
         let workspace = root.enter_as(caller).map_err(status)?;
         // They hold the call's place in the limit, and keep the program from exiting in mid-write.
         let (_, _extensions, message) = request.into_parts();
@@ -82,9 +82,8 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
         };
         metadata.insert(READ_ONLY_HEADER, MetadataValue::from_static(read_only));
         outcome
-    });
-    task.await
-        .unwrap_or_else(|_| Err(Status::internal("the handler panicked")))
+    })
+    .await?
 }
 
 /// What the `Capabilities` RPC of a service on a root reports.

@@ -1,13 +1,11 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
-use axum::middleware::Next;
-use axum::response::Response;
 use devkit_proto::service::v1::Reason;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
+use crate::grpc::Grpc;
 use crate::lifecycle::Lifecycle;
 
 /// A bound on the calls that run at once. Excess calls are refused rather than queued, so that
@@ -35,17 +33,10 @@ impl CallLimit {
 
 /// A handler that outlives a cancelled call keeps the request's extensions, and with them its place
 /// and the program.
-pub(crate) async fn shed(
-    State((limit, lifecycle)): State<(CallLimit, Lifecycle)>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    match limit.admit() {
-        Ok(permit) => {
-            let held = Arc::new((permit, lifecycle.hold()));
-            request.extensions_mut().insert(Arc::clone(&held));
-            next.run(request).await
-        }
-        Err(status) => status.into_http(),
-    }
+pub(crate) fn layer(inner: Grpc, limit: CallLimit, lifecycle: Lifecycle) -> Grpc {
+    inner.behind(move |request| {
+        let held = Arc::new((limit.admit()?, lifecycle.hold()));
+        request.extensions_mut().insert(Arc::clone(&held));
+        Ok(held)
+    })
 }

@@ -1,9 +1,14 @@
+use std::fmt;
+
 use anyhow::Context;
-use tracing::Level;
+use tracing::{Event, Level};
 use tracing_subscriber::filter::{FilterExt, filter_fn};
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::{EnvFilter, Layer, Registry};
 
-use super::{is_own, is_own_span};
+use super::call_span::trace_id;
+use super::is_own;
 use crate::args::LogFormat;
 
 const DEFAULT_FILTER: &str = "warn,devkit=info,html5ever=error";
@@ -21,23 +26,56 @@ pub(super) fn layer(format: LogFormat) -> anyhow::Result<impl Layer<Registry>> {
         is_own(metadata)
             || (*metadata.level() <= Level::WARN && !metadata.target().starts_with("rmcp"))
     });
-    // A span with a trace ID is kept at any level, so that each line logged within it shows the ID.
-    let traced = filter_fn(|metadata| {
-        is_own_span(metadata) && metadata.fields().field("trace_id").is_some()
-    });
 
     let layer = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_ansi(false);
     let layer = match format {
-        LogFormat::Text => layer.boxed(),
+        LogFormat::Text => layer
+            .map_event_format(|inner| WithTraceId { inner, format })
+            .boxed(),
         LogFormat::Json => layer
             .json()
             .flatten_event(true)
             .with_current_span(false)
+            .map_event_format(|inner| WithTraceId { inner, format })
             .boxed(),
     };
-    Ok(layer.with_filter(wanted.and(harmless).or(traced)))
+    Ok(layer.with_filter(wanted.and(harmless)))
+}
+
+/// Gives each line that belongs to a call a last field, `trace_id`.
+struct WithTraceId<F> {
+    inner: F,
+    format: LogFormat,
+}
+
+impl<N, F> FormatEvent<Registry, N> for WithTraceId<F>
+where
+    N: for<'a> FormatFields<'a> + 'static,
+    F: FormatEvent<Registry, N>,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, Registry, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        let Some(id) = trace_id() else {
+            return self.inner.format_event(context, writer, event);
+        };
+        let mut line = String::new();
+        self.inner
+            .format_event(context, Writer::new(&mut line), event)?;
+        let line = line.trim_end();
+        match self.format {
+            LogFormat::Text => writeln!(writer, "{line} trace_id={id}"),
+            LogFormat::Json => {
+                let unclosed = line.strip_suffix('}').ok_or(fmt::Error)?;
+                writeln!(writer, r#"{unclosed},"trace_id":"{id}"}}"#)
+            }
+        }
+    }
 }
 
 /// Logs where a panic happened, but not its message, which may quote a file.

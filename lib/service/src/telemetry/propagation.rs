@@ -1,39 +1,22 @@
-//! W3C trace context, into and out of spans.
+//! W3C trace context, into and out of requests.
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use opentelemetry::Context;
 use opentelemetry::propagation::{Extractor, Injector, TextMapPropagator};
-use opentelemetry::trace::TraceContextExt;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
-use tracing::Span;
-use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-/// Makes a new span continue its caller's trace, and fills in its `trace_id` field for the logs.
-/// `field` looks up `traceparent` and `tracestate` in what the caller sent. The span must not have
-/// been entered.
-pub fn adopt<'a>(span: &Span, field: impl Fn(&str) -> Option<&'a str>) {
+/// The caller's place in its trace, which is empty if it has sent none. `field` looks up
+/// `traceparent` and `tracestate` in what it sent.
+pub fn remote_context<'a>(field: impl Fn(&str) -> Option<&'a str>) -> Context {
     let carrier = Carrier {
         traceparent: field("traceparent"),
         tracestate: field("tracestate"),
     };
-    // This fails only if no tracer is installed, and then there is no trace to continue.
-    let _ = span
-        .set_parent(TraceContextPropagator::new().extract_with_context(&Context::new(), &carrier));
-    span.record(
-        "trace_id",
-        tracing::field::display(span.context().span().span_context().trace_id()),
-    );
+    TraceContextPropagator::new().extract_with_context(&Context::new(), &carrier)
 }
 
-/// The ID of the trace that the current span is in, if there is one.
-pub fn trace_id() -> Option<String> {
-    let context = Span::current().context();
-    let id = context.span().span_context().trace_id();
-    (id != opentelemetry::TraceId::INVALID).then(|| id.to_string())
-}
-
-pub(super) fn inject(span: &Span, headers: &mut HeaderMap) {
-    TraceContextPropagator::new().inject_context(&span.context(), &mut Headers(headers));
+pub(super) fn inject(context: &Context, headers: &mut HeaderMap) {
+    TraceContextPropagator::new().inject_context(context, &mut Headers(headers));
 }
 
 struct Carrier<'a> {

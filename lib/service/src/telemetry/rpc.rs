@@ -1,18 +1,19 @@
+//! The layers that give each RPC its span and its duration, on both sides.
+
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
 
 use devkit_proto::Method;
 use http::HeaderMap;
-use opentelemetry::KeyValue;
+use opentelemetry::context::FutureExt;
 use opentelemetry::metrics::Histogram;
-use opentelemetry::trace::Status;
-use tonic::Code;
-use tracing::Span;
-use tracing::field::Empty;
-use tracing_opentelemetry::OpenTelemetrySpanExt;
+use opentelemetry::trace::SpanKind;
+use opentelemetry::{Context, KeyValue};
+use tonic::{Code, Status};
 
+use super::call_span::CallSpan;
 use super::metrics::durations;
 use super::propagation;
+use crate::grpc::{Grpc, RawResponse};
 
 static CLIENT: LazyLock<Histogram<f64>> =
     LazyLock::new(|| durations("rpc.client.call.duration", "Outgoing RPCs"));
@@ -28,63 +29,81 @@ pub struct ServerAddress {
     pub port: Option<u16>,
 }
 
-/// The span and the duration of one RPC, on either side. If it is dropped with no outcome, the RPC
-/// was cancelled.
-pub struct Rpc {
-    span: Span,
+/// Gives each RPC to a `server` the client's span, and passes the trace on in its headers.
+pub fn client_layer(inner: Grpc, server: ServerAddress) -> Grpc {
+    layer(inner, move |method, headers| {
+        Rpc::sent(method, server.clone(), headers)
+    })
+}
+
+pub(crate) fn server_layer(inner: Grpc) -> Grpc {
+    layer(inner, |method, headers| Rpc::served(method, headers))
+}
+
+/// Only Devkit's own methods are observed, so a caller cannot make up names for the metrics.
+fn layer(
+    inner: Grpc,
+    start: impl Fn(Method, &mut HeaderMap) -> Rpc + Send + Sync + 'static,
+) -> Grpc {
+    Grpc::new(move |mut request| {
+        let method = Method::at(request.uri().path());
+        let rpc = method.map(|method| start(method, request.headers_mut()));
+        let call = inner.send(request);
+        async move {
+            match rpc {
+                Some(rpc) => rpc.run(call).await,
+                None => call.await,
+            }
+        }
+    })
+}
+
+/// One RPC, on either side. If it is dropped with no outcome, it was cancelled.
+struct Rpc {
+    span: CallSpan,
     method: Method,
-    histogram: &'static Histogram<f64>,
     /// The service that is called. The serving side has none.
     server: Option<ServerAddress>,
-    started: Instant,
     code: Code,
 }
 
 impl Rpc {
-    /// Starts the client's side, and puts its trace context in the request's headers.
-    pub fn sent(method: Method, server: ServerAddress, headers: &mut HeaderMap) -> Self {
-        let span = tracing::info_span!("rpc", otel.name = method.name(), otel.kind = "client");
-        propagation::inject(&span, headers);
+    fn sent(method: Method, server: ServerAddress, headers: &mut HeaderMap) -> Self {
+        let parent = Context::current();
+        let span = CallSpan::start(method.name(), SpanKind::Client, &parent, &CLIENT);
+        propagation::inject(span.context(), headers);
         Self {
             span,
             method,
-            histogram: &CLIENT,
             server: Some(server),
-            started: Instant::now(),
             code: Code::Cancelled,
         }
     }
 
-    pub(crate) fn served(method: Method, headers: &HeaderMap) -> Self {
-        let span = tracing::info_span!(parent: None, "rpc", otel.name = method.name(), otel.kind = "server", trace_id = Empty);
-        propagation::adopt(&span, |name| headers.get(name)?.to_str().ok());
+    fn served(method: Method, headers: &HeaderMap) -> Self {
+        let parent = propagation::remote_context(|name| headers.get(name)?.to_str().ok());
         Self {
-            span,
+            span: CallSpan::start(method.name(), SpanKind::Server, &parent, &SERVER),
             method,
-            histogram: &SERVER,
             server: None,
-            started: Instant::now(),
             code: Code::Cancelled,
         }
     }
 
-    /// The span to run the RPC in.
-    pub fn span(&self) -> Span {
-        self.span.clone()
-    }
-
-    /// Ends the RPC with a response. Every RPC is unary, so an error status is in the headers.
-    pub fn answered(self, headers: &HeaderMap) {
-        self.ended(
-            headers
+    /// Runs the RPC in its span. Every RPC is unary, so an error status is in the headers.
+    async fn run(
+        mut self,
+        call: impl Future<Output = Result<RawResponse, Status>>,
+    ) -> Result<RawResponse, Status> {
+        let outcome = call.with_context(self.span.context().clone()).await;
+        self.code = match &outcome {
+            Ok(response) => response
+                .headers()
                 .get("grpc-status")
                 .map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())),
-        );
-    }
-
-    /// Ends the RPC with a status code.
-    pub fn ended(mut self, code: Code) {
-        self.code = code;
+            Err(status) => status.code(),
+        };
+        outcome
     }
 }
 
@@ -107,18 +126,9 @@ impl Drop for Rpc {
             }
             None => SERVER_FAULTS.contains(&self.code),
         };
-        if has_failed {
-            attributes.push(KeyValue::new("error.type", code));
-            // The status message stays out, since it may quote a file.
-            self.span.set_status(Status::error(""));
-        }
-        self.histogram
-            .record(self.started.elapsed().as_secs_f64(), &attributes);
-        for attribute in attributes {
-            self.span.set_attribute(attribute.key, attribute.value);
-        }
-        self.span
-            .in_scope(|| tracing::debug!(method = self.method.name(), code, "rpc ended"));
+        self.span.end(attributes, has_failed.then_some(code));
+        let _in_trace = self.span.context().clone().attach();
+        tracing::debug!(method = self.method.name(), code, "rpc ended");
     }
 }
 

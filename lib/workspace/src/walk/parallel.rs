@@ -20,7 +20,7 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
     if batch.len() < 2 {
         return batch.into_iter().map(work).try_for_each(take);
     }
-    let span = tracing::Span::current();
+    let trace = opentelemetry::Context::current();
     while !batch.is_empty() {
         size = (size * 2).min(*BATCH_SIZES.end());
         let results: Vec<T>;
@@ -30,7 +30,7 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
                 batch
                     .into_par_iter()
                     .with_max_len(RUN)
-                    .map_init(|| span.enter(), |_, item| work(item))
+                    .map_init(|| trace.clone().attach(), |_, item| work(item))
                     .collect()
             },
         );

@@ -1,6 +1,7 @@
-//! A write that meets a service's GOAWAY. The service is a few frames of HTTP/2, since a real one
-//! cannot be made to start draining just as a request is on its way.
+//! Whether a write that got no answer may have been made. The service is a few frames of HTTP/2,
+//! since a real one cannot be made to start draining just as a request is on its way.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -53,16 +54,27 @@ async fn write_while_draining(is_taken: bool) -> (Reason, usize) {
             }
         });
     }
+    let reason = write("http://files:50052", addresses).await;
+    (reason, sends.load(Ordering::SeqCst))
+}
+
+/// Why a write to the replicas at some `addresses` fails.
+async fn write(url: &str, addresses: Vec<SocketAddr>) -> Reason {
     let lookup = Box::new(move || Box::pin(std::future::ready(Ok(addresses.clone()))) as _);
-    let url = "http://files:50052".parse().unwrap();
-    let remote = Remote::start_with(Backend::Files, url, None, lookup);
+    let remote = Remote::start_with(Backend::Files, url.parse().unwrap(), None, lookup);
     let request = CreateRequest {
         path: PATH.to_owned(),
         ..CreateRequest::default()
     };
     let outcome = FileServiceClient::new(remote.grpc()).create(request).await;
-    let failure = Failure::of(&outcome.unwrap_err()).unwrap();
-    (failure.reason(), sends.load(Ordering::SeqCst))
+    Failure::of(&outcome.unwrap_err()).unwrap().reason()
+}
+
+#[tokio::test]
+async fn a_write_whose_connection_times_out_is_known_not_to_be_made() {
+    let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let reason = write("https://files:50052", vec![silent.local_addr().unwrap()]).await;
+    assert_eq!(reason, Reason::Unavailable);
 }
 
 #[tokio::test]
