@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,12 @@ use crate::error::Error;
 const READING: Duration = Duration::from_secs(5);
 const WRITING: Duration = Duration::from_secs(19);
 const PAUSES: RangeInclusive<Duration> = Duration::from_micros(100)..=Duration::from_millis(4);
+/// In a crowd the pauses grow longer, until the attempts of all are this far apart. Otherwise they
+/// would leave no processor time to the holder of the lock.
+const GAP_IN_A_CROWD: Duration = Duration::from_millis(1);
+
+/// How many of this process's threads are pausing.
+static PAUSING: AtomicU32 = AtomicU32::new(0);
 
 /// The time that one call has spent waiting for locks, however many there were.
 #[derive(Debug, Default)]
@@ -86,9 +93,12 @@ impl<'a> LockTimeout<'a> {
         if self.waited.is_up() {
             return Err(Error::Locked(obstacle.to_string()));
         }
+        PAUSING.fetch_add(1, Ordering::Relaxed);
         std::thread::sleep(self.pause);
+        let crowd = PAUSING.fetch_sub(1, Ordering::Relaxed);
         self.waited.add(start);
-        self.pause = (self.pause * 2).min(*PAUSES.end());
+        let longest = (GAP_IN_A_CROWD * crowd).max(*PAUSES.end());
+        self.pause = (self.pause * 2).min(longest);
         Ok(())
     }
 

@@ -41,6 +41,8 @@ pub(crate) struct Locks {
     roots: Vec<Lock>,
     /// No other writer can be at work.
     alone: bool,
+    /// They were held before the plan was made, and have not been given up for a wait since.
+    is_unbroken: bool,
     descriptors: Share<'static>,
 }
 
@@ -50,6 +52,7 @@ impl Default for Locks {
             files: Vec::new(),
             roots: Vec::new(),
             alone: false,
+            is_unbroken: false,
             descriptors: DESCRIPTORS.share(),
         }
     }
@@ -62,6 +65,10 @@ impl Locks {
 
     pub(super) fn is_alone(&self) -> bool {
         self.alone
+    }
+
+    pub(super) fn is_unbroken(&self) -> bool {
+        self.is_unbroken
     }
 
     /// Locks the whole root, and ends what dead writers left.
@@ -140,6 +147,7 @@ impl Locks {
             };
             self.files.clear();
             self.roots.clear();
+            self.is_unbroken = false;
             timeout.wait(obstacle)?;
         }
         drop(span);
@@ -223,8 +231,9 @@ impl Locks {
     }
 
     /// Lets readers in, this process's next plan among them, but still no writers.
-    pub(super) fn relaxed(self) -> Self {
+    pub(super) fn relaxed(mut self) -> Self {
         self.files.iter().for_each(Lock::share);
+        self.is_unbroken = self.is_held();
         self
     }
 }

@@ -50,7 +50,6 @@ impl Workspace {
         let mut prunings = 0;
         loop {
             self.memory.restart();
-            let is_undisturbed = locks.is_held() || mode == Mode::DryRun;
             let mut transaction = Transaction::new(Plan::new(self, mode, locks));
             let value = planner(&mut transaction)?;
             let mut plan = transaction.into_plan()?;
@@ -66,6 +65,7 @@ impl Workspace {
                 Ok(Some(change)) => return Ok((value, Some(self.finish(plan, change)?))),
                 Err(CommitError::Stale(path)) => {
                     self.check_cancelled()?;
+                    let is_undisturbed = plan.locks.is_unbroken() || mode == Mode::DryRun;
                     retries.next_locks(plan, &path, is_undisturbed)?
                 }
                 Err(CommitError::Failed(error))
@@ -136,9 +136,9 @@ impl Workspace {
 /// The attempts of one change that have found a file changed.
 #[derive(Default)]
 struct Retries {
-    first: Option<Instant>,
-    /// One of them was made with Devkit's other writers kept out, so another program is at work.
-    has_met_outsider: bool,
+    /// The first that was made with Devkit's other writers kept out, so that another program must
+    /// have been at work.
+    met_outsider: Option<Instant>,
 }
 
 impl Retries {
@@ -149,15 +149,13 @@ impl Retries {
         stale: &RelPath,
         was_undisturbed: bool,
     ) -> Result<Locks, Error> {
-        let first = *self.first.get_or_insert_with(Instant::now);
-        if self.has_met_outsider && first.elapsed() > RETRY_TIME {
-            return Err(Error::KeptChanging(stale.to_string()));
-        }
         if !was_undisturbed && plan.locks.is_held() {
             return Ok(plan.locks.relaxed());
         }
+        if self.met_outsider.get_or_insert_with(Instant::now).elapsed() > RETRY_TIME {
+            return Err(Error::KeptChanging(stale.to_string()));
+        }
         // Locks do not stop that program, and would only hold up other writers.
-        self.has_met_outsider = true;
         drop(plan);
         std::thread::sleep(RETRY_PAUSE);
         Ok(Locks::default())

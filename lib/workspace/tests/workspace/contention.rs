@@ -1,4 +1,5 @@
 use std::process::{Command, Stdio};
+use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use devkit_workspace::{Guarded, Root, Settings, Workspace};
@@ -131,6 +132,27 @@ fn eight_threads_lose_nothing_while_commands_start() {
         }
     });
     assert_nothing_lost(&sandbox);
+}
+
+#[test]
+fn hundreds_of_writers_of_one_file_all_get_their_turn() {
+    const CROWD: usize = 300;
+    devkit_platform::raise_open_file_limit();
+    let sandbox = Sandbox::with(&["a"]);
+    let start = &Barrier::new(CROWD);
+    std::thread::scope(|scope| {
+        for writer in 0..CROWD {
+            let workspace = sandbox.enter();
+            scope.spawn(move || {
+                start.wait();
+                workspace.append(&["a"], &format!("{writer}\n")).unwrap();
+            });
+        }
+    });
+    let text = sandbox.text("a");
+    let mut found: Vec<usize> = text.lines().skip(1).flat_map(str::parse).collect();
+    found.sort_unstable();
+    assert_eq!(found, Vec::from_iter(0..CROWD));
 }
 
 #[test]
