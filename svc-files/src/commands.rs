@@ -30,6 +30,7 @@ use devkit_proto::files::v1::{
 use devkit_service::Lifecycle;
 use devkit_workspace::{Protection, Root};
 use devkit_workspace_service::{Call, serve};
+use opentelemetry::context::FutureExt;
 use tokio::sync::{Semaphore, oneshot};
 use tonic::{Request, Response, Status};
 use tracing::Instrument;
@@ -95,10 +96,11 @@ impl Commands {
         let lifecycle = self.lifecycle.clone();
         let (reply, response) = oneshot::channel();
         let span = tracing::info_span!("exec", command = job.name);
-        self.lifecycle.spawn(async move {
+        let task = async move {
             job.run(&lifecycle, reply).await;
             drop(place);
-        });
+        };
+        self.lifecycle.spawn(task.with_current_context());
         let response = response.instrument(span).await;
         response.unwrap_or_else(|lost| Err(Error::Lost(std::io::Error::other(lost))))
     }

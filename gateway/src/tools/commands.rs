@@ -198,17 +198,26 @@ fn changes(changes: pb::CommandChanges) -> impl Iterator<Item = String> {
         put_back,
         displaced_in,
         put_back_failure,
+        shared_changes,
     } = changes;
     let number = change.map_or(0, |change| change.number);
     let changed = changed.map(|paths| match number {
         0 => format!("changed: {}", in_one_line(paths)),
         _ => format!("change {number}: {}", in_one_line(paths)),
     });
+    let shared = (!shared_changes.is_empty()).then(|| {
+        let numbers: Vec<_> = shared_changes.iter().map(u64::to_string).collect();
+        format!(
+            "another command ran at the same time, so change {} may hold the work of either",
+            numbers.join(" and ")
+        )
+    });
     let displaced = displaced_in.map_or_else(String::new, |folder| {
         format!("; what was there is kept in {folder}")
     });
     let notes = [
         changed,
+        shared,
         recording_failure.map(|cause| format!("not recorded, so its changes cannot be undone: {cause}")),
         unrecorded.map(|paths| format!("not recorded, since they are over 64 MiB or have no copy: {}", in_one_line(paths))),
         put_back.map(|paths| format!("put back, since commands may not change them (see --allow-write and --allow-secrets): {}{displaced}", in_one_line(paths))),

@@ -22,6 +22,25 @@ fn the_note_names_ten_files_and_counts_the_rest() {
 }
 
 #[test]
+fn commands_that_overlap_both_name_the_change_that_they_share() {
+    let script =
+        "[ -e first ] && exec touch second; touch first; until [ -e end ]; do sleep 0.05; done";
+    Setup::default().script(script).each(|devkit| {
+        let shared =
+            "another command ran at the same time, so change 1 may hold the work of either";
+        let first = devkit.send("exec_command", json!({"name": "go"}));
+        eventually("it starts", || devkit.root.join("first").exists());
+        let second = devkit.call("exec_command", json!({"name": "go"}));
+        assert_eq!(second.note, format!("change 1: second\n{shared}"));
+        devkit.call("create", json!({"path": "end", "content": "x"}));
+        assert_eq!(
+            devkit.reply(first).note,
+            format!("change 3: first\n{}", shared.replace('1', "1 and 3"))
+        );
+    });
+}
+
+#[test]
 fn a_bare_undo_passes_over_a_command() {
     Setup::default()
         .script("echo made >made")

@@ -138,6 +138,7 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
     let append = "devkit.markdown.v1.MarkdownService/AppendToSection";
     assert!(!format!("{received:?}").contains(SECRET));
     let chains = chains(&received);
+    let exec = "devkit.files.v1.CommandService/ExecCommand";
     let fetch = "devkit.web.v1.WebService/ReadPage";
     for (service, rpc, tool, steps) in [
         (
@@ -146,6 +147,7 @@ fn one_trace_crosses_all_four_programs_and_holds_no_secret() {
             "md_append_to_section",
             &["lock", "parse", "write"][..],
         ),
+        ("files", exec, "exec_command", &["exec", "lock"]),
         ("web", fetch, "w3m-dump", &["fetch", "extract"]),
     ] {
         for step in steps {

@@ -29,6 +29,7 @@ const STUCK: Duration = KILL_DELAY.saturating_mul(2);
 /// The most paths in one line of a note, and the most that they may take.
 const NAMED_PATHS: usize = 10;
 const NAMED_BYTES: usize = 600;
+const NAMED_CHANGES: usize = 10;
 
 pub(super) struct Job {
     pub(super) root: Root,
@@ -62,7 +63,7 @@ impl Job {
             Ok(started) => Some((started, reply)),
             Err(error) => reply.send(Err(error)).ok().and(None),
         };
-        let Ok(Some((started, returned))) = tokio::task::spawn_blocking(start).await else {
+        let Some(Some((started, returned))) = in_trace_on_a_thread(start).await else {
             return;
         };
         reply = returned;
@@ -232,7 +233,19 @@ async fn finish(mut watch: CommandWatch) -> Option<(CommandWatch, CommandEffects
         let effects = watch.finish();
         (watch, effects)
     };
-    tokio::task::spawn_blocking(work).await.ok()
+    in_trace_on_a_thread(work).await
+}
+
+/// Gives nothing after a panic.
+async fn in_trace_on_a_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let trace = opentelemetry::Context::current();
+    let outcome = tokio::task::spawn_blocking(move || {
+        let _in_trace = trace.attach();
+        work()
+    });
+    outcome.await.ok()
 }
 
 async fn response(
@@ -252,6 +265,7 @@ async fn response(
     };
     let CommandEffects {
         change,
+        mut shared_changes,
         paths,
         unrecorded,
         failure,
@@ -277,6 +291,8 @@ async fn response(
             .unwrap_or_default(),
         changes: Some(CommandChanges {
             change: devkit_workspace_service::change(change),
+            shared_changes: shared_changes
+                .split_off(shared_changes.len().saturating_sub(NAMED_CHANGES)),
             changed: named(paths),
             unrecorded: named(unrecorded),
             recording_failure: failure,

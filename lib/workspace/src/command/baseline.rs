@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::index::{Content, Index};
 use crate::disk::{Disk, Stamp};
-use crate::journal::{Replaced, Rewrite, Step, Stored};
+use crate::journal::{COMMAND_TOOL, Replaced, Rewrite, Step, Stored};
 use crate::relative::RelPath;
 
 pub(super) struct Baseline {
@@ -45,6 +45,13 @@ impl Baseline {
             records,
             ..baseline
         }
+    }
+
+    /// The numbers of the changes that other commands have been given.
+    pub(super) fn changes_of_commands(&self) -> Vec<u64> {
+        let records = self.records.iter();
+        let of_commands = records.filter(|stored| stored.record.tool == COMMAND_TOOL);
+        of_commands.filter_map(Stored::number).collect()
     }
 
     pub(super) fn creator_of(&self, path: &RelPath) -> Creator {

@@ -6,6 +6,7 @@
 //!   index      the state of each file, and the name of its copy
 //!   objects/   the copies, each named by the hash of its bytes
 //!   runs/      what is known about the commands that are running
+//!   last_run   the name of the one that began last
 //!   output/    the output that was too long for a reply
 //! ```
 //!
@@ -24,6 +25,7 @@ use crate::workspace::Workspace;
 
 pub(super) const INDEX: &str = "index";
 pub(super) const RUNS: &str = "runs";
+pub(super) const LAST_RUN: &str = "last_run";
 pub(super) const OUTPUT: &str = "output";
 const OBJECTS: &str = "objects";
 const ROOT: &str = "root";

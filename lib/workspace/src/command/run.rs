@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Cache, INDEX, RUNS};
+use super::cache::{Cache, INDEX, LAST_RUN, RUNS};
 use super::guarded::Guarded;
 use super::index::Index;
 use crate::disk::Lock;
@@ -39,9 +39,15 @@ pub(super) struct Run {
 impl Run {
     /// The caller has the cache locked. With `has_index`, the index as it is now is kept too.
     pub(super) fn begin(cache: &Cache, before: &Before, has_index: bool) -> io::Result<Self> {
-        let path = cache
-            .path(RUNS)
-            .join(uuid::Uuid::new_v4().simple().to_string());
+        let name = uuid::Uuid::new_v4().simple().to_string();
+        // Names are all as long, and ext4 would write a truncated file out at once.
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(cache.path(LAST_RUN))?
+            .write_all(name.as_bytes())?;
+        let path = cache.path(RUNS).join(name);
         let lock = Lock::shared(File::create_new(&path)?)?.ok_or(io::ErrorKind::WouldBlock)?;
         let run = Self { path, lock };
         (&*run.lock).write_all(&postcard::to_stdvec(before).map_err(io::Error::other)?)?;
@@ -75,6 +81,11 @@ impl Run {
     pub(super) fn indexes(cache: &Cache) -> Vec<Index> {
         let indexes = files_in(cache).filter(|path| path.extension().is_some());
         indexes.map(|path| Index::load(&path)).collect()
+    }
+
+    /// Whether another command has begun since this one.
+    pub(super) fn is_followed(&self, cache: &Cache) -> bool {
+        fs::read_to_string(cache.path(LAST_RUN)).is_ok_and(|name| !self.path.ends_with(name))
     }
 
     pub(super) fn path(&self) -> &Path {

@@ -37,6 +37,8 @@ pub struct CommandWatch {
     covers: Covers,
     secrets: Vec<RelPath>,
     run: Option<Run>,
+    /// Another command was running when this one began.
+    is_preceded: bool,
 }
 
 /// What a command has left.
@@ -44,6 +46,9 @@ pub struct CommandWatch {
 pub struct CommandEffects {
     /// Its entry in the history.
     pub change: Option<Change>,
+    /// The changes in which its work cannot be told from that of a command that ran at the same
+    /// time. What either does goes into the entry of the next one to end.
+    pub shared_changes: Vec<u64>,
     /// The paths that it has changed.
     pub paths: Vec<String>,
     /// Further files that it has changed, of which a version is too large or cannot be read.
@@ -73,6 +78,7 @@ impl Workspace {
         let (survey, position, index) = self.survey_before(copies)?;
         let mut guarded = self.save_guarded(&survey, protection)?;
         let covers = self.covers(&survey);
+        let is_preceded = running.is_some();
         if let Some(running) = running {
             guarded.inherit(running.guarded, &survey.secrets);
         }
@@ -95,6 +101,7 @@ impl Workspace {
             covers,
             secrets: survey.secrets,
             run,
+            is_preceded,
         })
     }
 
@@ -177,6 +184,10 @@ impl Workspace {
                 .inspect_err(|cause| effects.failure = Some(cause.to_string()))
                 .ok()
         });
+        effects.shared_changes = baseline
+            .iter()
+            .flat_map(Baseline::changes_of_commands)
+            .collect();
         let survey =
             match self.survey_after(before, baseline.as_ref(), ended, &mut effects.put_back) {
                 Ok(survey) => survey,
@@ -330,11 +341,21 @@ impl CommandWatch {
     /// Puts the guarded files back, and records the rest of what the command has changed. Called
     /// again, for processes that outlived the command, it only puts back.
     pub fn finish(&mut self) -> CommandEffects {
-        let effects = self
+        let mut effects = self
             .workspace
             .after_command(&self.before, self.index.take(), None);
         self.run.iter().for_each(Run::release_index);
+        if let Some(number) = effects.change.as_ref().and_then(|change| change.number)
+            && self.has_had_company()
+        {
+            effects.shared_changes.push(number);
+        }
         effects
+    }
+
+    fn has_had_company(&self) -> bool {
+        let run = self.run.as_ref().zip(self.workspace.cache().ok());
+        self.is_preceded || run.is_some_and(|(run, cache)| run.is_followed(&cache))
     }
 }
 

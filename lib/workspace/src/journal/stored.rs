@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::FileExt;
 
-use super::layout::RECORD;
+use super::layout::{RECORD, entry};
 use super::record::{Record, Rewrite, Step};
 use super::replaced::Replaced;
 use super::seal::{seal, unseal};
@@ -26,6 +26,12 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
+    /// Only a change in the history has one, and no undo.
+    pub(crate) fn number(&self) -> Option<u64> {
+        let number = self.folder.name().to_str()?.parse().ok()?;
+        (self.folder == entry(number)).then_some(number)
+    }
+
     pub(crate) fn read(disk: &Disk, folder: RelPath) -> io::Result<Self> {
         let (file, found) = disk.open(&folder.join(RECORD))?;
         let mut line = Vec::new();

@@ -184,20 +184,39 @@ fn a_tool_and_a_command_that_change_one_file_are_undone_apart() {
 }
 
 #[test]
-fn two_commands_at_once_record_nothing_twice() {
+fn two_commands_at_once_record_nothing_twice_and_share_their_changes() {
     let sandbox = Sandbox::with(&["a", "b"]);
     let before = sandbox.tree();
     let outer = run(&sandbox, || {
         let inner = run(&sandbox, || sandbox.save("a", "inner"));
         assert_eq!(inner.paths, ["a"]);
+        assert_eq!(inner.shared_changes, [1]);
         fs::remove_file(sandbox.at("b")).unwrap();
     });
     assert_eq!(outer.paths, ["b"]);
+    assert_eq!(outer.shared_changes, [1, 2]);
     sandbox
         .enter()
         .undo(Selection::Since(1), None, None)
         .unwrap();
     assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn a_change_is_shared_with_a_command_that_is_not_recorded_but_not_with_a_tool() {
+    let sandbox = Sandbox::with(&[]);
+    let beside_a_command = run(&sandbox, || {
+        let inner = sandbox.enter().watch_command(Protection::PutBack, false);
+        sandbox.save("a", "inner");
+        assert!(inner.unwrap().finish().shared_changes.is_empty());
+    });
+    assert_eq!(beside_a_command.shared_changes, [1]);
+    let beside_a_tool = run(&sandbox, || {
+        sandbox.enter().create("b", "by the tool").unwrap();
+        sandbox.save("a", "alone");
+    });
+    assert_eq!(number(&beside_a_tool), Some(3));
+    assert!(beside_a_tool.shared_changes.is_empty());
 }
 
 #[test]
