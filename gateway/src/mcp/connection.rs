@@ -15,6 +15,7 @@ use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde::Serialize;
 use tokio::sync::{Mutex, Semaphore};
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -45,7 +46,9 @@ struct Connection {
     reply_window: Arc<Semaphore>,
     order: Order,
     calls: TaskTracker,
-    rejections: TaskTracker,
+    /// rmcp would give up on the messages that a slow client has not read soon after the end of its
+    /// input, so they are sent by tasks that it does not own.
+    sends: TaskTracker,
     ended: CancellationToken,
     overdue: CancellationToken,
 }
@@ -59,6 +62,7 @@ pub(crate) async fn converse(
 ) -> anyhow::Result<()> {
     let cancel = CancellationToken::new();
     let _cancel_on_drop = cancel.clone().drop_guard();
+    let sends = TaskTracker::new();
     let connection = Connection {
         incoming: incoming.fuse().boxed(),
         outgoing: Arc::new(Mutex::new(Box::pin(outgoing))),
@@ -67,32 +71,34 @@ pub(crate) async fn converse(
         reply_window: Arc::new(Semaphore::new(WINDOW_BYTES)),
         order: Order::default(),
         calls: TaskTracker::new(),
-        rejections: TaskTracker::new(),
+        sends: sends.clone(),
         ended: server.closing(),
         overdue: CancellationToken::new(),
     };
     match server.serve_with_ct(connection, cancel).await {
         Ok(running) => drop(running.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(ServerInitializeError::TransportError { .. }) => {
+            anyhow::bail!("the client takes no replies; it may have closed its end")
+        }
         // The error's own text would quote the message.
         Err(_) => anyhow::bail!("the client did not open the connection as MCP prescribes"),
     }
+    sends.close();
+    sends.wait().await;
     Ok(())
 }
 
 impl Connection {
-    fn write<T: Serialize>(
-        &self,
-        message: &T,
-    ) -> impl Future<Output = io::Result<()>> + Send + use<T> {
+    fn start_sending(&self, message: &impl Serialize) -> JoinHandle<io::Result<()>> {
         let encoded = serde_json::to_vec(message);
         let outgoing = self.outgoing.clone();
         let window = self.reply_window.clone();
-        async move {
+        self.sends.spawn(async move {
             let encoded = encoded?;
             let _queued = window.acquire_many(weight(encoded.len())).await;
             outgoing.lock().await.send(encoded.into()).await
-        }
+        })
     }
 
     async fn admit(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -138,8 +144,6 @@ impl Connection {
             });
         }
         self.calls.wait().await;
-        self.rejections.close();
-        self.rejections.wait().await;
     }
 }
 
@@ -150,7 +154,9 @@ impl Transport<RoleServer> for Connection {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.write(&message)
+        let sending = self.start_sending(&message);
+        let has_ended = self.ended.is_cancelled();
+        async move { if has_ended { Ok(()) } else { sending.await? } }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -158,7 +164,7 @@ impl Transport<RoleServer> for Connection {
             drop(self.reply_window.acquire().await);
             match self.incoming.next().await {
                 Some(Ok(message)) => self.waiting = Some(message),
-                Some(Err(rejection)) => drop(self.rejections.spawn(self.write(&rejection))),
+                Some(Err(rejection)) => drop(self.start_sending(&rejection)),
                 None => {
                     self.wind_down().await;
                     return None;

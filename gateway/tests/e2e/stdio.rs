@@ -1,5 +1,9 @@
 //! The stdio transport: order, bad messages, progress and the end.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -155,4 +159,50 @@ fn the_revision_without_a_handshake_hears_of_changes_by_subscribing() {
     client.message(|message| message["method"] == "notifications/tools/list_changed");
     client.close_stdin();
     assert!(client.program.exit_status().success());
+}
+
+/// Starts a gateway whose stdout and stderr are pipes, and gives it all of its input: some `reads`
+/// of the file `f`.
+fn with_all_input(devkit: &mut Command, reads: usize) -> Child {
+    let mut child = devkit
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let read = json!({"name": "read", "arguments": {"path": "f"}});
+    let requests = std::iter::once(("initialize", initialize("2025-06-18")))
+        .chain(std::iter::repeat_n(("tools/call", read), reads));
+    let mut stdin = child.stdin.take().unwrap();
+    for (id, (method, params)) in requests.enumerate() {
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        writeln!(stdin, "{request}").unwrap();
+    }
+    child
+}
+
+#[test]
+fn replies_wait_for_a_client_that_reads_them_long_after_the_end_of_its_input() {
+    let root = Tree::new();
+    root.write("f", "a line\n".repeat(4000));
+    let child = with_all_input(command("devkit").arg(root.path()), 30);
+    // rmcp waits for five.
+    std::thread::sleep(Duration::from_secs(8));
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    assert_eq!(output.stdout.lines().count(), 31);
+}
+
+#[test]
+fn a_log_that_nobody_reads_holds_up_no_call() {
+    let root = Tree::new();
+    root.write("f", "a line\n");
+    let mut devkit = command("devkit");
+    devkit.arg(root.path()).env("RUST_LOG", "devkit=debug");
+    // Their lines are far more than a pipe holds.
+    let mut child = with_all_input(&mut devkit, 400);
+    let stdout = BufReader::new(child.stdout.take().unwrap());
+    let replies = std::thread::spawn(|| stdout.lines().count());
+    eventually("it exits", || child.try_wait().unwrap().is_some());
+    assert_eq!(replies.join().unwrap(), 401);
 }

@@ -11,6 +11,7 @@ mod logs;
 mod metrics;
 mod propagation;
 mod rpc;
+mod stderr;
 
 use std::time::Duration;
 

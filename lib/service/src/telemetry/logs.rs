@@ -9,6 +9,7 @@ use tracing_subscriber::{EnvFilter, Layer, Registry};
 
 use super::call_span::trace_id;
 use super::is_own;
+use super::stderr::Stderr;
 use crate::args::LogFormat;
 
 const DEFAULT_FILTER: &str = "warn,devkit=info,html5ever=error";
@@ -28,7 +29,7 @@ pub(super) fn layer(format: LogFormat) -> anyhow::Result<impl Layer<Registry>> {
     });
 
     let layer = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
+        .with_writer(Stderr::lock)
         .with_ansi(false);
     let layer = match format {
         LogFormat::Text => layer
