@@ -26,6 +26,9 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let (root, name, value) = match self.words.iter().map(String::as_str).collect::<Vec<_>>()[..]
         {
+            ["get" | "set", "--help" | "-h"] | [_, "get" | "set", "--help" | "-h"] => {
+                return super::print(&format!("Usage: {USAGE}\n\n{EXAMPLES}\n"));
+            }
             ["get", name] => (".", name, None),
             [root, "get", name] => (root, name, None),
             ["set", name, value] => (".", name, Some(value)),

@@ -1,6 +1,7 @@
 //! One address of a separate service, and its health.
 
 use std::error::Error;
+use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -121,7 +122,7 @@ impl Replica {
                     || cause.downcast_ref().is_some_and(was_never_taken)
             };
             NoResponse {
-                cause: causes().last().map(ToString::to_string).unwrap_or_default(),
+                cause: causes().last().map(in_plain_words).unwrap_or_default(),
                 was_sent: !causes().any(is_unsent),
             }
         })
@@ -137,6 +138,15 @@ impl Replica {
             (true, false) => tracing::warn!(address = %self.address, "a replica is down"),
             _ => {}
         }
+    }
+}
+
+/// rustls explains a connection that was cut with a link to its manual.
+fn in_plain_words(cause: &(dyn Error + 'static)) -> String {
+    let of_stream = cause.downcast_ref().and_then(h2::Error::get_io);
+    match of_stream.or(cause.downcast_ref()).map(io::Error::kind) {
+        Some(io::ErrorKind::UnexpectedEof) => "the connection was closed".to_owned(),
+        _ => cause.to_string(),
     }
 }
 

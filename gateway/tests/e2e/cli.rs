@@ -303,3 +303,11 @@ fn a_command_has_the_same_description_in_its_help_as_in_the_overview() {
         }
     }
 }
+
+#[test]
+fn config_gives_help_after_its_verb_too() {
+    for verb in ["get", "set"] {
+        let help = run(command("devkit").args(["config", verb, "--help"]), "").1;
+        assert!(help.starts_with("Usage: devkit config"), "{help}");
+    }
+}
