@@ -3,9 +3,6 @@
 //! Most calls are over in less time than it takes to wake another thread and to be woken by it. So
 //! in a program with one async thread, that thread does a job itself while there is no other job.
 //! If it has not come back after a moment, a standby thread runs the async tasks until it has.
-//!
-//! With several async threads, one of them does the job and another thread takes over its tasks.
-//! On busy cores a woken thread waits for its turn, and this way the job does not wait with it.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -13,19 +10,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use tokio::runtime::{Handle, Runtime, RuntimeFlavor};
+use tokio::runtime::Runtime;
 use tokio::sync::{oneshot, watch};
-use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
+use tokio::task::{JoinHandle, spawn_blocking};
 use tonic::Status;
 
 use crate::layers::panic;
 
 /// The standby thread looks this often, so the async tasks stand still for up to about twice that.
 const LOOK_EVERY: Duration = Duration::from_millis(1);
-
-/// Beyond this many jobs, async threads keep to their tasks. It is far below tokio's 512 threads
-/// for blocking work, since one of those has to be free to take the tasks over.
-const FEW_JOBS: usize = 16;
 
 /// As much as a main thread has, so that how deep a job may recurse does not depend on where it runs.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
@@ -46,7 +39,7 @@ pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Status> {
     let (sender, outcome) = oneshot::channel();
-    let other_jobs = UNFINISHED.fetch_add(1, Ordering::Relaxed);
+    let is_alone = UNFINISHED.fetch_add(1, Ordering::Relaxed) == 0;
     let job: Job = Box::new(move || {
         let outcome = catch_unwind(AssertUnwindSafe(work));
         UNFINISHED.fetch_sub(1, Ordering::Relaxed);
@@ -54,19 +47,15 @@ pub async fn blocking<T: Send + 'static>(
             let _ = sender.send(outcome);
         }
     });
-    let this_thread = (other_jobs == 0).then(|| NEXT_JOB.take()).flatten();
+    let this_thread = if is_alone { NEXT_JOB.take() } else { None };
     let sent = match this_thread {
         Some(this_thread) => this_thread.send(job),
         None => Err(job),
     };
     if let Err(job) = sent {
-        let has_several_threads = Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
-        if has_several_threads && other_jobs < FEW_JOBS {
-            // In a task of its own, so that the caller can still be cancelled.
-            tokio::spawn(async { block_in_place(job) });
-        } else {
-            spawn_blocking(job);
-        }
+        // Not `block_in_place`: the connections would wander over all threads, and the allocator
+        // keeps memory for each. With 250 clients that takes five times as much.
+        spawn_blocking(job);
     }
     outcome.await.map_err(|_| panic::status())
 }
@@ -136,10 +125,9 @@ mod tests {
 
     use super::*;
 
-    /// One program runs at a time, since the count of jobs is the process's.
-    static ONLY: Mutex<()> = Mutex::new(());
-
+    /// Runs a program as the only one, since the count of jobs is the process's.
     fn run<T: Send + 'static>(program: impl Future<Output = T> + Send + 'static) -> T {
+        static ONLY: Mutex<()> = Mutex::new(());
         let _only = ONLY.lock().unwrap_or_else(PoisonError::into_inner);
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         run_until(&runtime, runtime.spawn(program))
@@ -175,30 +163,6 @@ mod tests {
                 assert_eq!(blocking(|| 7).await.unwrap(), 7);
                 drop(release);
                 stuck.await.unwrap().unwrap();
-            }
-        });
-    }
-
-    #[test]
-    fn several_async_threads_go_on_with_more_stuck_jobs_than_there_are_threads() {
-        let _only = ONLY.lock().unwrap_or_else(PoisonError::into_inner);
-        let threads = 2 * FEW_JOBS;
-        let mut builder = Builder::new_multi_thread();
-        builder.worker_threads(2).max_blocking_threads(threads);
-        builder.enable_all().build().unwrap().block_on(async {
-            let mut stuck = Vec::new();
-            for _ in 0..threads {
-                stuck.push(stuck_job().await);
-            }
-            let waiting: Vec<_> = (0..4)
-                .map(|_| tokio::spawn(blocking(|| thread::sleep(LOOK_EVERY))))
-                .collect();
-            let timer = tokio::spawn(tokio::time::sleep(Duration::from_millis(20)));
-            timer.await.unwrap();
-            assert!(waiting.iter().all(|job| !job.is_finished()));
-            let stuck: Vec<_> = stuck.into_iter().map(|(_release, job)| job).collect();
-            for job in stuck.into_iter().chain(waiting) {
-                job.await.unwrap().unwrap();
             }
         });
     }
