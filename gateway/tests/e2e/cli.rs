@@ -1,24 +1,12 @@
 //! The command line, and the settings that stop start-up.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use crate::harness::{Program, Setup, Tree, command};
+use crate::harness::{Program, Setup, Tree, command, start_with_input};
 
 /// The exit code, stdout and stderr.
 fn run(command: &mut Command, stdin: &str) -> (i32, String, String) {
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(stdin.as_bytes())
-        .unwrap();
+    let child = start_with_input(command, stdin);
     let output = child.wait_with_output().unwrap();
     (
         output.status.code().unwrap(),

@@ -15,7 +15,7 @@ pub(crate) use self::collector::{Collector, Received, attribute};
 pub(crate) use self::http::{Response, call_message, message};
 #[cfg(target_os = "linux")]
 pub(crate) use self::program::skip;
-pub(crate) use self::program::{Program, command, eventually};
+pub(crate) use self::program::{Program, command, eventually, start_with_input};
 pub(crate) use self::tree::{Tree, make_pipe};
 
 /// What a case starts from.

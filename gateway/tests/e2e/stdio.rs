@@ -1,13 +1,12 @@
 //! The stdio transport: order, bad messages, progress and the end.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Client, Setup, Tree, command, eventually, initialize};
+use crate::harness::{Client, Setup, Tree, command, eventually, initialize, start_with_input};
 
 #[test]
 fn calls_take_effect_in_arrival_order_and_finish_after_the_end_of_input() {
@@ -161,31 +160,24 @@ fn the_revision_without_a_handshake_hears_of_changes_by_subscribing() {
     assert!(client.program.exit_status().success());
 }
 
-/// Starts a gateway whose stdout and stderr are pipes, and gives it all of its input: some `reads`
-/// of the file `f`.
-fn with_all_input(devkit: &mut Command, reads: usize) -> Child {
-    let mut child = devkit
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+/// A client's whole input: the handshake, and some `reads` of the file `f`.
+fn input_with(reads: usize) -> String {
     let read = json!({"name": "read", "arguments": {"path": "f"}});
-    let requests = std::iter::once(("initialize", initialize("2025-06-18")))
-        .chain(std::iter::repeat_n(("tools/call", read), reads));
-    let mut stdin = child.stdin.take().unwrap();
-    for (id, (method, params)) in requests.enumerate() {
-        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
-        writeln!(stdin, "{request}").unwrap();
-    }
-    child
+    std::iter::once(("initialize", initialize("2025-06-18")))
+        .chain(std::iter::repeat_n(("tools/call", read), reads))
+        .enumerate()
+        .map(|(id, (method, params))| {
+            let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+            request.to_string() + "\n"
+        })
+        .collect()
 }
 
 #[test]
 fn replies_wait_for_a_client_that_reads_them_long_after_the_end_of_its_input() {
     let root = Tree::new();
     root.write("f", "a line\n".repeat(4000));
-    let child = with_all_input(command("devkit").arg(root.path()), 30);
+    let child = start_with_input(command("devkit").arg(root.path()), &input_with(30));
     // rmcp waits for five.
     std::thread::sleep(Duration::from_secs(8));
     let output = child.wait_with_output().unwrap();
@@ -200,7 +192,7 @@ fn a_log_that_nobody_reads_holds_up_no_call() {
     let mut devkit = command("devkit");
     devkit.arg(root.path()).env("RUST_LOG", "devkit=debug");
     // Their lines are far more than a pipe holds.
-    let mut child = with_all_input(&mut devkit, 400);
+    let mut child = start_with_input(&mut devkit, &input_with(400));
     let stdout = BufReader::new(child.stdout.take().unwrap());
     let replies = std::thread::spawn(|| stdout.lines().count());
     eventually("it exits", || child.try_wait().unwrap().is_some());

@@ -22,7 +22,7 @@ use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-pub use self::call_span::{CallSpan, trace_id};
+pub use self::call_span::{CallSpan, in_current_trace, trace_id};
 use self::export::Providers;
 pub use self::metrics::durations;
 pub use self::propagation::remote_context;

@@ -2,6 +2,7 @@
 
 use devkit_proto::READ_ONLY_HEADER;
 use devkit_proto::service::v1::{CallContext, CapabilitiesResponse};
+use devkit_service::telemetry::in_current_trace;
 use devkit_service::{Budget, blocking};
 use devkit_workspace::{Caller, Cancellation, Error, Root, Workspace, WriteGrant};
 use tonic::metadata::MetadataValue;
@@ -50,9 +51,7 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
     };
     let _cancel_on_drop = CancelOnDrop(caller.cancellation.clone());
     let root = root.clone();
-    let trace = opentelemetry::Context::current();
-    blocking(move || {
-        let _in_trace = trace.attach();
+    blocking(in_current_trace(move || {
         let workspace = root.enter_as(caller).map_err(status)?;
         // They hold the call's place in the limit, and keep the program from exiting in mid-write.
         let (_, _extensions, message) = request.into_parts();
@@ -82,7 +81,7 @@ pub async fn serve<Q: Send + 'static, R: Send + 'static, E: Into<Status>>(
         };
         metadata.insert(READ_ONLY_HEADER, MetadataValue::from_static(read_only));
         outcome
-    })
+    }))
     .await?
 }
 

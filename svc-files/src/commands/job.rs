@@ -9,8 +9,10 @@ use std::time::Duration;
 use devkit_proto::files::v1::exec_command_response::End;
 use devkit_proto::files::v1::{CommandChanges, ExecCommandResponse, Interruption, Paths};
 use devkit_service::Lifecycle;
+use devkit_service::telemetry::in_current_trace;
 use devkit_workspace::{Caller, CommandEffects, CommandWatch, Protection, Root};
 use tokio::sync::oneshot;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::catalog::Invocation;
@@ -63,7 +65,7 @@ impl Job {
             Ok(started) => Some((started, reply)),
             Err(error) => reply.send(Err(error)).ok().and(None),
         };
-        let Some(Some((started, returned))) = in_trace_on_a_thread(start).await else {
+        let Ok(Some((started, returned))) = spawn_blocking(in_current_trace(start)).await else {
             return;
         };
         reply = returned;
@@ -233,19 +235,7 @@ async fn finish(mut watch: CommandWatch) -> Option<(CommandWatch, CommandEffects
         let effects = watch.finish();
         (watch, effects)
     };
-    in_trace_on_a_thread(work).await
-}
-
-/// Gives nothing after a panic.
-async fn in_trace_on_a_thread<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Option<T> {
-    let trace = opentelemetry::Context::current();
-    let outcome = tokio::task::spawn_blocking(move || {
-        let _in_trace = trace.attach();
-        work()
-    });
-    outcome.await.ok()
+    spawn_blocking(in_current_trace(work)).await.ok()
 }
 
 async fn response(

@@ -1,4 +1,3 @@
-#[cfg(target_os = "linux")]
 use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -30,6 +29,19 @@ pub(crate) fn command(name: &str) -> Command {
         .envs((!devkit_platform::has_landlock()).then_some(("DEVKIT_NO_SANDBOX", "true")))
         .stdin(Stdio::null());
     command
+}
+
+/// Starts a program whose stdout and stderr are pipes, and gives it all of its `input`.
+pub(crate) fn start_with_input(command: &mut Command, input: &str) -> Child {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(input.as_bytes()).unwrap();
+    child
 }
 
 /// Says that the calling test, or a part of it, did not run. In CI that is a failure.

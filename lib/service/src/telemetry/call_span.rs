@@ -57,6 +57,15 @@ impl CallSpan {
     }
 }
 
+/// Makes some `work` part of the present trace, on whichever thread it is done later.
+pub fn in_current_trace<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let trace = Context::current();
+    move || {
+        let _in_trace = trace.attach();
+        work()
+    }
+}
+
 /// The ID of the trace that this thread is working for, if there is one.
 pub fn trace_id() -> Option<String> {
     let id = Context::map_current(|context| context.span().span_context().trace_id());
