@@ -56,6 +56,9 @@ impl Run {
             let index = cache.path(INDEX);
             fs::hard_link(&index, run.index_path())
                 .or_else(|_| fs::copy(&index, run.index_path()).map(drop))?;
+        } else {
+            // An empty file is no index, but shows that the command has not finished.
+            File::create(run.index_path())?;
         }
         Ok(run)
     }
@@ -75,6 +78,11 @@ impl Run {
     pub(super) fn any_before(cache: &Cache) -> Option<Before> {
         let mut runs = files_in(cache).filter(|path| path.extension().is_none());
         runs.find_map(|path| postcard::from_bytes(&fs::read(path).ok()?).ok())
+    }
+
+    /// Whether a command has yet to be dealt with. A run lasts longer, until its last process ends.
+    pub(super) fn any_unfinished(cache: &Cache) -> bool {
+        files_in(cache).any(|path| path.extension().is_some())
     }
 
     /// The indexes that runs hold on to.

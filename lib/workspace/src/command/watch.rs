@@ -75,10 +75,10 @@ impl Workspace {
             .map(|(_, cache)| cache);
         // It is read first: a command that ends meanwhile may still have been seen at work.
         let running = cache.iter().find_map(|(_, cache)| Run::any_before(cache));
+        let is_preceded = cache.iter().any(|(_, cache)| Run::any_unfinished(cache));
         let (survey, position, index) = self.survey_before(copies)?;
         let mut guarded = self.save_guarded(&survey, protection)?;
         let covers = self.covers(&survey);
-        let is_preceded = running.is_some();
         if let Some(running) = running {
             guarded.inherit(running.guarded, &survey.secrets);
         }

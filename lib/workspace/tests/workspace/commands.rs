@@ -220,6 +220,20 @@ fn a_change_is_shared_with_a_command_that_is_not_recorded_but_not_with_a_tool() 
 }
 
 #[test]
+fn a_command_shares_no_change_once_it_has_finished_though_its_processes_go_on() {
+    for records in [true, false] {
+        let sandbox = Sandbox::with(&[]);
+        let earlier = sandbox.enter().watch_command(Protection::PutBack, records);
+        let mut earlier = earlier.unwrap();
+        assert_eq!(run(&sandbox, || sandbox.save("a", "a")).shared_changes, [1]);
+        earlier.finish();
+        let later = run(&sandbox, || sandbox.save("b", "b"));
+        assert_eq!(number(&later), Some(2));
+        assert!(later.shared_changes.is_empty());
+    }
+}
+
+#[test]
 fn a_large_file_is_restored_and_a_huge_one_is_named() {
     let sandbox = Sandbox::with(&[]);
     sandbox.save("large", vec![b'x'; 3 << 20]);
