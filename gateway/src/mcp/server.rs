@@ -150,22 +150,31 @@ impl Server {
             )
             .unzip();
         let overdue = overdue.unwrap_or_default();
-        // A fetch ends by itself in time, and an embedded service stops its commands and gives
-        // their output.
-        let outlasts_exit =
-            tool.effect == Effect::Runs && self.gateway.services.is_separate(tool.group.backend());
-        let shutdown = async {
-            tokio::select! {
-                () = overdue.cancelled() => {}
-                () = self.lifecycle.stopped(), if outlasts_exit => {}
-            }
-        };
+        let shutdown = self.given_up_at_the_end(tool, overdue);
         let call = self
             .gateway
             .call(tool, arguments, identity, own_writes, shutdown);
         tokio::select! {
             reply = context.ct.run_until_cancelled(call) => reply,
             never = report_progress(context) => match never {},
+        }
+    }
+
+    /// Resolves when a command or a fetch is to be dropped, since it is `overdue` after the end of
+    /// the client's input, or since it would outlast the program.
+    async fn given_up_at_the_end(&self, tool: &Declared, overdue: CancellationToken) {
+        let is_command = tool.effect == Effect::Runs;
+        let is_separate = self.gateway.services.is_separate(tool.group.backend());
+        // A fetch ends by itself in time, and an embedded service stops its own commands.
+        tokio::select! {
+            () = overdue.cancelled() => {}
+            () = self.lifecycle.stopped(), if is_command && is_separate => {}
+        }
+        // On stdio the program ends with its input, so it can leave this to the service too. The
+        // reply then has the command's output and its change.
+        if is_command && !is_separate && self.transport == Transport::Stdio {
+            self.lifecycle.stop();
+            std::future::pending().await
         }
     }
 

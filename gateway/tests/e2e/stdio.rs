@@ -62,6 +62,24 @@ fn a_command_holds_up_nothing_reports_progress_and_is_stopped_at_the_end() {
 }
 
 #[test]
+fn a_command_that_is_stopped_at_the_end_of_input_gives_its_output_and_its_change() {
+    let script = "echo begun; echo half >result; exec sleep 300";
+    let mut devkit = Setup::default().script(script).embedded();
+    let call = devkit.send("exec_command", json!({"name": "go"}));
+    eventually("it writes", || {
+        devkit.attempt("read", json!({"path": "result"})).text == "half\n"
+    });
+    devkit.close_stdin();
+    let reply = devkit.reply(call);
+    assert_eq!(reply.text, "begun\n");
+    assert_eq!(
+        reply.note,
+        "stopped early, since Devkit is shutting down\nchange 1: result"
+    );
+    assert!(devkit.program.exit_status().success());
+}
+
+#[test]
 fn a_cancelled_write_is_made_whole_or_not_at_all() {
     (0..200)
         .fold(Setup::default(), |setup, n| {

@@ -32,6 +32,11 @@ impl Lifecycle {
         self.tasks.spawn(task)
     }
 
+    /// Tells all open-ended work to stop, for good.
+    pub fn stop(&self) {
+        self.stop.cancel();
+    }
+
     /// Resolves when open-ended work has to stop.
     pub async fn stopped(&self) {
         self.stop.cancelled().await;
@@ -42,7 +47,7 @@ impl Lifecycle {
     pub async fn drain(&self, calls: impl Future<Output = ()>) {
         let deadline = async {
             tokio::time::sleep(GRACE).await;
-            self.stop.cancel();
+            self.stop();
             tokio::time::sleep(DRAIN - GRACE).await;
             tracing::warn!("exiting with calls in flight");
         };
@@ -71,7 +76,7 @@ impl Lifecycle {
     }
 
     pub(crate) async fn finish(&self) {
-        self.stop.cancel();
+        self.stop();
         self.tasks.close();
         self.tasks.wait().await;
     }
