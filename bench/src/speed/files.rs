@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::ensure;
 use serde_json::{Value, json};
@@ -64,7 +65,9 @@ pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
             .args(words);
         let mut theirs =
             || timed(|| output(&mut ripgrep).map(|text| wanted = text)).map(|run| run.0);
-        let [ours, theirs] = args.size.alternate(31, [&mut ours, &mut theirs])?;
+        let mut compare = || args.size.alternate(31, [&mut ours, &mut theirs]);
+        let alone = compare()?;
+        let crowded = on_busy_cores(compare)?;
         ensure!(
             found.lines().collect::<BTreeSet<_>>() == wanted.lines().collect(),
             "{tool} and ripgrep disagree"
@@ -75,9 +78,31 @@ pub(super) fn walk(args: &Args) -> anyhow::Result<()> {
             beside: "ripgrep, unsorted",
             target: 1.0,
         }
-        .print(seconds, [&ours, &theirs])?;
+        .print(seconds, alone.each_ref())?;
+        Comparison {
+            work: "The same while another program keeps all cores busy",
+            beside: "ripgrep, unsorted",
+            target: 1.25,
+        }
+        .print(seconds, crowded.each_ref())?;
     }
     Ok(())
+}
+
+/// Does some `work` beside a spinning thread for each core, which stand for a build.
+fn on_busy_cores<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let cores = std::thread::available_parallelism()?.get();
+    // The threads end when this is dropped, also after a panic.
+    let in_use = Arc::new(());
+    for _ in 0..cores {
+        let in_use = Arc::downgrade(&in_use);
+        std::thread::spawn(move || {
+            while in_use.strong_count() > 0 {
+                std::hint::spin_loop();
+            }
+        });
+    }
+    work()
 }
 
 pub(super) fn sed(args: &Args) -> anyhow::Result<()> {
