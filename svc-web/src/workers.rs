@@ -32,6 +32,8 @@ impl Deadline {
 
     /// Fails once nobody waits for the job: its time is up, or the call was cancelled.
     pub(crate) fn check(&self) -> Result<(), Error> {
+        // All long work comes by here often.
+        devkit_platform::allow_preemption();
         if self.has_passed() {
             Err(Error::TooSlow)
         } else {

@@ -1,5 +1,5 @@
 //! All that differs between systems: `openat2`, `renameat2`, `syncfs`, `statx`, ACLs, `/proc`,
-//! netlink and the sandbox.
+//! netlink, the scheduler and the sandbox.
 //!
 //! Each function tries what Linux offers, and otherwise does its best with POSIX.
 //! `DEVKIT_PLATFORM=portable` makes it skip the first part, so that the second can be tested on
@@ -13,6 +13,7 @@ mod open_files;
 mod paths;
 mod processes;
 mod sandbox;
+mod scheduling;
 mod sockets;
 mod sync;
 
@@ -27,6 +28,7 @@ pub use paths::{
 };
 pub use processes::{adopt_orphans, descendants, ignores_hangup, own_program};
 pub use sandbox::{Isolation, Mounts, Sandbox, confine_to_computing, has_landlock};
+pub use scheduling::allow_preemption;
 pub use sockets::socket_owner;
 pub use sync::{can_sync_file_system, reserve_space, sync_file, sync_file_system};
 
