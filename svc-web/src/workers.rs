@@ -30,9 +30,9 @@ pub(crate) struct Deadline {
 impl Deadline {
     pub(crate) const NONE: Self = Self { caller: None };
 
-    /// Fails once nobody waits for the job: its time is up, or the call was cancelled.
+    /// Fails once nobody waits for the job: its time is up, or the call was cancelled. It is also
+    /// where a conversion lets other calls have the core.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        // All long work comes by here often.
         devkit_platform::allow_preemption();
         if self.has_passed() {
             Err(Error::TooSlow)

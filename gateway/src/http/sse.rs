@@ -19,7 +19,7 @@ use rmcp::model::{ClientJsonRpcMessage, GetExtensions};
 use serde::Deserialize;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tokio_util::sync::PollSender;
+use tokio_util::sync::{CancellationToken, PollSender};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::app::App;
@@ -104,6 +104,7 @@ async fn open(
         sessions.app.server(Transport::Sse),
         incoming,
         outgoing,
+        CancellationToken::new(),
     ));
 
     let endpoint = Event::default()

@@ -54,11 +54,12 @@ struct Connection {
 }
 
 /// Serves one client until its input has ended and its calls are answered. Dropping the future
-/// cancels them.
+/// cancels them. `overdue` is cancelled once commands and fetches have had their time after that end.
 pub(crate) async fn converse(
     server: Server,
     incoming: impl Stream<Item = Incoming> + Send + 'static,
     outgoing: impl Sink<Bytes, Error = io::Error> + Send + 'static,
+    overdue: CancellationToken,
 ) -> anyhow::Result<()> {
     let cancel = CancellationToken::new();
     let _cancel_on_drop = cancel.clone().drop_guard();
@@ -73,7 +74,7 @@ pub(crate) async fn converse(
         calls: TaskTracker::new(),
         sends: sends.clone(),
         ended: server.closing(),
-        overdue: CancellationToken::new(),
+        overdue,
     };
     match server.serve_with_ct(connection, cancel).await {
         Ok(running) => drop(running.waiting().await?),

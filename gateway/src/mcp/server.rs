@@ -150,7 +150,7 @@ impl Server {
             )
             .unzip();
         let overdue = overdue.unwrap_or_default();
-        let shutdown = self.given_up_at_the_end(tool, overdue);
+        let shutdown = self.given_up(tool, overdue);
         let call = self
             .gateway
             .call(tool, arguments, identity, own_writes, shutdown);
@@ -160,21 +160,17 @@ impl Server {
         }
     }
 
-    /// Resolves when a command or a fetch is to be dropped, since it is `overdue` after the end of
-    /// the client's input, or since it would outlast the program.
-    async fn given_up_at_the_end(&self, tool: &Declared, overdue: CancellationToken) {
+    /// Resolves when a command or a fetch is to be dropped, since nothing else would end it.
+    async fn given_up(&self, tool: &Declared, overdue: CancellationToken) {
         let is_command = tool.effect == Effect::Runs;
         let is_separate = self.gateway.services.is_separate(tool.group.backend());
-        // A fetch ends by itself in time, and an embedded service stops its own commands.
+        // As the program ends, an embedded service stops its commands and gives their output and
+        // changes. A fetch ends by itself in time.
+        let ends_with_program = is_command && !is_separate && self.transport == Transport::Stdio;
         tokio::select! {
-            () = overdue.cancelled() => {}
+            () = overdue.cancelled(), if !ends_with_program => {}
             () = self.lifecycle.stopped(), if is_command && is_separate => {}
-        }
-        // On stdio the program ends with its input, so it can leave this to the service too. The
-        // reply then has the command's output and its change.
-        if is_command && !is_separate && self.transport == Transport::Stdio {
-            self.lifecycle.stop();
-            std::future::pending().await
+            else => std::future::pending().await,
         }
     }
 

@@ -32,11 +32,10 @@ pub(crate) async fn serve(gateway: Gateway, lifecycle: Lifecycle) -> anyhow::Res
         Transport::Stdio,
         CancellationToken::new(),
     );
-    let mut conversation = std::pin::pin!(converse(
-        server,
-        incoming,
-        FramedWrite::new(stdout, Lines::default())
-    ));
+    let outgoing = FramedWrite::new(stdout, Lines::default());
+    // The program ends with its one client, so what is overdue for that is overdue for all.
+    let overdue = lifecycle.stop_token();
+    let mut conversation = std::pin::pin!(converse(server, incoming, outgoing, overdue));
     tokio::select! {
         outcome = &mut conversation => outcome?,
         () = termination => {

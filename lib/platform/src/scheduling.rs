@@ -3,6 +3,11 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+use rustix::time::{ClockId, DynamicClockId, clock_gettime_dynamic};
+
+use crate::branch::is_linux;
+
 /// Much less than a time slice, and much more than a system call takes.
 const EVERY: Duration = Duration::from_micros(100);
 
@@ -17,10 +22,10 @@ thread_local! {
 /// Asking for the thread's processor time makes it look at once. `sched_yield` is no substitute: it
 /// also gives away the rest of a slice, so that a search beside a build takes four times as long.
 pub fn allow_preemption() {
-    if LAST.get().elapsed() < EVERY {
+    if !is_linux() || LAST.get().elapsed() < EVERY {
         return;
     }
     #[cfg(target_os = "linux")]
-    let _ = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    let _ = clock_gettime_dynamic(DynamicClockId::Known(ClockId::ThreadCPUTime));
     LAST.set(Instant::now());
 }

@@ -32,9 +32,9 @@ impl Lifecycle {
         self.tasks.spawn(task)
     }
 
-    /// Tells all open-ended work to stop, for good.
-    pub fn stop(&self) {
-        self.stop.cancel();
+    /// The token behind [`Lifecycle::stopped`]. Cancelling it stops all open-ended work for good.
+    pub fn stop_token(&self) -> CancellationToken {
+        self.stop.clone()
     }
 
     /// Resolves when open-ended work has to stop.
@@ -47,7 +47,7 @@ impl Lifecycle {
     pub async fn drain(&self, calls: impl Future<Output = ()>) {
         let deadline = async {
             tokio::time::sleep(GRACE).await;
-            self.stop();
+            self.stop.cancel();
             tokio::time::sleep(DRAIN - GRACE).await;
             tracing::warn!("exiting with calls in flight");
         };
@@ -76,7 +76,7 @@ impl Lifecycle {
     }
 
     pub(crate) async fn finish(&self) {
-        self.stop();
+        self.stop.cancel();
         self.tasks.close();
         self.tasks.wait().await;
     }

@@ -86,8 +86,6 @@ impl Workspace {
 
     /// Fails once nobody waits for the answer. Long loops call this.
     pub fn check_cancelled(&self) -> Result<(), Error> {
-        // All long work comes by here often.
-        devkit_platform::allow_preemption();
         self.cancellation.check()
     }
 

@@ -49,6 +49,8 @@ pub(super) enum Error {
     Disabled,
     #[error("{0} commands are running already; nothing was started, so retry when one has ended")]
     TooMany(usize),
+    #[error("the command was not started, since Devkit is shutting down")]
+    ShuttingDown,
 }
 
 impl From<Error> for Status {
@@ -56,7 +58,7 @@ impl From<Error> for Status {
         let reason = match error {
             Error::Workspace(error) => return devkit_workspace_service::status(error),
             Error::Disabled | Error::NoSandbox => Reason::ReadOnly,
-            Error::TooMany(_) => Reason::Unavailable,
+            Error::TooMany(_) | Error::ShuttingDown => Reason::Unavailable,
             Error::Start(_) | Error::Lost(_) => Reason::WriteError,
             Error::Argument(_)
             | Error::Unknown { .. }

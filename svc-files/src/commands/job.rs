@@ -61,7 +61,8 @@ impl Job {
     /// stops them all.
     pub(super) async fn run(self, lifecycle: &Lifecycle, mut reply: Reply) {
         let allowed = self.timeout;
-        let start = move || match self.start(&reply) {
+        let program = lifecycle.clone();
+        let start = move || match self.start(&reply, &program) {
             Ok(started) => Some((started, reply)),
             Err(error) => reply.send(Err(error)).ok().and(None),
         };
@@ -125,7 +126,7 @@ impl Job {
     }
 
     /// It blocks, for long if the root has not been copied before.
-    fn start(self, reply: &Reply) -> Result<Started, Error> {
+    fn start(self, reply: &Reply, lifecycle: &Lifecycle) -> Result<Started, Error> {
         let settings = &self.confinement.settings;
         let workspace = self.root.enter_as(Caller {
             client: self.client.clone(),
@@ -166,6 +167,9 @@ impl Job {
         };
         if reply.is_closed() {
             return Err(devkit_workspace::Error::Cancelled.into());
+        }
+        if lifecycle.stop_token().is_cancelled() {
+            return Err(Error::ShuttingDown);
         }
         let launchers = &self.confinement.launchers;
         let launcher = launchers.launch(&launch).map_err(|failure| match failure {

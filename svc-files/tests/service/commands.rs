@@ -283,3 +283,15 @@ fn a_timeout_may_be_a_fraction_of_a_second() {
     }));
     assert_eq!(ran.interruption(), Interruption::Timeout);
 }
+
+#[test]
+fn no_command_is_started_once_commands_are_being_stopped() {
+    let root = script("trap '' TERM; echo ran >mark");
+    root.lifecycle.stop_token().cancel();
+    let refusal = RUNTIME.block_on(root.commands().exec_command(go(600)));
+    assert_eq!(
+        refusal.unwrap_err().message(),
+        "the command was not started, since Devkit is shutting down"
+    );
+    assert!(!root.path("mark").exists());
+}

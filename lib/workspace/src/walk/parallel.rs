@@ -1,8 +1,9 @@
 //! Working on many items in parallel, for results in the items' order.
 //!
 //! The work goes in rounds, between which the caller takes the results. At the end of each round
-//! the threads wait for the slowest, which takes milliseconds if other programs want the cores. So
-//! rounds are as long as they can be without holding many results or doing much in vain.
+//! the threads wait for the slowest, which takes milliseconds if other programs want the cores. That
+//! speaks for long rounds. Against them, a round holds its results, may be done in vain, and keeps
+//! the threads from other calls.
 
 use std::collections::VecDeque;
 use std::iter;
@@ -15,17 +16,16 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 /// How many items the first round has. The number doubles from there, so that little is wasted if
 /// the first few results are enough.
 const FIRST_ITEMS: usize = 8;
-const MAX_ITEMS: usize = 4096;
-/// A round that has taken this long ends after [`MAX_SLOW_ITEMS`], since what takes long to make may
-/// also take much memory.
-const SLOW: Duration = Duration::from_millis(40);
+const MAX_ITEMS: usize = 1024;
+/// A round that has taken this long ends after [`MAX_SLOW_ITEMS`].
+const SLOW: Duration = Duration::from_millis(20);
 const MAX_SLOW_ITEMS: usize = 256;
 /// The most items that a thread takes at once. Large files tend to be neighbours, so in longer runs
 /// one thread would get them all while the others wait.
 const MAX_RUN: usize = 4;
 
 /// Does `work` on the items in parallel, and hands the results to `take` in the items' order until
-/// it breaks.
+/// it breaks. At most 1,024 results are held at a time.
 pub fn in_order<I: Iterator<Item: Send> + Send, T: Send, B>(
     items: &mut I,
     work: impl Fn(I::Item) -> T + Sync,
@@ -154,7 +154,7 @@ mod tests {
         let listed = AtomicUsize::new(0);
         let mut items = (0..len).inspect(|_| _ = listed.fetch_add(1, Ordering::Relaxed));
         let work = |item| {
-            std::thread::sleep(Duration::from_micros(20));
+            std::thread::sleep(Duration::from_micros(200));
             item
         };
         let mut taken = 0;
