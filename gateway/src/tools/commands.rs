@@ -205,12 +205,13 @@ fn changes(changes: pb::CommandChanges) -> impl Iterator<Item = String> {
         0 => format!("changed: {}", in_one_line(paths)),
         _ => format!("change {number}: {}", in_one_line(paths)),
     });
-    let shared = (!shared_changes.is_empty()).then(|| {
-        let numbers: Vec<_> = shared_changes.iter().map(u64::to_string).collect();
-        format!(
-            "another command ran at the same time, so change {} may hold the work of either",
-            numbers.join(" and ")
-        )
+    let shared = shared_changes.split_last().map(|(last, others)| {
+        let others: Vec<_> = others.iter().map(u64::to_string).collect();
+        let changes = match others.join(", ") {
+            none if none.is_empty() => format!("change {last}"),
+            others => format!("changes {others} and {last}"),
+        };
+        format!("commands ran at the same time, so {changes} may hold the work of any of them")
     });
     let displaced = displaced_in.map_or_else(String::new, |folder| {
         format!("; what was there is kept in {folder}")

@@ -26,8 +26,7 @@ fn commands_that_overlap_both_name_the_change_that_they_share() {
     let script =
         "[ -e first ] && exec touch second; touch first; until [ -e end ]; do sleep 0.05; done";
     Setup::default().script(script).each(|devkit| {
-        let shared =
-            "another command ran at the same time, so change 1 may hold the work of either";
+        let shared = "commands ran at the same time, so change 1 may hold the work of any of them";
         let first = devkit.send("exec_command", json!({"name": "go"}));
         eventually("it starts", || devkit.root.join("first").exists());
         let second = devkit.call("exec_command", json!({"name": "go"}));

@@ -6,6 +6,7 @@
 //! | `covers` | Lists what a sandbox is to close | |
 //! | `guarded` | Saves the secret and protected files | Puts them back |
 //! | `index` | Brings a copy of all other files up to date, in the `cache` | |
+//! | `overlap` | Notes where the commands that are running began | |
 //! | `baseline` | | Takes what tools have written meanwhile for given |
 //! | `compare`, `record` | | Enter the remaining differences in the history |
 //!
@@ -19,6 +20,7 @@ mod covers;
 mod guarded;
 mod index;
 mod output;
+mod overlap;
 mod record;
 mod run;
 mod secrets;

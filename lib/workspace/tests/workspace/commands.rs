@@ -1,8 +1,9 @@
 //! Recording what a command changes. The test itself stands in for the command.
 
+use std::collections::VecDeque;
 use std::fs;
 
-use devkit_workspace::{CommandEffects, Protection, Selection};
+use devkit_workspace::{CommandEffects, CommandWatch, Protection, Selection};
 use proptest::collection::vec;
 use proptest::prelude::{Strategy, prop_assert_eq, proptest};
 use proptest::sample::select;
@@ -200,6 +201,56 @@ fn two_commands_at_once_record_nothing_twice_and_share_their_changes() {
         .undo(Selection::Since(1), None, None)
         .unwrap();
     assert_eq!(sandbox.tree(), before);
+}
+
+fn begin(sandbox: &Sandbox) -> CommandWatch {
+    let watch = sandbox.enter().watch_command(Protection::PutBack, true);
+    watch.unwrap()
+}
+
+#[test]
+fn a_command_that_begins_in_the_middle_of_another_does_not_record_that_one_backwards() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.save("log", "old\n");
+    let mut first = begin(&sandbox);
+    sandbox.save("log", "old\n1\n");
+    let mut second = begin(&sandbox);
+    sandbox.save("log", "old\n1\n2\n");
+    assert_eq!(number(&first.finish()), Some(1));
+    let effects = second.finish();
+    assert_eq!((number(&effects), effects.unrecorded.len()), (None, 0));
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(21), failure_persistence: None, ..Config::default() })]
+
+    /// A step begins a command, ends the oldest or the newest, or changes a line of its own.
+    #[test]
+    fn undoing_overlapping_commands_restores_the_file_they_shared(steps in vec(0..5, 0..16)) {
+        let sandbox = Sandbox::with(&[]);
+        let original: String = (0..160).map(|line| format!("line {line}.\n")).collect();
+        sandbox.save("file", &original);
+        let mut running = VecDeque::from([begin(&sandbox)]);
+        let mut ended = Vec::new();
+        for (count, step) in steps.into_iter().enumerate() {
+            match step {
+                0 => running.push_back(begin(&sandbox)),
+                1 => ended.extend(running.pop_front().map(|mut watch| watch.finish())),
+                2 => ended.extend(running.pop_back().map(|mut watch| watch.finish())),
+                _ if running.is_empty() => {}
+                _ => {
+                    let line = format!("line {}.", count * 10);
+                    sandbox.save("file", sandbox.text("file").replace(&line, "changed"));
+                }
+            }
+        }
+        ended.extend(running.into_iter().map(|mut watch| watch.finish()));
+        prop_assert_eq!(ended.iter().flat_map(|effects| &effects.unrecorded).count(), 0);
+        if ended.iter().any(|effects| number(effects).is_some()) {
+            sandbox.enter().undo(Selection::Since(1), None, None).unwrap();
+        }
+        prop_assert_eq!(sandbox.text("file"), original);
+    }
 }
 
 #[test]
