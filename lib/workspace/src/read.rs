@@ -173,6 +173,8 @@ impl Workspace {
     /// file ends it. It is no evidence of anything, so a copy in a starting process can only make a
     /// writer poll again.
     fn open(&self, path: &VisiblePath) -> Result<(File, Metadata), Error> {
+        // Work on many files comes by here often.
+        devkit_platform::allow_preemption();
         self.check_cancelled()?;
         path.expect(Kind::File)?;
         self.check_not_secret(path)?;

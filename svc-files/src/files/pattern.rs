@@ -173,7 +173,7 @@ pub(super) fn read_whole(path: impl ToString, reader: impl Read) -> Result<Vec<u
     Ok(bytes)
 }
 
-/// A reader that fails once the call is cancelled.
+/// A reader for a long search. It fails once the call is cancelled, and lets other calls have the core.
 pub(super) struct Cancellable<'a, R> {
     pub(super) workspace: &'a Workspace,
     pub(super) reader: R,
@@ -181,6 +181,7 @@ pub(super) struct Cancellable<'a, R> {
 
 impl<R: Read> Read for Cancellable<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        devkit_platform::allow_preemption();
         self.workspace.check_cancelled().map_err(io::Error::other)?;
         self.reader.read(buffer)
     }

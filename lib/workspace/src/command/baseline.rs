@@ -18,8 +18,6 @@ pub(super) struct Baseline {
     added: HashMap<RelPath, Option<Stamp>>,
     /// The folders that others have made. It is a map so that its keys move as the others' do.
     folders: HashMap<RelPath, ()>,
-    /// Those of the commands that were running when this one began, the oldest first.
-    earlier: Vec<Self>,
 }
 
 /// Who has added an entry that is not in the index.
@@ -30,14 +28,13 @@ pub(super) enum Creator {
 }
 
 impl Baseline {
-    pub(super) fn new(index: Index, records: Vec<Stored>, earlier: Vec<Self>) -> Self {
+    pub(super) fn new(index: Index, records: Vec<Stored>) -> Self {
         let mut baseline = Self {
             index,
             records: Vec::new(),
             rewrites: HashMap::new(),
             added: HashMap::new(),
             folders: HashMap::new(),
-            earlier,
         };
         for (record, stored) in records.iter().enumerate() {
             for (index, step) in stored.record.steps.iter().enumerate() {
@@ -55,29 +52,6 @@ impl Baseline {
         let records = self.records.iter();
         let of_commands = records.filter(|stored| stored.record.tool == COMMAND_TOOL);
         of_commands.filter_map(Stored::number).collect()
-    }
-
-    /// The baseline to compare a file with: that of an earlier command whose change to the file
-    /// has been recorded meanwhile, or else this one.
-    pub(super) fn for_file(&self, path: &RelPath) -> &Self {
-        if !self.is_rewritten(path) {
-            return self;
-        }
-        let mut earlier = self.earlier.iter();
-        let recorded = earlier.find(|earlier| earlier.is_start_of_a_command_change(path));
-        recorded.unwrap_or(self)
-    }
-
-    fn is_start_of_a_command_change(&self, path: &RelPath) -> bool {
-        let content = self.index.0.get(path).map(|entry| &entry.content);
-        let mut places = self.rewrites.get(path).into_iter().flatten();
-        places.any(|&(record, index)| {
-            let record = &self.records[record].record;
-            let Step::Replace(rewrite) = &record.steps[index] else {
-                return false;
-            };
-            record.tool == COMMAND_TOOL && content == Some(&Content::File(rewrite.old))
-        })
     }
 
     pub(super) fn creator_of(&self, path: &RelPath) -> Creator {

@@ -55,7 +55,7 @@ pub(super) fn compare(
         let old = baseline.index.0.get(path);
         known += usize::from(old.is_some());
         if !old.is_some_and(|old| old.is_surely(found)) {
-            comparer.entry(path, found)?;
+            comparer.entry(path, old, found)?;
         }
     }
     if known < baseline.index.0.len() {
@@ -66,8 +66,7 @@ pub(super) fn compare(
 }
 
 impl Comparer<'_> {
-    fn entry(&mut self, path: &RelPath, found: &Metadata) -> io::Result<()> {
-        let old = self.baseline.for_file(path).index.0.get(path);
+    fn entry(&mut self, path: &RelPath, old: Option<&Entry>, found: &Metadata) -> io::Result<()> {
         let new = Content::read(self.disk, path, found, Stamp::of_stream)?;
         let Some(old) = old else {
             match self.baseline.creator_of(path) {
@@ -114,25 +113,21 @@ impl Comparer<'_> {
     }
 
     fn rewrite(&mut self, mut rewrite: Rewrite) -> io::Result<()> {
-        let baseline = self.baseline.for_file(&rewrite.path);
+        let Some(mut copy) = self.cache.open(rewrite.old)? else {
+            self.differences.unrecorded.push(rewrite.path);
+            return Ok(());
+        };
         let is_small = rewrite.old.len.max(rewrite.new.len) <= MAX_DIFFED_BYTES;
-        let mut diffed = None;
-        if is_small || baseline.is_rewritten(&rewrite.path) {
+        if is_small || self.baseline.is_rewritten(&rewrite.path) {
             let now = self.disk.snapshot(&rewrite.path)?.bytes;
             let (new, new_mode) =
-                baseline.without_rewrites(self.disk, &rewrite.path, now, rewrite.new_mode);
+                self.baseline
+                    .without_rewrites(self.disk, &rewrite.path, now, rewrite.new_mode);
             rewrite.new = Stamp::of(&new);
             rewrite.new_mode = new_mode;
             if (rewrite.old, rewrite.old_mode) == (rewrite.new, rewrite.new_mode) {
                 return Ok(());
             }
-            diffed = Some(new);
-        }
-        let Some(mut copy) = self.cache.open(rewrite.old)? else {
-            self.differences.unrecorded.push(rewrite.path);
-            return Ok(());
-        };
-        if let Some(new) = diffed {
             let mut old = Vec::new();
             copy.read_to_end(&mut old)?;
             let (payload, delta) = Replaced::encode(old, &new, Instant::now() + DIFF_TIME_EACH);

@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Cache, INDEX, LAST_RUN, RUNS};
 use super::guarded::Guarded;
 use super::index::Index;
-use super::overlap::{EarlierStart, Starts};
 use crate::disk::Lock;
 use crate::journal::Position;
 use crate::relative::RelPath;
@@ -29,7 +28,6 @@ pub(super) struct Before {
     /// The outermost entries that walks skipped, or could not list.
     pub(super) ignored: Vec<RelPath>,
     pub(super) guarded: Guarded,
-    pub(super) earlier_starts: Vec<EarlierStart>,
 }
 
 /// Dropping it deletes the files.
@@ -82,23 +80,15 @@ impl Run {
         runs.find_map(|path| postcard::from_bytes(&fs::read(path).ok()?).ok())
     }
 
-    /// The commands that have yet to be dealt with, the oldest first. A run lasts longer, until its
-    /// last process ends.
-    pub(super) fn unfinished(cache: &Cache) -> Vec<Starts> {
-        let mut indexes: Vec<_> = files_in(cache)
-            .filter(|path| path.extension().is_some())
-            .collect();
-        indexes.sort_by_cached_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok());
-        let read = |index: PathBuf| {
-            let before: Before =
-                postcard::from_bytes(&fs::read(index.with_extension("")).ok()?).ok()?;
-            Some(Starts {
-                inherited: before.earlier_starts,
-                position: before.position,
-                index: Index::load(&index),
-            })
-        };
-        indexes.into_iter().filter_map(read).collect()
+    /// Whether a command has yet to be dealt with. A run lasts longer, until its last process ends.
+    pub(super) fn any_unfinished(cache: &Cache) -> bool {
+        files_in(cache).any(|path| path.extension().is_some())
+    }
+
+    /// The indexes that runs hold on to.
+    pub(super) fn indexes(cache: &Cache) -> Vec<Index> {
+        let indexes = files_in(cache).filter(|path| path.extension().is_some());
+        indexes.map(|path| Index::load(&path)).collect()
     }
 
     /// Whether another command has begun since this one.

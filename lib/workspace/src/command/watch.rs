@@ -13,7 +13,6 @@ use super::compare::compare;
 use super::covers::{Covers, is_git_settings};
 use super::guarded::{Protection, PutBack};
 use super::index::Index;
-use super::overlap::{Starts, earlier_starts};
 use super::run::{Before, Run};
 use super::secrets;
 use super::survey::{Earlier, Survey};
@@ -76,11 +75,7 @@ impl Workspace {
             .map(|(_, cache)| cache);
         // It is read first: a command that ends meanwhile may still have been seen at work.
         let running = cache.iter().find_map(|(_, cache)| Run::any_before(cache));
-        let unfinished: Vec<_> = cache
-            .iter()
-            .flat_map(|(_, cache)| Run::unfinished(cache))
-            .collect();
-        let is_preceded = !unfinished.is_empty();
+        let is_preceded = cache.iter().any(|(_, cache)| Run::any_unfinished(cache));
         let (survey, position, index) = self.survey_before(copies)?;
         let mut guarded = self.save_guarded(&survey, protection)?;
         let covers = self.covers(&survey);
@@ -91,10 +86,6 @@ impl Workspace {
             position,
             guarded,
             ignored: [survey.ignored, survey.unlisted].concat(),
-            earlier_starts: match &index {
-                Some(Ok(index)) => earlier_starts(unfinished, index),
-                _ => Vec::new(),
-            },
         };
         let has_index = matches!(index, Some(Ok(_)));
         let run = cache.and_then(|(_lock, cache)| Run::begin(&cache, &before, has_index));
@@ -186,10 +177,7 @@ impl Workspace {
             let index = index?;
             locks.take_root(self).map_err(io::Error::other)?;
             let records = self.journal().records_since(before.position)?;
-            let earlier = before.earlier_starts.iter();
-            let earlier = earlier.map(|start| start.baseline(self.journal()));
-            let earlier = earlier.collect::<io::Result<_>>()?;
-            Ok::<_, io::Error>(Baseline::new(index, records, earlier))
+            Ok::<_, io::Error>(Baseline::new(index, records))
         });
         let baseline = index.and_then(|index| {
             index
@@ -372,7 +360,6 @@ impl CommandWatch {
 }
 
 fn drop_unused_copies(cache: &Cache, current: &Index) -> io::Result<()> {
-    let running = Run::unfinished(cache);
-    let of_runs = running.iter().flat_map(Starts::indexes);
-    cache.keep_only(of_runs.chain([current]).flat_map(Index::stamps))
+    let of_runs = Run::indexes(cache);
+    cache.keep_only(of_runs.iter().chain([current]).flat_map(Index::stamps))
 }
