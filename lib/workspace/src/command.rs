@@ -6,7 +6,7 @@
 //! | `covers` | Lists what a sandbox is to close | |
 //! | `guarded` | Saves the secret and protected files | Puts them back |
 //! | `index` | Brings a copy of all other files up to date, in the `cache` | |
-//! | `overlap` | Notes where the commands that are running began | |
+//! | `overlap` | Notes which files the running commands have changed so far | |
 //! | `baseline` | | Takes what tools have written meanwhile for given |
 //! | `compare`, `record` | | Enter the remaining differences in the history |
 //!

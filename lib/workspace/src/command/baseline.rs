@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use super::index::{Content, Index};
+use super::overlap::EarlierVersions;
 use crate::disk::{Disk, Stamp};
 use crate::journal::{COMMAND_TOOL, Replaced, Rewrite, Step, Stored};
 use crate::relative::RelPath;
@@ -18,6 +19,7 @@ pub(super) struct Baseline {
     added: HashMap<RelPath, Option<Stamp>>,
     /// The folders that others have made. It is a map so that its keys move as the others' do.
     folders: HashMap<RelPath, ()>,
+    earlier_versions: EarlierVersions,
 }
 
 /// Who has added an entry that is not in the index.
@@ -27,14 +29,29 @@ pub(super) enum Creator {
     Other(Option<Stamp>),
 }
 
+/// A file without the rewrites of others.
+pub(super) enum Remainder {
+    /// It is as an earlier command left it, whose change covers the time since the index.
+    AlreadyRecorded,
+    File {
+        bytes: Vec<u8>,
+        mode: u32,
+    },
+}
+
 impl Baseline {
-    pub(super) fn new(index: Index, records: Vec<Stored>) -> Self {
+    pub(super) fn new(
+        index: Index,
+        records: Vec<Stored>,
+        earlier_versions: EarlierVersions,
+    ) -> Self {
         let mut baseline = Self {
             index,
             records: Vec::new(),
             rewrites: HashMap::new(),
             added: HashMap::new(),
             folders: HashMap::new(),
+            earlier_versions,
         };
         for (record, stored) in records.iter().enumerate() {
             for (index, step) in stored.record.steps.iter().enumerate() {
@@ -66,33 +83,37 @@ impl Baseline {
         self.rewrites.contains_key(path)
     }
 
-    /// A file's bytes and mode without the others' rewrites. One stays in if the command has
-    /// changed its lines too, and is then undone with the command's change.
+    /// Takes the others' rewrites out of a file. One stays in if it began before the index or the
+    /// command has changed its lines too, and is then undone with the command's change.
     pub(super) fn without_rewrites(
         &self,
         disk: &Disk,
         path: &RelPath,
         mut bytes: Vec<u8>,
         mut mode: u32,
-    ) -> (Vec<u8>, u32) {
-        for &(record, index) in self.rewrites.get(path).into_iter().flatten().rev() {
+    ) -> Remainder {
+        let places = self.rewrites.get(path).map_or(&[][..], Vec::as_slice);
+        let mut has_kept_one = false;
+        for (count, &(record, index)) in places.iter().enumerate().rev() {
             let stored = &self.records[record];
-            let (Step::Replace(rewrite), Ok(replaced)) =
-                (&stored.record.steps[index], stored.replaced(disk, index))
-            else {
+            let Step::Replace(rewrite) = &stored.record.steps[index] else {
                 continue;
             };
-            let earlier = match &replaced {
-                _ if Stamp::of(&bytes) == rewrite.new => replaced.old_bytes(&bytes, rewrite.old),
-                Replaced::Lines(delta) => delta.revert_by_context(&bytes),
-                Replaced::Whole(_) => None,
-            };
-            bytes = earlier.unwrap_or(bytes);
-            if mode == rewrite.new_mode {
-                mode = rewrite.old_mode;
+            if self.earlier_versions.began_earlier(&stored.record, rewrite) {
+                // Only the first ends in what was on disk: the later have had rewrites taken out.
+                let is_exact = count == 0 && !has_kept_one;
+                if is_exact && (Stamp::of(&bytes), mode) == (rewrite.new, rewrite.new_mode) {
+                    return Remainder::AlreadyRecorded;
+                }
+                has_kept_one = true;
+            } else if let Ok(replaced) = stored.replaced(disk, index) {
+                bytes = bytes_before(rewrite, &replaced, &bytes).unwrap_or(bytes);
+                if mode == rewrite.new_mode {
+                    mode = rewrite.old_mode;
+                }
             }
         }
-        (bytes, mode)
+        Remainder::File { bytes, mode }
     }
 
     fn take(&mut self, step: &Step, place: (usize, usize)) {
@@ -103,6 +124,8 @@ impl Baseline {
                     folder.mode = *new_mode;
                 }
             }
+            // An earlier command had made it when this one began, so there is a copy.
+            Step::Create { path, new, .. } if self.has_copy(path, *new) => {}
             Step::Create { path, new, .. } => self.add(path, Some(*new)),
             Step::MakeLink { path, .. } | Step::Restore { path, .. } => self.add(path, None),
             Step::Replace(Rewrite { path, new, .. }) => match self.added.get_mut(path) {
@@ -118,6 +141,11 @@ impl Baseline {
                 self.relocate(from, Some(path));
             }
         }
+    }
+
+    fn has_copy(&self, path: &RelPath, stamp: Stamp) -> bool {
+        let entry = self.index.0.get(path);
+        !self.is_rewritten(path) && entry.is_some_and(|entry| entry.content == Content::File(stamp))
     }
 
     fn add(&mut self, path: &RelPath, stamp: Option<Stamp>) {
@@ -137,6 +165,14 @@ impl Baseline {
         move_keys(&mut self.rewrites, from, to, is_folder);
         move_keys(&mut self.added, from, to, is_folder);
         move_keys(&mut self.folders, from, to, is_folder);
+    }
+}
+
+fn bytes_before(rewrite: &Rewrite, replaced: &Replaced, bytes: &[u8]) -> Option<Vec<u8>> {
+    match replaced {
+        _ if Stamp::of(bytes) == rewrite.new => replaced.old_bytes(bytes, rewrite.old),
+        Replaced::Lines(delta) => delta.revert_by_context(bytes),
+        Replaced::Whole(_) => None,
     }
 }
 

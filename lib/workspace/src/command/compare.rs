@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::time::{Duration, Instant};
 
-use super::baseline::{Baseline, Creator};
+use super::baseline::{Baseline, Creator, Remainder};
 use super::cache::Cache;
 use super::index::{Content, Entry};
 use super::survey::Survey;
@@ -120,11 +120,14 @@ impl Comparer<'_> {
         let is_small = rewrite.old.len.max(rewrite.new.len) <= MAX_DIFFED_BYTES;
         if is_small || self.baseline.is_rewritten(&rewrite.path) {
             let now = self.disk.snapshot(&rewrite.path)?.bytes;
-            let (new, new_mode) =
+            let own =
                 self.baseline
                     .without_rewrites(self.disk, &rewrite.path, now, rewrite.new_mode);
+            let Remainder::File { bytes: new, mode } = own else {
+                return Ok(());
+            };
             rewrite.new = Stamp::of(&new);
-            rewrite.new_mode = new_mode;
+            rewrite.new_mode = mode;
             if (rewrite.old, rewrite.old_mode) == (rewrite.new, rewrite.new_mode) {
                 return Ok(());
             }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Cache, INDEX, LAST_RUN, RUNS};
 use super::guarded::Guarded;
 use super::index::Index;
+use super::overlap::EarlierVersions;
 use crate::disk::Lock;
 use crate::journal::Position;
 use crate::relative::RelPath;
@@ -28,6 +29,7 @@ pub(super) struct Before {
     /// The outermost entries that walks skipped, or could not list.
     pub(super) ignored: Vec<RelPath>,
     pub(super) guarded: Guarded,
+    pub(super) earlier_versions: EarlierVersions,
 }
 
 /// Dropping it deletes the files.
@@ -77,7 +79,7 @@ impl Run {
     /// What is known from before one of the commands that are running.
     pub(super) fn any_before(cache: &Cache) -> Option<Before> {
         let mut runs = files_in(cache).filter(|path| path.extension().is_none());
-        runs.find_map(|path| postcard::from_bytes(&fs::read(path).ok()?).ok())
+        runs.find_map(|path| read_before(&path))
     }
 
     /// Whether a command has yet to be dealt with. A run lasts longer, until its last process ends.
@@ -89,6 +91,16 @@ impl Run {
     pub(super) fn indexes(cache: &Cache) -> Vec<Index> {
         let indexes = files_in(cache).filter(|path| path.extension().is_some());
         indexes.map(|path| Index::load(&path)).collect()
+    }
+
+    /// Where the commands began that have yet to be dealt with.
+    pub(super) fn starts(cache: &Cache) -> Vec<(Position, Index)> {
+        let indexes = files_in(cache).filter(|path| path.extension().is_some());
+        let read = |index: PathBuf| {
+            let before = read_before(&index.with_extension(""))?;
+            Some((before.position, Index::load(&index)))
+        };
+        indexes.filter_map(read).collect()
     }
 
     /// Whether another command has begun since this one.
@@ -128,6 +140,10 @@ impl Drop for Run {
         self.release_index();
         let _ = fs::remove_file(&self.path);
     }
+}
+
+fn read_before(path: &Path) -> Option<Before> {
+    postcard::from_bytes(&fs::read(path).ok()?).ok()
 }
 
 fn files_in(cache: &Cache) -> impl Iterator<Item = PathBuf> + use<> {

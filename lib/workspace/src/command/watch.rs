@@ -13,6 +13,7 @@ use super::compare::compare;
 use super::covers::{Covers, is_git_settings};
 use super::guarded::{Protection, PutBack};
 use super::index::Index;
+use super::overlap::EarlierVersions;
 use super::run::{Before, Run};
 use super::secrets;
 use super::survey::{Earlier, Survey};
@@ -73,9 +74,10 @@ impl Workspace {
             .ok()
             .filter(|_| records)
             .map(|(_, cache)| cache);
-        // It is read first: a command that ends meanwhile may still have been seen at work.
+        // They are read first: a command that ends meanwhile may still have been seen at work.
         let running = cache.iter().find_map(|(_, cache)| Run::any_before(cache));
         let is_preceded = cache.iter().any(|(_, cache)| Run::any_unfinished(cache));
+        let starts = copies.map_or_else(Vec::new, Run::starts);
         let (survey, position, index) = self.survey_before(copies)?;
         let mut guarded = self.save_guarded(&survey, protection)?;
         let covers = self.covers(&survey);
@@ -86,6 +88,10 @@ impl Workspace {
             position,
             guarded,
             ignored: [survey.ignored, survey.unlisted].concat(),
+            earlier_versions: match &index {
+                Some(Ok(index)) => EarlierVersions::new(self.journal(), starts, index),
+                _ => EarlierVersions::default(),
+            },
         };
         let has_index = matches!(index, Some(Ok(_)));
         let run = cache.and_then(|(_lock, cache)| Run::begin(&cache, &before, has_index));
@@ -177,7 +183,8 @@ impl Workspace {
             let index = index?;
             locks.take_root(self).map_err(io::Error::other)?;
             let records = self.journal().records_since(before.position)?;
-            Ok::<_, io::Error>(Baseline::new(index, records))
+            let earlier_versions = before.earlier_versions.clone();
+            Ok::<_, io::Error>(Baseline::new(index, records, earlier_versions))
         });
         let baseline = index.and_then(|index| {
             index

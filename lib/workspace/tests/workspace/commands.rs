@@ -1,9 +1,10 @@
 //! Recording what a command changes. The test itself stands in for the command.
 
-use std::collections::VecDeque;
+mod overlap;
+
 use std::fs;
 
-use devkit_workspace::{CommandEffects, CommandWatch, Protection, Selection};
+use devkit_workspace::{CommandEffects, Protection, Selection};
 use proptest::collection::vec;
 use proptest::prelude::{Strategy, prop_assert_eq, proptest};
 use proptest::sample::select;
@@ -48,6 +49,15 @@ fn run(sandbox: &Sandbox, command: impl FnOnce()) -> CommandEffects {
 fn number(effects: &CommandEffects) -> Option<u64> {
     assert_eq!(effects.failure, None);
     effects.change.map(|change| change.number.unwrap())
+}
+
+fn cached_copies(sandbox: &Sandbox) -> Vec<Vec<u8>> {
+    let cached = sandbox.tree_of("../cache").into_iter();
+    let copies = cached.filter(|(path, _)| {
+        path.parent()
+            .is_some_and(|folder| folder.ends_with("objects"))
+    });
+    copies.map(|(_, (_, bytes))| bytes).collect()
 }
 
 fn actions() -> impl Strategy<Value = Vec<(Action, &'static str, &'static str)>> {
@@ -185,106 +195,6 @@ fn a_tool_and_a_command_that_change_one_file_are_undone_apart() {
 }
 
 #[test]
-fn two_commands_at_once_record_nothing_twice_and_share_their_changes() {
-    let sandbox = Sandbox::with(&["a", "b"]);
-    let before = sandbox.tree();
-    let outer = run(&sandbox, || {
-        let inner = run(&sandbox, || sandbox.save("a", "inner"));
-        assert_eq!(inner.paths, ["a"]);
-        assert_eq!(inner.shared_changes, [1]);
-        fs::remove_file(sandbox.at("b")).unwrap();
-    });
-    assert_eq!(outer.paths, ["b"]);
-    assert_eq!(outer.shared_changes, [1, 2]);
-    sandbox
-        .enter()
-        .undo(Selection::Since(1), None, None)
-        .unwrap();
-    assert_eq!(sandbox.tree(), before);
-}
-
-fn begin(sandbox: &Sandbox) -> CommandWatch {
-    let watch = sandbox.enter().watch_command(Protection::PutBack, true);
-    watch.unwrap()
-}
-
-#[test]
-fn a_command_that_begins_in_the_middle_of_another_does_not_record_that_one_backwards() {
-    let sandbox = Sandbox::with(&[]);
-    sandbox.save("log", "old\n");
-    let mut first = begin(&sandbox);
-    sandbox.save("log", "old\n1\n");
-    let mut second = begin(&sandbox);
-    sandbox.save("log", "old\n1\n2\n");
-    assert_eq!(number(&first.finish()), Some(1));
-    let effects = second.finish();
-    assert_eq!((number(&effects), effects.unrecorded.len()), (None, 0));
-}
-
-proptest! {
-    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(21), failure_persistence: None, ..Config::default() })]
-
-    /// A step begins a command, ends the oldest or the newest, or changes a line of its own.
-    #[test]
-    fn undoing_overlapping_commands_restores_the_file_they_shared(steps in vec(0..5, 0..16)) {
-        let sandbox = Sandbox::with(&[]);
-        let original: String = (0..160).map(|line| format!("line {line}.\n")).collect();
-        sandbox.save("file", &original);
-        let mut running = VecDeque::from([begin(&sandbox)]);
-        let mut ended = Vec::new();
-        for (count, step) in steps.into_iter().enumerate() {
-            match step {
-                0 => running.push_back(begin(&sandbox)),
-                1 => ended.extend(running.pop_front().map(|mut watch| watch.finish())),
-                2 => ended.extend(running.pop_back().map(|mut watch| watch.finish())),
-                _ if running.is_empty() => {}
-                _ => {
-                    let line = format!("line {}.", count * 10);
-                    sandbox.save("file", sandbox.text("file").replace(&line, "changed"));
-                }
-            }
-        }
-        ended.extend(running.into_iter().map(|mut watch| watch.finish()));
-        prop_assert_eq!(ended.iter().flat_map(|effects| &effects.unrecorded).count(), 0);
-        if ended.iter().any(|effects| number(effects).is_some()) {
-            sandbox.enter().undo(Selection::Since(1), None, None).unwrap();
-        }
-        prop_assert_eq!(sandbox.text("file"), original);
-    }
-}
-
-#[test]
-fn a_change_is_shared_with_a_command_that_is_not_recorded_but_not_with_a_tool() {
-    let sandbox = Sandbox::with(&[]);
-    let beside_a_command = run(&sandbox, || {
-        let inner = sandbox.enter().watch_command(Protection::PutBack, false);
-        sandbox.save("a", "inner");
-        assert!(inner.unwrap().finish().shared_changes.is_empty());
-    });
-    assert_eq!(beside_a_command.shared_changes, [1]);
-    let beside_a_tool = run(&sandbox, || {
-        sandbox.enter().create("b", "by the tool").unwrap();
-        sandbox.save("a", "alone");
-    });
-    assert_eq!(number(&beside_a_tool), Some(3));
-    assert!(beside_a_tool.shared_changes.is_empty());
-}
-
-#[test]
-fn a_command_shares_no_change_once_it_has_finished_though_its_processes_go_on() {
-    for records in [true, false] {
-        let sandbox = Sandbox::with(&[]);
-        let earlier = sandbox.enter().watch_command(Protection::PutBack, records);
-        let mut earlier = earlier.unwrap();
-        assert_eq!(run(&sandbox, || sandbox.save("a", "a")).shared_changes, [1]);
-        earlier.finish();
-        let later = run(&sandbox, || sandbox.save("b", "b"));
-        assert_eq!(number(&later), Some(2));
-        assert!(later.shared_changes.is_empty());
-    }
-}
-
-#[test]
 fn a_large_file_is_restored_and_a_huge_one_is_named() {
     let sandbox = Sandbox::with(&[]);
     sandbox.save("large", vec![b'x'; 3 << 20]);
@@ -322,15 +232,7 @@ fn the_cache_keeps_only_the_latest_version_and_no_secret() {
     for version in ["two", "three"] {
         run(&sandbox, || sandbox.save("a", version));
     }
-    let cached = sandbox.tree_of("../cache").into_iter();
-    let copies = cached.filter(|(path, _)| {
-        path.parent()
-            .is_some_and(|folder| folder.ends_with("objects"))
-    });
-    assert_eq!(
-        copies.map(|(_, (_, bytes))| bytes).collect::<Vec<_>>(),
-        [b"two"]
-    );
+    assert_eq!(cached_copies(&sandbox), [b"two"]);
 }
 
 #[test]
