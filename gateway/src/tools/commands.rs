@@ -220,7 +220,7 @@ fn changes(changes: pb::CommandChanges) -> impl Iterator<Item = String> {
         changed,
         shared,
         recording_failure.map(|cause| format!("not recorded, so its changes cannot be undone: {cause}")),
-        unrecorded.map(|paths| format!("not recorded, since they are over 64 MiB or have no copy: {}", in_one_line(paths))),
+        unrecorded.map(|paths| format!("not recorded, since they are over 64 MiB, have no copy, or another call made or removed them meanwhile: {}", in_one_line(paths))),
         put_back.map(|paths| format!("put back, since commands may not change them (see --allow-write and --allow-secrets): {}{displaced}", in_one_line(paths))),
         put_back_failure.map(|cause| format!("warning: tell the user that a protected file may have changed, and could not be put back: {cause}")),
     ];

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::index::{Content, Index};
+use super::index::{Content, Entry, Index};
 use super::overlap::EarlierVersions;
 use crate::disk::{Disk, Stamp};
 use crate::journal::{COMMAND_TOOL, Replaced, Rewrite, Step, Stored};
@@ -19,7 +19,16 @@ pub(super) struct Baseline {
     added: HashMap<RelPath, Option<Stamp>>,
     /// The folders that others have made. It is a map so that its keys move as the others' do.
     folders: HashMap<RelPath, ()>,
+    /// The files of the index that others have removed.
+    removed: Vec<RemovedFile>,
     earlier_versions: EarlierVersions,
+}
+
+struct RemovedFile {
+    path: RelPath,
+    indexed: Stamp,
+    /// Its place in the history.
+    saved: RelPath,
 }
 
 /// Who has added an entry that is not in the index.
@@ -51,10 +60,16 @@ impl Baseline {
             rewrites: HashMap::new(),
             added: HashMap::new(),
             folders: HashMap::new(),
+            removed: Vec::new(),
             earlier_versions,
         };
         for (record, stored) in records.iter().enumerate() {
             for (index, step) in stored.record.steps.iter().enumerate() {
+                if let (Step::Remove { .. }, Some((path, saved))) =
+                    (step, step.ends(&stored.folder, index))
+                {
+                    baseline.note_removal(path, &saved);
+                }
                 baseline.take(step, (record, index));
             }
         }
@@ -77,6 +92,28 @@ impl Baseline {
         }
         let added = path.lineage().find_map(|place| self.added.get(&place));
         added.map_or(Creator::Command, |stamp| Creator::Other(*stamp))
+    }
+
+    /// The command's work that no step can hold: what others had added and it has removed, of which
+    /// there is no copy, and what it had changed when others removed it.
+    pub(super) fn lost_to_others(&self, disk: &Disk) -> impl Iterator<Item = &RelPath> {
+        let is_gone = move |path: &&RelPath| matches!(disk.stat(path), Ok(None));
+        let differs = move |file: &&RemovedFile| {
+            let Ok((saved, found)) = disk.open(&file.saved) else {
+                return false;
+            };
+            Stamp::of_stream(saved).is_ok_and(|stamp| {
+                stamp != file.indexed && !self.earlier_versions.has(&file.path, stamp, found.mode)
+            })
+        };
+        let changed = self.removed.iter().filter(differs).map(|file| &file.path);
+        self.added.keys().filter(is_gone).chain(changed)
+    }
+
+    /// The entries of the index, where they are now, that no others have rewritten.
+    pub(super) fn into_unrewritten(self) -> impl Iterator<Item = (RelPath, Entry)> {
+        let entries = self.index.0.into_iter();
+        entries.filter(move |(path, _)| !self.rewrites.contains_key(path))
     }
 
     pub(super) fn is_rewritten(&self, path: &RelPath) -> bool {
@@ -139,6 +176,24 @@ impl Baseline {
                     self.add(path, None);
                 }
                 self.relocate(from, Some(path));
+            }
+        }
+    }
+
+    fn note_removal(&mut self, top: &RelPath, saved: &RelPath) {
+        let entries: Vec<_> = match self.index.0.get_key_value(top) {
+            Some((_, entry)) if entry.content == Content::Folder => self.index.0.iter().collect(),
+            file => file.into_iter().collect(),
+        };
+        for (path, entry) in entries {
+            if let (&Content::File(indexed), Some(rest)) = (&entry.content, path.below(top))
+                && !self.rewrites.contains_key(path)
+            {
+                self.removed.push(RemovedFile {
+                    path: path.clone(),
+                    indexed,
+                    saved: saved.join(rest),
+                });
             }
         }
     }

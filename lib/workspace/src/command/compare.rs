@@ -61,6 +61,8 @@ pub(super) fn compare(
     if known < baseline.index.0.len() {
         comparer.find_removed(survey)?;
     }
+    let lost = baseline.lost_to_others(disk).cloned();
+    comparer.differences.unrecorded.extend(lost);
     comparer.drop_ignored_folders();
     Ok(comparer.differences)
 }

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::index::{Content, Index};
+use super::index::{Content, Entry, Index};
 use crate::disk::Stamp;
-use crate::journal::{COMMAND_TOOL, Journal, Position, Record, Rewrite, Step};
+use crate::journal::{COMMAND_TOOL, Record, Rewrite};
 use crate::relative::RelPath;
 
 /// The files that running commands had changed when a later one began, each with the stamp and the
@@ -19,35 +19,26 @@ use crate::relative::RelPath;
 pub(super) struct EarlierVersions(HashSet<(RelPath, Stamp, u32)>);
 
 impl EarlierVersions {
-    /// From where the `running` commands began, and the index of the `later` one.
-    pub(super) fn new(
-        journal: Journal<'_>,
-        running: Vec<(Position, Index)>,
-        later: &Index,
-    ) -> Self {
-        let mut versions = HashSet::new();
-        for (position, index) in running {
-            let Ok(records) = journal.records_since(position) else {
-                continue;
+    /// From the entries that the running commands began with, and the index of the `later` one.
+    pub(super) fn new(entries: impl Iterator<Item = (RelPath, Entry)>, later: &Index) -> Self {
+        let changed = entries.filter_map(|(path, old)| {
+            let Content::File(stamp) = old.content else {
+                return None;
             };
-            // Such a file differs whether or not the command has touched it.
-            let steps = records.iter().flat_map(|stored| &stored.record.steps);
-            let by_others: HashSet<_> = steps.map(Step::path).collect();
-            for (path, old) in index.0 {
-                if let (Content::File(stamp), Some(new)) = (&old.content, later.0.get(&path))
-                    && (&old.content, old.mode) != (&new.content, new.mode)
-                    && !by_others.contains(&path)
-                {
-                    versions.insert((path, *stamp, old.mode));
-                }
-            }
-        }
-        Self(versions)
+            let new = later.0.get(&path)?;
+            ((&old.content, old.mode) != (&new.content, new.mode))
+                .then_some((path, stamp, old.mode))
+        });
+        Self(changed.collect())
+    }
+
+    /// Whether an earlier command began with this version of a file.
+    pub(super) fn has(&self, path: &RelPath, stamp: Stamp, mode: u32) -> bool {
+        self.0.contains(&(path.clone(), stamp, mode))
     }
 
     /// Whether a record's rewrite holds work from before the later command began.
     pub(super) fn began_earlier(&self, record: &Record, rewrite: &Rewrite) -> bool {
-        let version = (rewrite.path.clone(), rewrite.old, rewrite.old_mode);
-        record.tool == COMMAND_TOOL && self.0.contains(&version)
+        record.tool == COMMAND_TOOL && self.has(&rewrite.path, rewrite.old, rewrite.old_mode)
     }
 }

@@ -52,7 +52,8 @@ pub struct CommandEffects {
     pub shared_changes: Vec<u64>,
     /// The paths that it has changed.
     pub paths: Vec<String>,
-    /// Further files that it has changed, of which a version is too large or cannot be read.
+    /// Further files that it has changed, of which a version is too large or cannot be read, or which
+    /// others have made or removed meanwhile.
     pub unrecorded: Vec<String>,
     /// Why none of its changes can be undone, if they were to be recorded.
     pub failure: Option<String>,
@@ -89,7 +90,7 @@ impl Workspace {
             guarded,
             ignored: [survey.ignored, survey.unlisted].concat(),
             earlier_versions: match &index {
-                Some(Ok(index)) => EarlierVersions::new(self.journal(), starts, index),
+                Some(Ok(index)) => self.earlier_versions(starts, index),
                 _ => EarlierVersions::default(),
             },
         };
@@ -109,6 +110,16 @@ impl Workspace {
             run,
             is_preceded,
         })
+    }
+
+    /// What the commands with these `starts` have changed by the time of a later `index`.
+    fn earlier_versions(&self, starts: Vec<(Position, Index)>, index: &Index) -> EarlierVersions {
+        let baselines = starts.into_iter().filter_map(|(position, index)| {
+            let records = self.journal().records_since(position).ok()?;
+            Some(Baseline::new(index, records, EarlierVersions::default()))
+        });
+        // A file that others have rewritten differs whether or not the command has touched it.
+        EarlierVersions::new(baselines.flat_map(Baseline::into_unrewritten), index)
     }
 
     /// Surveys the root at a known place in the history, and updates the `copies`. It locks no
@@ -254,6 +265,7 @@ impl Workspace {
         let cache = self.cache()?;
         let mut differences = compare(&self.disk, &cache, baseline, &survey)?;
         differences.unrecorded.sort();
+        differences.unrecorded.dedup();
         effects.unrecorded = differences
             .unrecorded
             .iter()

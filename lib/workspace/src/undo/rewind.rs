@@ -53,6 +53,8 @@ pub(super) struct Rewind<'a> {
     /// A command gets its number when it ends, so a tool's write to its lines can have a lower one.
     /// These wait for that write to be reversed.
     postponed: Vec<Reversal>,
+    /// Whether the history has later changes than those that are reversed.
+    pub(super) leaves_later: bool,
 }
 
 impl<'a> Rewind<'a> {
@@ -71,6 +73,7 @@ impl<'a> Rewind<'a> {
             unknown: HashMap::new(),
             number: None,
             postponed: Vec::new(),
+            leaves_later: false,
         }
     }
 
@@ -273,7 +276,7 @@ impl<'a> Rewind<'a> {
             return cancelled;
         }
         let reason = format!(
-            "another program has changed the lines of {path} that {} wrote",
+            "a person, another program or a command has changed the lines of {path} that {} wrote",
             self.name()
         );
         self.unknown.insert(*file, reason);
@@ -361,11 +364,16 @@ impl<'a> Rewind<'a> {
             Goal::Redo => {
                 format!("{path} has changed since the latest undo, and redo would lose that")
             }
-            Goal::Undo | Goal::Compare => format!(
+            Goal::Undo if self.leaves_later => format!(
                 "{path} has changed since {}, and undo would lose that; if a later change or command did that, undo it first, or \
                  pass since={}",
                 self.name(),
                 self.number.unwrap_or_default()
+            ),
+            Goal::Undo | Goal::Compare => format!(
+                "{path} has changed since {}, by a person, another program or a command that ran at the same time, and undo \
+                 would lose that; pass a path that leaves it out",
+                self.name()
             ),
         })
     }

@@ -172,6 +172,65 @@ fn a_mode_that_the_earlier_command_had_set_is_not_recorded_backwards() {
 }
 
 #[test]
+fn a_file_that_a_tool_moved_is_not_recorded_backwards_either() {
+    let sandbox = Sandbox::with(&["a"]);
+    let before = sandbox.tree();
+    let mut first = begin(&sandbox);
+    sandbox.enter().mv("a", "b").unwrap();
+    sandbox.save("b", "1\n2\n");
+    let mut second = begin(&sandbox);
+    first.finish();
+    sandbox.save("b", "1\nby the second\n");
+    second.finish();
+    sandbox
+        .enter()
+        .undo(Selection::Since(1), None, None)
+        .unwrap();
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn a_changed_file_that_somebody_else_then_removed_is_named() {
+    let sandbox = Sandbox::with(&["a", "b", "d/changed", "d/same", "same"]);
+    let effects = run(&sandbox, || {
+        for path in ["a", "b", "d/changed"] {
+            sandbox.save(path, "by the command");
+        }
+        for path in ["a", "d", "same"] {
+            sandbox.enter().rm(path).unwrap();
+        }
+        run(&sandbox, || fs::remove_file(sandbox.at("b")).unwrap());
+    });
+    assert_eq!(effects.unrecorded, ["a", "b", "d/changed"]);
+}
+
+#[test]
+fn a_removal_that_the_earlier_command_recorded_is_not_named_by_the_later() {
+    let sandbox = Sandbox::with(&["a"]);
+    let mut first = begin(&sandbox);
+    sandbox.save("a", "changed");
+    let mut second = begin(&sandbox);
+    fs::remove_file(sandbox.at("a")).unwrap();
+    assert_eq!(first.finish().paths, ["a"]);
+    assert!(second.finish().unrecorded.is_empty());
+}
+
+#[test]
+fn a_removed_file_that_somebody_else_had_made_is_named() {
+    let sandbox = Sandbox::with(&[]);
+    let effects = run(&sandbox, || {
+        sandbox.enter().create("gone", "by a tool").unwrap();
+        sandbox.enter().create("kept", "by a tool").unwrap();
+        fs::remove_file(sandbox.at("gone")).unwrap();
+    });
+    assert_eq!(effects.unrecorded, ["gone"]);
+    let refusal = sandbox.enter().undo(Selection::Since(1), None, None);
+    let refusal = refusal.unwrap_err().to_string();
+    assert!(refusal.starts_with("gone has changed since change 1, by"));
+    assert!(!refusal.contains("since="));
+}
+
+#[test]
 fn a_file_that_came_into_view_between_two_starts_does_not_look_new() {
     let sandbox = Sandbox::with(&["data/kept"]);
     sandbox.save(".gitignore", "data\n");
