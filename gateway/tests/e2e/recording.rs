@@ -26,15 +26,20 @@ fn commands_that_overlap_both_name_the_change_that_they_share() {
     let script =
         "[ -e first ] && exec touch second; touch first; until [ -e end ]; do sleep 0.05; done";
     Setup::default().script(script).each(|devkit| {
-        let shared = "commands ran at the same time, so change 1 may hold the work of any of them";
+        let shared = |changes: &str| {
+            format!("commands ran at the same time, so {changes} may hold the work of any of them")
+        };
         let first = devkit.send("exec_command", json!({"name": "go"}));
         eventually("it starts", || devkit.root.join("first").exists());
         let second = devkit.call("exec_command", json!({"name": "go"}));
-        assert_eq!(second.note, format!("change 1: second\n{shared}"));
+        assert_eq!(
+            second.note,
+            format!("change 1: second\n{}", shared("change 1"))
+        );
         devkit.call("create", json!({"path": "end", "content": "x"}));
         assert_eq!(
             devkit.reply(first).note,
-            format!("change 3: first\n{}", shared.replace('1', "1 and 3"))
+            format!("change 3: first\n{}", shared("changes 1 and 3"))
         );
     });
 }
