@@ -116,8 +116,6 @@ impl Workspace {
         show: Option<Show<'_>>,
     ) -> Result<Reverted, Error> {
         let mut rewind = Rewind::new(self, Goal::Undo, parts.last().map_or(0, |part| part.number));
-        let latest = self.journal().numbers().reading(STATE)?.first().copied();
-        rewind.leaves_later = latest > parts.first().map(|part| part.number);
         for Part {
             number,
             stored,

@@ -50,11 +50,11 @@ pub(super) struct Rewind<'a> {
     pub(super) unknown: HashMap<FileId, String>,
     /// The number of the change that is being reversed. The latest undo has none.
     number: Option<u64>,
+    /// That of the latest change among those that are reversed.
+    highest_number: Option<u64>,
     /// A command gets its number when it ends, so a tool's write to its lines can have a lower one.
     /// These wait for that write to be reversed.
     postponed: Vec<Reversal>,
-    /// Whether the history has later changes than those that are reversed.
-    pub(super) leaves_later: bool,
 }
 
 impl<'a> Rewind<'a> {
@@ -72,8 +72,8 @@ impl<'a> Rewind<'a> {
             deleted: BTreeSet::new(),
             unknown: HashMap::new(),
             number: None,
+            highest_number: None,
             postponed: Vec::new(),
-            leaves_later: false,
         }
     }
 
@@ -87,6 +87,7 @@ impl<'a> Rewind<'a> {
         filter: Option<&Filter>,
     ) -> Result<(), Error> {
         self.number = number;
+        self.highest_number = self.highest_number.max(number);
         let removals = stored
             .record
             .steps
@@ -364,7 +365,7 @@ impl<'a> Rewind<'a> {
             Goal::Redo => {
                 format!("{path} has changed since the latest undo, and redo would lose that")
             }
-            Goal::Undo if self.leaves_later => format!(
+            Goal::Undo if self.leaves_later_changes() => format!(
                 "{path} has changed since {}, and undo would lose that; if a later change or command did that, undo it first, or \
                  pass since={}",
                 self.name(),
@@ -376,6 +377,12 @@ impl<'a> Rewind<'a> {
                 self.name()
             ),
         })
+    }
+
+    /// Whether the history goes on after the changes that are reversed.
+    fn leaves_later_changes(&self) -> bool {
+        let numbers = self.workspace.journal().numbers();
+        numbers.is_ok_and(|numbers| numbers.first().copied() > self.highest_number)
     }
 
     /// What is being reversed, for errors.
