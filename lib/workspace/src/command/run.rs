@@ -67,8 +67,7 @@ impl Run {
 
     /// The runs that no program looks after.
     pub(super) fn abandoned(cache: &Cache) -> impl Iterator<Item = Self> + use<> {
-        let runs = files_in(cache).filter(|path| path.extension().is_none());
-        runs.filter_map(|path| {
+        run_files(cache).filter_map(|path| {
             let lock = Lock::exclusive(File::open(&path).ok()?).ok()??;
             // An empty one is just being begun, and a missing one has just ended.
             let is_begun = fs::metadata(&path).is_ok_and(|file| file.len() > 0);
@@ -78,29 +77,26 @@ impl Run {
 
     /// What is known from before one of the commands that are running.
     pub(super) fn any_before(cache: &Cache) -> Option<Before> {
-        let mut runs = files_in(cache).filter(|path| path.extension().is_none());
-        runs.find_map(|path| read_before(&path))
+        run_files(cache).find_map(|path| read_before(&path))
     }
 
     /// Whether a command has yet to be dealt with. A run lasts longer, until its last process ends.
     pub(super) fn any_unfinished(cache: &Cache) -> bool {
-        files_in(cache).any(|path| path.extension().is_some())
+        index_files(cache).next().is_some()
     }
 
     /// The indexes that runs hold on to.
     pub(super) fn indexes(cache: &Cache) -> Vec<Index> {
-        let indexes = files_in(cache).filter(|path| path.extension().is_some());
-        indexes.map(|path| Index::load(&path)).collect()
+        index_files(cache).map(|path| Index::load(&path)).collect()
     }
 
     /// Where the commands began that have yet to be dealt with.
     pub(super) fn starts(cache: &Cache) -> Vec<(Position, Index)> {
-        let indexes = files_in(cache).filter(|path| path.extension().is_some());
         let read = |index: PathBuf| {
             let before = read_before(&index.with_extension(""))?;
             Some((before.position, Index::load(&index)))
         };
-        indexes.filter_map(read).collect()
+        index_files(cache).filter_map(read).collect()
     }
 
     /// Whether another command has begun since this one.
@@ -144,6 +140,15 @@ impl Drop for Run {
 
 fn read_before(path: &Path) -> Option<Before> {
     postcard::from_bytes(&fs::read(path).ok()?).ok()
+}
+
+fn run_files(cache: &Cache) -> impl Iterator<Item = PathBuf> + use<> {
+    files_in(cache).filter(|path| path.extension().is_none())
+}
+
+/// A run has one until its command's changes have been dealt with.
+fn index_files(cache: &Cache) -> impl Iterator<Item = PathBuf> + use<> {
+    files_in(cache).filter(|path| path.extension().is_some())
 }
 
 fn files_in(cache: &Cache) -> impl Iterator<Item = PathBuf> + use<> {
